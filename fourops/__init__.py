@@ -1,0 +1,88 @@
+"""Solve, count and refute arithmetic-expression puzzles.
+
+The names here and in `fourops.backends` are the public surface; all other modules are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "api.solving": "check count explain reach show solutions solve",
+    "api.evidence": "compare export prove verify",
+    "api.many": "batch generate sweep",
+    "bulk.batch": "BatchSummary",
+    "bulk.sweep": "Sweep",
+    "frontend.compare": "Comparison Difference",
+    "models.errors": "FouropsError InputError SolverError UnfinishedError UnsupportedError",
+    "models.grading": "Check",
+    "models.result": "Closest Reach Result Status",
+    "models.rules": "Rules",
+    "proof.proving": "Evidence Proof Verification",
+}
+__all__ = [
+    "BatchSummary",
+    "Check",
+    "Closest",
+    "Comparison",
+    "Difference",
+    "Evidence",
+    "FouropsError",
+    "InputError",
+    "Proof",
+    "Reach",
+    "Result",
+    "Rules",
+    "SolverError",
+    "Status",
+    "Sweep",
+    "UnfinishedError",
+    "UnsupportedError",
+    "Verification",
+    "batch",
+    "check",
+    "compare",
+    "count",
+    "explain",
+    "export",
+    "generate",
+    "prove",
+    "reach",
+    "show",
+    "solutions",
+    "solve",
+    "sweep",
+    "verify",
+]
+
+if TYPE_CHECKING:
+    from fourops.api.evidence import compare, export, prove, verify
+    from fourops.api.many import batch, generate, sweep
+    from fourops.api.solving import check, count, explain, reach, show, solutions, solve
+    from fourops.bulk.batch import BatchSummary
+    from fourops.bulk.sweep import Sweep
+    from fourops.frontend.compare import Comparison, Difference
+    from fourops.models.errors import (
+        FouropsError,
+        InputError,
+        SolverError,
+        UnfinishedError,
+        UnsupportedError,
+    )
+    from fourops.models.grading import Check
+    from fourops.models.result import Closest, Reach, Result, Status
+    from fourops.models.rules import Rules
+    from fourops.proof.proving import Evidence, Proof, Verification
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"fourops.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'fourops' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Puzzles, rules, expressions and results. Needs only the standard library."""

@@ -1,0 +1,77 @@
+"""The time and memory that one puzzle may take."""
+
+import math
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from fourops.models.errors import InputError, UnfinishedError, quoted
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_MEMORY = 4 << 30
+
+_MEMORY_POLL_SECONDS = 0.05
+_SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?", re.IGNORECASE)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def read_memory(size: int | str) -> int:
+    """Bytes, from a count of bytes or a size such as `512M` or `4GiB`."""
+    if isinstance(size, int) and size > 0:
+        return size
+    match = _SIZE.fullmatch(str(size).strip())
+    if not match or not float(match[1]):
+        raise InputError(f"memory cannot be {quoted(size)}; give a size such as 512M or 4G")
+    return int(float(match[1]) * 1024 ** ("kmgt".index(match[2].lower()) + 1))
+
+
+class Budget:
+    """Long loops call `check` often; it raises UnfinishedError once time or memory is spent."""
+
+    def __init__(
+        self,
+        timeout: float | None = None,
+        memory: int = DEFAULT_MEMORY,
+        resident_bytes: Callable[[], int] = lambda: 0,
+    ) -> None:
+        self.timeout = timeout or math.inf
+        self.memory = memory
+        self._resident_bytes = resident_bytes
+        self._resident_at_start: int | None = None
+        self._started = time.monotonic()
+        self._next_look = min(self.timeout, _MEMORY_POLL_SECONDS)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def check(self) -> None:
+        elapsed = time.monotonic() - self._started
+        if elapsed < self._next_look:
+            return
+        if elapsed >= self.timeout:
+            raise UnfinishedError(f"out of time after {self.timeout:g} s; raise --timeout")
+        self.reserve(0)
+        self._next_look = min(self.timeout, elapsed + _MEMORY_POLL_SECONDS)
+
+    def reserve(self, size: int) -> None:
+        """Check that the process may grow by `size` bytes more."""
+        resident = self._resident_bytes()
+        if self._resident_at_start is None:
+            self._resident_at_start = resident
+        if resident - self._resident_at_start + size > self.memory:
+            raise UnfinishedError(f"out of memory at {self.memory / 2**20:g} MiB; raise --memory")
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For time that is not the puzzle's, such as compiling kernels."""
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self._started += time.monotonic() - began

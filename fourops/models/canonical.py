@@ -1,0 +1,80 @@
+"""The `algebraic` canonical form.
+
+Each number is used once, so an expression is a tree of alternating sums and products. Two such
+trees are the same rational function exactly when they differ only in the order of terms and
+factors and in where the signs sit. A form holds the text of the function and of its negative,
+which settles the signs: a factor is spelled by the greater of the two.
+
+Leaves are spelled by value, so equal numbers may swap. Then a function can be its own negative,
+as `a - a'` is, and the two texts agree. In fixed order nothing is sorted, so position tells
+the numbers apart.
+"""
+
+from typing import TypeAlias
+
+from fourops.models.expression import Expression, Negation
+
+Texts: TypeAlias = tuple[str, ...]
+Form: TypeAlias = tuple[str, str, str, Texts, Texts, int]
+"""(key, key of the negative, kind, parts, the parts inverted, sign).
+
+The kind is "+", "*", or "" for a number. Only a product uses the sign: 1, -1, or 0 for both.
+"""
+
+
+def algebraic_key(expression: Expression, *, ordered: bool = False) -> str:
+    """Equal for two expressions exactly when they are `algebraic` twins."""
+    return form_of(expression, ordered)[0]
+
+
+def form_of(expression: Expression, ordered: bool) -> Form:
+    if isinstance(expression, int):
+        text = str(expression)
+        return text, "-" + text, "", (), (), 1
+    if isinstance(expression, Negation):
+        return negate(form_of(expression.operand, ordered))
+    operator, left, right = expression
+    return combine(operator, form_of(left, ordered), form_of(right, ordered), ordered)
+
+
+def negate(form: Form) -> Form:
+    key, negative, kind, parts, inverted, sign = form
+    if kind == "+":
+        return negative, key, kind, inverted, parts, sign
+    return negative, key, kind, parts, inverted, -sign
+
+
+def needs_negation(form: Form) -> bool:
+    """Whether only a unary minus can write this function: its negative has no minus at all."""
+    return "-" not in form[1]
+
+
+def combine(operator: str, left: Form, right: Form, ordered: bool) -> Form:
+    """The form of `left operator right`."""
+    if operator in "+-":
+        terms, negated = left[3:5] if left[2] == "+" else ((left[0],), (left[1],))
+        more, more_negated = right[3:5] if right[2] == "+" else ((right[0],), (right[1],))
+        if operator == "-":
+            more, more_negated = more_negated, more
+        terms += more
+        negated += more_negated
+        key = " ".join(terms if ordered else sorted(terms))
+        negative = " ".join(negated if ordered else sorted(negated))
+        return f"({key})", f"({negative})", "+", terms, negated, 1
+    factors, inverted, sign = left[3:] if left[2] == "*" else _as_factor(left)
+    more, more_inverted, more_sign = right[3:] if right[2] == "*" else _as_factor(right)
+    if operator == "/":
+        more, more_inverted = more_inverted, more
+    factors += more
+    sign *= more_sign
+    body = f"[{''.join(factors if ordered else sorted(factors))}]"
+    key = "-" + body if sign < 0 else body
+    negative = "-" + body if sign > 0 else body
+    return key, negative, "*", factors, inverted + more_inverted, sign
+
+
+def _as_factor(form: Form) -> tuple[Texts, Texts, int]:
+    key, negative = form[:2]
+    if key >= negative:
+        return ("*" + key,), ("/" + key,), int(key != negative)
+    return ("*" + negative,), ("/" + negative,), -1

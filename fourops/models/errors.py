@@ -1,0 +1,38 @@
+"""What can go wrong, one class for each exit code."""
+
+
+class FouropsError(Exception):
+    """The base of every error that fourops raises on purpose."""
+
+
+class InputError(FouropsError, ValueError):
+    """Bad input. The message is one line that names the cause and the mend."""
+
+    @staticmethod
+    def about_file(action: str, path: object, error: OSError) -> "InputError":
+        cause = error.strerror or error
+        return InputError(f"cannot {action} {quoted(path, 200)}: {cause}; check the path")
+
+    @staticmethod
+    def missing_extra(feature: str, extra: str) -> "InputError":
+        return InputError(
+            f'{feature} needs an extra; in the checkout, run pip install ".[{extra}]"'
+        )
+
+
+class UnsupportedError(InputError):
+    """The chosen back end cannot do what was asked; the message names one that can."""
+
+
+class UnfinishedError(FouropsError):
+    """Time or memory ran out. It says nothing about whether a solution exists."""
+
+
+class SolverError(FouropsError):
+    """A back end gave a wrong solution or an invalid model: a fault in the software."""
+
+
+def quoted(text: object, width: int = 40) -> str:
+    """User text made safe for a one-line message: escaped, and cut if long."""
+    shown = str(text)
+    return repr(shown if len(shown) <= width else shown[: width - 3] + "...")

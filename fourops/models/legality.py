@@ -1,0 +1,120 @@
+"""The solver-free check of an expression against a puzzle. Every solution passes through it."""
+
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from fourops.models.expression import Expression, Negation, Ratio, apply
+from fourops.models.joining import spells
+from fourops.models.printing import needs_brackets, show
+from fourops.models.puzzle import Puzzle
+from fourops.models.rules import Rules
+
+Reason = Literal[
+    "unreadable",
+    "operator_not_allowed",
+    "wrong_numbers",
+    "wrong_order",
+    "division_by_zero",
+    "step_not_allowed",
+    "wrong_value",
+]
+
+_STEP_NAMES = {
+    "integer": "a whole number",
+    "nonnegative": "a whole number, 0 or more",
+    "positive": "a whole number, 1 or more",
+}
+
+
+class Violation(NamedTuple):
+    reason: Reason
+    message: str
+
+
+def violation(
+    expression: Expression, puzzle: Puzzle, *, minus_anywhere: bool = False
+) -> Violation | None:
+    """The first reason, in the order of `Reason`, why this is no solution; None if it is one.
+
+    `minus_anywhere` lifts the rule that only the first number may be negated.
+    """
+    rules, numbers = puzzle.rules, puzzle.numbers
+    walk = _Walk(rules, minus_anywhere)
+    value = walk.visit(expression)
+    if walk.bad_operator:
+        return Violation("operator_not_allowed", walk.bad_operator)
+    if not spells(numbers, walk.written, rules, in_order=rules.order == "fixed"):
+        given, used = _listed(numbers), _listed(walk.written)
+        if spells(numbers, walk.written, rules, in_order=False):
+            return Violation("wrong_order", f"it has {used}, but the order must be {given}")
+        how = "exactly once" if rules.use == "all" else "at most once"
+        return Violation("wrong_numbers", f"it uses {used}, but must use each of {given} {how}")
+    if value is None:
+        return Violation("division_by_zero", walk.zero_division)
+    if walk.bad_step:
+        return Violation("step_not_allowed", walk.bad_step)
+    target = puzzle.target
+    if value[0] * target.denominator != target.numerator * value[1]:
+        return Violation("wrong_value", f"it makes {Fraction(*value)}, not {target}")
+    return None
+
+
+def _listed(numbers: tuple[int, ...] | list[int]) -> str:
+    return " ".join(map(str, numbers))
+
+
+class _Walk:
+    """One pass that evaluates a tree and notes the first fault of each kind."""
+
+    bad_operator = ""
+    zero_division = ""
+    bad_step = ""
+
+    def __init__(self, rules: Rules, minus_anywhere: bool) -> None:
+        self.rules = rules
+        self.minus_anywhere = minus_anywhere
+        self.whole = rules.whole
+        self.written: list[int] = []
+
+    def visit(self, node: Expression) -> Ratio | None:
+        """The node's value; None if it divides by zero."""
+        if isinstance(node, int):
+            self.written.append(node)
+            return node, 1
+        if isinstance(node, Negation):
+            self._check_negation(node)
+            inner = self.visit(node.operand)
+            if inner is None:
+                return None
+            value = -inner[0], inner[1]
+        else:
+            operator, left, right = node
+            if operator not in self.rules.ops:
+                self._reject(f"{operator} is not allowed; the operators are {self.rules.ops}")
+            if not self.rules.brackets and (
+                needs_brackets(operator, left, on_right=False)
+                or needs_brackets(operator, right, on_right=True)
+            ):
+                self._reject("brackets are not allowed")
+            left_value, right_value = self.visit(left), self.visit(right)
+            if left_value is None or right_value is None:
+                return None
+            if operator == "/" and right_value[0] == 0:
+                self.zero_division = self.zero_division or f"{show(node)} divides by zero"
+                return None
+            value = apply(operator, left_value, right_value)
+        if self.whole and not self.rules.allows_step(*value) and not self.bad_step:
+            allowed = _STEP_NAMES[self.rules.steps]
+            self.bad_step = f"{show(node)} is {Fraction(*value)}, but a step must give {allowed}"
+        return value
+
+    def _check_negation(self, node: Negation) -> None:
+        if not self.rules.negation:
+            self._reject("a unary minus is not allowed")
+        elif not self.minus_anywhere and (self.written or not isinstance(node.operand, int)):
+            self._reject("a unary minus is allowed only on the first number")
+        elif not self.rules.brackets and needs_brackets("*", node.operand, on_right=True):
+            self._reject("brackets are not allowed")
+
+    def _reject(self, message: str) -> None:
+        self.bad_operator = self.bad_operator or message

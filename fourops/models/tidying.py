@@ -1,0 +1,68 @@
+"""The plainest member of a solution's algebraic class: `8*6/2` for `8/(2/6)`."""
+
+from fourops.models.expression import Expression, Negation, Operation, Ratio, chain
+from fourops.models.rules import Rules
+
+_Tidied = tuple[Expression, Ratio, bool]
+"""An expression, its value (never negative), and whether the original was its negative."""
+
+
+def tidy(solution: Expression, rules: Rules) -> Expression:
+    """An algebraic twin with few brackets. The caller checks that it obeys the rules."""
+    if not rules.brackets:
+        return solution
+    if rules.order == "any":
+        twin, _, negative = _without_negatives(solution)
+        if not negative:
+            return twin
+    return _left_to_right(solution)
+
+
+def _left_to_right(node: Expression) -> Expression:
+    if not isinstance(node, Operation):
+        return node
+    operators = "+-" if node.operator in "+-" else "*/"
+    (_, first), *rest = chain(node, operators)
+    built = _left_to_right(first)
+    for inverted, operand in rest:
+        built = Operation(operators[inverted], built, _left_to_right(operand))
+    return built
+
+
+def _without_negatives(node: Expression) -> _Tidied:
+    """Adds before subtracting and multiplies before dividing, so steps stay whole and positive."""
+    if isinstance(node, int):
+        return node, (node, 1), False
+    if isinstance(node, Negation):
+        inner, value, negative = _without_negatives(node.operand)
+        return inner, value, not negative
+    is_sum = node[0] in "+-"
+    operators = "+-" if is_sum else "*/"
+    direct: list[Expression] = []
+    inverse: list[Expression] = []
+    top, bottom, negative = int(not is_sum), 1, False
+    for inverted, operand in chain(node, operators):
+        if type(operand) is int:
+            numerator, denominator = operand, 1
+        else:
+            operand, (numerator, denominator), flipped = _without_negatives(operand)
+            inverted ^= flipped and is_sum
+            negative ^= flipped and not is_sum
+        (inverse if inverted else direct).append(operand)
+        if is_sum:
+            top = top * denominator + (-numerator if inverted else numerator) * bottom
+        elif inverted:
+            top, denominator = top * denominator, numerator
+        else:
+            top *= numerator
+        bottom *= denominator
+    if bottom == 0:
+        raise ZeroDivisionError("division by zero")
+    if is_sum and (top < 0 or not direct):
+        direct, inverse, top, negative = inverse, direct, -top, True
+    built = direct[0]
+    for operand in direct[1:]:
+        built = Operation(operators[0], built, operand)
+    for operand in inverse:
+        built = Operation(operators[1], built, operand)
+    return built, (top, bottom), negative
