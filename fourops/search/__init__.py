@@ -1,0 +1,1 @@
+"""Exact value tables. Never imports `encoders`: the two are witnesses for each other."""

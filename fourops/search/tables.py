@@ -1,0 +1,207 @@
+"""Which values a part makes, for numbers of any size.
+
+A question about a large part is answered backwards: each value of a split's small side fixes
+what the large side would have to make. A part that has been asked about often enough to pay for
+its table gets one, so the two directions meet in the middle.
+"""
+
+import math
+import threading
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from fourops.models.budget import Budget
+from fourops.models.expression import Expression, Operation
+from fourops.models.rules import Rules
+from fourops.search.arithmetic import Value, Way, arithmetic_for
+from fourops.search.grammar import Grammar, Part, Split
+
+# If `small way large` is the target, then large is `target _UNDO[way] small`.
+_UNDO = {"+": "-", "r+": "-", "-": "r-", "r-": "+", "*": "/", "r*": "/", "/": "r/", "r/": "*"}
+_BATCH = 20_000
+_LARGEST_SIEVE = 500_000
+_STEERED_FROM = 7
+_LOOKUPS_PER_ENTRY = 4
+
+
+class EffortSpentError(Exception):
+    """The search has done the work that it was allowed."""
+
+
+class Step(NamedTuple):
+    """A last step that works: both sides do make these values."""
+
+    split: Split
+    way: Way
+    small_value: Value
+    large_value: Value
+
+
+def operation(way: Way, small: Expression, large: Expression) -> Operation:
+    return Operation(way[1], large, small) if way[0] == "r" else Operation(way, small, large)
+
+
+class Tables:
+    def __init__(self, rules: Rules, budget: Budget) -> None:
+        self.grammar = Grammar(rules)
+        self.arithmetic = arithmetic_for(rules)
+        self.budget = budget
+        self.effort = 0
+        """Values computed so far: a measure of work that does not depend on the machine."""
+        self.effort_limit = math.inf
+        self._least = rules.least_step
+        self._whole = rules.whole
+
+    def table(self, part: Part) -> Collection[Value]:
+        """Every value of the part."""
+        if part.table is None:
+            # It grows in `known`, where `release` finds it if the deadline comes first.
+            growing = part.known
+            growing.clear()
+            for values in self._forwards(part):
+                growing.update(dict.fromkeys(values, True))
+            growing.pop(None, None)
+            if len(growing) <= _LARGEST_SIEVE:
+                part.sieve = self.arithmetic.sieve_of(growing)
+            part.table = growing
+        return part.table
+
+    def makes(self, part: Part, value: Value) -> bool:
+        if part.table is not None:
+            return value in part.table
+        if part.spent > _LOOKUPS_PER_ENTRY * part.guess or part.guess < 10:
+            return value in self.table(part)
+        known = part.known.get(value)
+        if known is None:
+            known = bool(self.leaves(part, value) or next(self.steps(part, value), None))
+            if part.table is None:
+                part.known[value] = known
+        return known
+
+    def witness(self, part: Part, value: Value) -> Expression:
+        """One expression for a value that the part makes."""
+        if leaves := self.leaves(part, value):
+            return leaves[0]
+        split, way, small_value, large_value = next(self.steps(part, value))
+        return operation(
+            way, self.witness(split.small, small_value), self.witness(split.large, large_value)
+        )
+
+    def leaves(self, part: Part, value: Value) -> list[Expression]:
+        if self._whole:
+            return self.grammar.leaves_worth(part, value)
+        return self.grammar.leaves_worth(part, value[0]) if value[1] == 1 else []
+
+    def steps(self, part: Part, value: Value) -> Iterator[Step]:
+        """Every last step by which the part makes the value."""
+        if self._least is not None and value < self._least:
+            return
+        splits = self.grammar.splits(part)
+        if len(part.numbers) >= _STEERED_FROM and value != self.arithmetic.zero:
+            peels = [split for split in splits if split.small.guess == 1]
+            splits = splits[len(peels) :]
+            yield from self._steered_steps(peels, value)
+        outcomes, sift, zero = self.arithmetic.outcomes, self.arithmetic.sift, self.arithmetic.zero
+        for split in splits:
+            small, large, ways, _ = split
+            small_values = small.table or self.table(small)
+            part.spent += len(small_values) * len(ways)
+            for batch in self._batches(small_values):
+                if large.sieve is not None and value != zero:
+                    batch = sift(value, batch, large.sieve)
+                for way in ways if batch else ():
+                    scales = way[-1] in "*/"
+                    if scales and value == zero and zero in batch and way != "r/":
+                        yield from self._absorbing_steps(split, way)
+                    needs = outcomes(_UNDO[way], value, batch)
+                    for small_value, need in zip(batch, needs, strict=True):
+                        if need is None or (scales and small_value == zero):
+                            continue
+                        if self.makes(large, need):
+                            yield Step(split, way, small_value, need)
+
+    def release(self) -> None:
+        """Free large tables in the background: doing it here could overrun a deadline."""
+        if self.effort > 2_000_000:
+            tables = [part.known for part in self.grammar.parts.values()]
+            threading.Thread(target=_drain, args=(tables,), daemon=True).start()
+
+    def _steered_steps(self, splits: list[Split], value: Value) -> Iterator[Step]:
+        """Tries the plainest need first, so that a large hand walks down to an easy value."""
+        candidates = []
+        for split in splits:
+            for way in split.ways:
+                for small_value in self.table(split.small):
+                    (need,) = self.arithmetic.outcomes(_UNDO[way], value, [small_value])
+                    if need is None or (way[-1] in "*/" and small_value == self.arithmetic.zero):
+                        continue
+                    candidates.append(Step(split, way, small_value, need))
+        candidates.sort(key=lambda step: self.arithmetic.height(step.large_value))
+        return (step for step in candidates if self.makes(step.split.large, step.large_value))
+
+    def _absorbing_steps(self, split: Split, way: Way) -> Iterator[Step]:
+        """`0*x` and `0/x` are 0 whatever the other side makes."""
+        zero = self.arithmetic.zero
+        for value in self._lazy_values(split.large):
+            if way != "/" or value != zero:
+                yield Step(split, way, zero, value)
+
+    def _lazy_values(self, part: Part) -> Iterator[Value]:
+        """The values of a part that may be far too large to tabulate."""
+        if part.table is not None or part.guess < 1000:
+            yield from self.table(part)
+            return
+        seen = {None}
+        for values in self._forwards(part, lazily=True):
+            self._spend(1)
+            for value in values:
+                if value not in seen:
+                    seen.add(value)
+                    yield value
+        # It proved small enough after all, and a certificate may need it.
+        self.table(part)
+
+    def _forwards(self, part: Part, *, lazily: bool = False) -> Iterator[Iterable[Value | None]]:
+        arithmetic, least = self.arithmetic, self._least
+        for leaf in self.grammar.leaves(part):
+            self._spend(1)
+            yield [arithmetic.from_fraction(leaf)]
+        for split in self.grammar.splits(part):
+            for way in split.ways:
+                for small_value in self.table(split.small):
+                    batches: Iterable[Iterable[Value]]
+                    if lazily:
+                        batches = ([value] for value in self._lazy_values(split.large))
+                    else:
+                        batches = self._batches(self.table(split.large))
+                    for batch in batches:
+                        values = arithmetic.outcomes(way, small_value, batch)
+                        if least is not None:
+                            values = [v for v in values if v is not None and v >= least]
+                        yield values
+
+    def _batches(self, table: Collection[Value]) -> Iterable[Collection[Value]]:
+        """The table in pieces short enough to keep a deadline."""
+        if len(table) <= _BATCH:
+            self._spend(len(table))
+            return (table,)
+        return self._many_batches(iter(table))
+
+    def _many_batches(self, values: Iterator[Value]) -> Iterator[list[Value]]:
+        while batch := list(islice(values, _BATCH)):
+            self._spend(len(batch))
+            yield batch
+
+    def _spend(self, values: int) -> None:
+        # A batch costs as much as a few values even when it is empty.
+        self.effort += values + 4
+        if self.effort > self.effort_limit:
+            raise EffortSpentError
+        self.budget.check()
+
+
+def _drain(tables: list[dict[Value, bool]]) -> None:
+    for table in tables:
+        while table:
+            table.popitem()
