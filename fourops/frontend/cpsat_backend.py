@@ -1,0 +1,129 @@
+"""CP-SAT: the term model for bracket-free lines, and the shared tree clauses for the rest."""
+
+import queue
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from functools import partial
+from typing import Any
+
+from ortools.sat.python import cp_model
+
+from fourops.encoders.cpsat_models import CpSatModel, cpsat_models
+from fourops.frontend.protocol import Backend, Session
+from fourops.frontend.waiting import SolverThread
+from fourops.models.budget import Budget
+from fourops.models.errors import SolverError, UnfinishedError
+from fourops.models.expression import Expression
+from fourops.models.puzzle import Puzzle
+from fourops.models.rules import Distinct
+
+_POLL_SECONDS = 0.02
+_MODELS_AHEAD = 64
+
+
+class CpSatBackend(Backend):
+    """With `native` off it enumerates by blocking clauses: the same set, far more slowly."""
+
+    def __init__(self, *, native: bool = True) -> None:
+        self._native = native
+
+    def open(self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget) -> Session:
+        return _CpSatSession(cpsat_models(puzzle, distinct, budget), budget, self._native)
+
+
+class _Reporter(cp_model.CpSolverSolutionCallback):
+    def __init__(self, report: Callable[[Callable[[int], int]], None]) -> None:
+        super().__init__()
+        self._report = report
+
+    def on_solution_callback(self) -> None:
+        self._report(self.response_proto.solution.__getitem__)
+
+
+class _CpSatSession(Session):
+    exact = False
+
+    def __init__(self, models: Iterator[CpSatModel], budget: Budget, native: bool) -> None:
+        self._models = models
+        self._model: CpSatModel | None = next(models)
+        self._budget = budget
+        self._native = native
+        self._found: queue.Queue[Any] = queue.Queue(_MODELS_AHEAD)
+        self._solving: Future[None] | None = None
+        self._last: Any = None
+        self._closed = False
+        self._figures: Counter[str] = Counter()
+        self._solver = cp_model.CpSolver()
+        parameters = self._solver.parameters
+        parameters.enumerate_all_solutions = native
+        parameters.num_workers = 1
+        parameters.linearization_level = 0
+        parameters.cp_model_presolve = False
+        parameters.cp_model_probing_level = 0
+        parameters.symmetry_level = 0
+        # Left on, a solve takes Ctrl-C away from Python, and aborts the process from a thread.
+        parameters.catch_sigint_signal = False
+        self._thread = SolverThread(self._solver.stop_search)
+
+    def next_model(self) -> Iterable[Expression] | None:
+        while self._model is not None:
+            if self._solving is None:
+                self._solving = self._thread.start(partial(self._solve, self._model))
+            self._last = self._wait()
+            if self._last is not None:
+                self._figures["models"] += 1
+                return self._model.decode(self._last)
+            self._solving.result()
+            self._solving = None
+            self._model = next(self._models, None)
+        return None
+
+    def block(self) -> None:
+        if not self._native and self._model is not None:
+            while self._wait() is not None:
+                pass
+            self._solving = None
+            self._model.block(self._last)
+
+    def statistics(self) -> Mapping[str, float]:
+        return dict(self._figures)
+
+    def close(self) -> None:
+        self._closed = True
+        self._thread.close()
+
+    def _wait(self) -> Any:
+        """The next solution of the solve in progress, or None once it has ended."""
+        while True:
+            self._budget.check()
+            try:
+                return self._found.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+
+    def _solve(self, model: CpSatModel) -> None:
+        try:
+            loaded = cp_model.CpModel()
+            if not loaded.proto.parse_text_format(str(model.text)):
+                raise SolverError("CP-SAT could not read its model")
+            reporter = _Reporter(lambda value_of: self._hand_over(model.chosen(value_of)))
+            status = self._solver.solve(loaded, reporter)
+            self._figures.update(
+                conflicts=self._solver.num_conflicts, branches=self._solver.num_branches
+            )
+            if status == cp_model.MODEL_INVALID:
+                raise SolverError(f"CP-SAT rejected its model: {loaded.validate()}")
+            if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+                raise UnfinishedError("CP-SAT gave up; try --backend search")
+        finally:
+            self._hand_over(None)
+
+    def _hand_over(self, chosen: Any) -> None:
+        """Waits while the reader is behind, so that enumeration stays lazy."""
+        while not self._closed:
+            try:
+                self._found.put(chosen, timeout=_POLL_SECONDS)
+                return
+            except queue.Full:
+                continue

@@ -1,0 +1,73 @@
+"""What a back end offers. The front end owns the loop, the re-check, duplicates and the verdict."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+
+from fourops.models.budget import Budget
+from fourops.models.expression import Expression
+from fourops.models.puzzle import Puzzle
+from fourops.models.rules import Distinct
+
+
+class Session(ABC):
+    """One back end at work on one puzzle."""
+
+    exact = True
+    """False for a relaxation, whose near misses are dropped. From an exact model one is a fault."""
+
+    @abstractmethod
+    def next_model(self) -> Iterable[Expression] | None:
+        """The expressions of a model not yet blocked; None if it is proved that none is left.
+
+        Where the solver cannot tell, raise UnfinishedError: None is a verdict.
+        """
+
+    @abstractmethod
+    def block(self) -> None:
+        """Rule out the model last returned."""
+
+    def statistics(self) -> Mapping[str, float]:
+        return {}
+
+    def close(self) -> None:  # noqa: B027
+        """Stop any work in the background."""
+
+
+class FindsClosest(ABC):
+    """An optional capability of a session."""
+
+    @abstractmethod
+    def closest(self) -> Expression | None:
+        """The nearest miss, once there is known to be no solution; None if nothing is made."""
+
+
+class CountsWritten(ABC):
+    """An optional capability of a session."""
+
+    @abstractmethod
+    def count_written(self) -> int | None:
+        """The number of `written` solutions, or None if they have to be listed after all."""
+
+
+class Enumeration(Session):
+    """The session of a back end that lists its solutions natively, so has nothing to block."""
+
+    def __init__(self, expressions: Iterable[Expression]) -> None:
+        self._expressions: Iterator[Expression] = iter(expressions)
+
+    def next_model(self) -> Iterable[Expression] | None:
+        expression = next(self._expressions, None)
+        return None if expression is None else (expression,)
+
+    def block(self) -> None:
+        pass
+
+
+class Backend(ABC):
+    @abstractmethod
+    def open(self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget) -> Session:
+        """Build the model, or raise UnsupportedError.
+
+        It must hold a rule-abiding member of every `distinct` class, and may hold more.
+        With `distinct` None, only one solution is wanted.
+        """

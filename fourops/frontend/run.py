@@ -1,0 +1,198 @@
+"""The one loop: next model, exact re-check, drop duplicates, block. It alone gives verdicts."""
+
+from collections.abc import Generator, Hashable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from fourops.frontend.auto import choose_backend
+from fourops.frontend.protocol import CountsWritten, FindsClosest, Session
+from fourops.frontend.registry import load_backend
+from fourops.frontend.task import Task
+from fourops.models.budget import Budget
+from fourops.models.distinct import EssentialClasses, class_key
+from fourops.models.errors import SolverError, UnfinishedError, UnsupportedError
+from fourops.models.expression import Expression, evaluate
+from fourops.models.legality import Reason, Violation, violation
+from fourops.models.printing import show
+from fourops.models.puzzle import Puzzle, require_solvable_size
+from fourops.models.result import Closest, Result, Status
+from fourops.models.tidying import tidy
+
+_NO_DISTANCE = Fraction(0)
+
+
+class Run:
+    """One task on one puzzle. Iterate it for the solutions as they come; then take the result."""
+
+    def __init__(self, puzzle: Puzzle, task: Task, budget: Budget | None = None) -> None:
+        require_solvable_size(puzzle.numbers, puzzle.rules)
+        self.puzzle = puzzle
+        self.task = task
+        self._distinct = None if task.goal == "one" else task.distinct
+        self.backend = task.backend
+        if self.backend == "auto":
+            self.backend = "search" if task.closest else choose_backend(puzzle, self._distinct)
+        self.budget = budget or task.new_budget()
+        self.found = 0
+        self.closest: Expression | None = None
+        self.classes: dict[Hashable, Expression] = {}
+        """A member of each class listed so far; for `essential`, of each algebraic class."""
+        self._shown: list[Expression] = []
+        self._refuted = self._complete = False
+        self._stopped_by: str | None = None
+        self._statistics: dict[str, float] = {}
+        self._near_misses = 0
+        self._seconds = 0.0
+        self._solutions = self._run()
+
+    def __iter__(self) -> Iterator[Expression]:
+        return self._solutions
+
+    def close(self) -> None:
+        """Give up early, and stop the solver."""
+        self._solutions.close()
+
+    def result(self) -> Result:
+        for _ in self._solutions:
+            pass
+        puzzle = self.puzzle
+        solutions = tuple(map(show, self._shown))
+        closest = None
+        if self.closest is not None and self.found:
+            closest = Closest(puzzle.target, _NO_DISTANCE, solutions[0])
+        elif self.closest is not None:
+            value = evaluate(self.closest)
+            closest = Closest(value, abs(value - puzzle.target), show(self.closest))
+        unsolved = Status.UNSOLVABLE if self._refuted else Status.UNKNOWN
+        is_counted = self._distinct is not None and (self.found or self._refuted)
+        return Result(
+            puzzle.numbers,
+            puzzle.target,
+            puzzle.rules,
+            self.backend,
+            Status.SOLVED if self.found else unsolved,
+            solutions,
+            self.found if is_counted else None,
+            self.task.distinct,
+            self._complete,
+            self._seconds,
+            closest,
+            self._stopped_by,
+            self._statistics,
+        )
+
+    def _run(self) -> Generator[Expression, None, None]:
+        session = None
+        try:
+            session = load_backend(self.backend).open(self.puzzle, self._distinct, self.budget)
+            self._statistics["build seconds"] = self.budget.elapsed
+            yield from self._work(session)
+        except UnfinishedError as error:
+            self._stopped_by = str(error)
+        except MemoryError:
+            self._stopped_by = "out of memory"
+        finally:
+            if session is not None:
+                session.close()
+                self._statistics.update(session.statistics())
+                if not session.exact:
+                    self._statistics["near misses"] = self._near_misses
+            self._seconds = self.budget.elapsed
+
+    def _work(self, session: Session) -> Iterator[Expression]:
+        task = self.task
+        if task.closest and not isinstance(session, FindsClosest):
+            raise UnsupportedError(
+                f"{self.backend} cannot find the closest value; use --backend search"
+            )
+        limit = 1 if task.goal == "one" else task.limit
+        for solution in self._distinct_solutions(session):
+            self.found += 1
+            if task.goal != "count" or self.found == 1:
+                self._shown.append(solution)
+                yield solution
+            if self.found == limit:
+                break
+            if self.found == 1 and (total := self._count_without_listing(session)):
+                self.found = total
+                break
+        self._refuted = not self.found
+        if task.closest and isinstance(session, FindsClosest):
+            self.closest = self._shown[0] if self.found else self._nearest_miss(session)
+        self._complete = task.goal == "one" or self.found != limit
+
+    def _distinct_solutions(self, session: Session) -> Iterator[Expression]:
+        solutions = self._checked_solutions(session)
+        if self._distinct is None:
+            return solutions
+        solutions = self._without_twins(solutions)
+        return self._essential(solutions) if self._distinct == "essential" else solutions
+
+    def _checked_solutions(self, session: Session) -> Iterator[Expression]:
+        while (model := session.next_model()) is not None:
+            for expression in model:
+                shown, fault = self._plainest(expression)
+                if fault is None:
+                    yield shown
+                elif session.exact:
+                    raise self._wrong(expression, fault.message)
+                else:
+                    self._near_misses += 1
+                self.budget.check()
+            session.block()
+
+    def _without_twins(self, solutions: Iterator[Expression]) -> Iterator[Expression]:
+        for solution in solutions:
+            key = class_key(solution, self.task.distinct, self.puzzle.rules)
+            if key not in self.classes:
+                self.classes[key] = solution
+                yield solution
+
+    def _essential(self, solutions: Iterator[Expression]) -> Iterator[Expression]:
+        """Nothing comes until all is listed, since the last solution may merge two classes."""
+        classes = EssentialClasses(self.puzzle.rules, self.budget.check)
+        stopped: UnfinishedError | None = None
+        try:
+            for solution in solutions:
+                classes.add(solution)
+        except UnfinishedError as error:
+            stopped = error
+        for group in classes.groups():
+            yield group[0] if stopped else min(group, key=self._clutter)
+        if stopped:
+            raise stopped
+
+    def _clutter(self, solution: Expression) -> tuple[int, int]:
+        text = show(solution)
+        return text.count("("), text.count("/")
+
+    def _count_without_listing(self, session: Session) -> int | None:
+        task = self.task
+        if task.goal == "count" and task.distinct == "written" and task.limit is None:
+            return session.count_written() if isinstance(session, CountsWritten) else None
+        return None
+
+    def _nearest_miss(self, session: FindsClosest) -> Expression | None:
+        expression = session.closest()
+        if expression is None:
+            return None
+        shown, fault = self._plainest(expression, allowed_fault="wrong_value")
+        if fault is None or fault.reason != "wrong_value":
+            raise self._wrong(expression, fault.message if fault else "it had found no solution")
+        return shown
+
+    def _plainest(
+        self, expression: Expression, allowed_fault: Reason | None = None
+    ) -> tuple[Expression, Violation | None]:
+        """The expression's tidy twin if that obeys the rules, else itself, with its re-check."""
+        will_be_shown = self.task.goal != "count" or not self.found
+        if will_be_shown and self._distinct != "written":
+            with suppress(ZeroDivisionError):
+                twin = tidy(expression, self.puzzle.rules)
+                fault = violation(twin, self.puzzle)
+                if fault is None or fault.reason == allowed_fault:
+                    return twin, fault
+        return expression, violation(expression, self.puzzle)
+
+    def _wrong(self, expression: Expression, why: str) -> SolverError:
+        return SolverError(f"{self.backend} gave {show(expression)} for {self.puzzle}, but {why}")

@@ -1,0 +1,51 @@
+"""What is asked about a puzzle, apart from the puzzle itself."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from fourops.frontend.registry import require_backend
+from fourops.models.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT, Budget, read_memory
+from fourops.models.errors import InputError, quoted
+from fourops.models.rules import Distinct, require_choice
+
+Goal = Literal["one", "all", "count"]
+
+_DISTINCT = get_args(Distinct)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    goal: Goal = "one"
+    backend: str = "auto"
+    distinct: Distinct = "algebraic"
+    limit: int | None = None
+    closest: bool = False
+    timeout: float | None = DEFAULT_TIMEOUT
+    memory: int | str = DEFAULT_MEMORY
+
+    def __post_init__(self) -> None:
+        require_choice("distinct", self.distinct, _DISTINCT)
+        if self.backend != "auto":
+            require_backend(self.backend)
+        if self.limit is not None and not (isinstance(self.limit, int) and self.limit >= 1):
+            raise InputError(f"limit cannot be {quoted(self.limit)}; give a whole number from 1")
+        timeout = self.timeout or 0
+        if not isinstance(timeout, int | float) or math.isnan(timeout) or timeout < 0:
+            raise InputError(f"timeout cannot be {quoted(timeout)}; give seconds, or 0 for none")
+        read_memory(self.memory)
+
+    def for_bulk(self) -> "Task":
+        """In bulk work `auto` is always search."""
+        return replace(self, backend="search") if self.backend == "auto" else self
+
+    def new_budget(self) -> Budget:
+        """A budget whose clock starts now."""
+        return Budget(self.timeout, read_memory(self.memory), _resident_bytes)
+
+
+def _resident_bytes() -> int:
+    # Imported here so that a puzzle that ends before the first look at memory never pays for it.
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)

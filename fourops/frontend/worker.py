@@ -1,0 +1,168 @@
+"""A process that runs calls for us, can be killed at any moment, and never outlives its parent.
+
+`multiprocessing` would import the caller's script again, and could not kill one hung call.
+"""
+
+import ctypes
+import gc
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import IO, Any, TypeVar, cast
+
+from fourops.models.errors import FouropsError
+
+T = TypeVar("T")
+
+_PR_SET_PDEATHSIG = 1
+_EXTRA_SECONDS_TO_COMPILE = 120
+_notices_given: set[str] = set()
+
+
+class WorkerError(FouropsError):
+    """The process died, or the call raised something that is not one of our own errors."""
+
+
+class WorkerTimeoutError(WorkerError):
+    pass
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({os.getpid()})"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            # Out of the terminal's reach: the parent sees to Ctrl-C, and kills the whole group.
+            start_new_session=True,
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies = cast(IO[bytes], self._process.stdout)
+        self._overdue = False
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, function: Callable[..., T], *arguments: Any, timeout: float | None = None) -> T:
+        """Run the function in the process, which is killed if it takes longer than `timeout`."""
+        alarm = self._alarm(timeout)
+        try:
+            pickle.dump((function, arguments), self._requests)
+            self._requests.flush()
+            while (reply := pickle.load(self._replies))[0] == "notice":
+                if reply[1] not in _notices_given:
+                    _notices_given.add(reply[1])
+                    logging.getLogger("fourops").warning(reply[1])
+                alarm.cancel()
+                alarm = self._alarm(timeout and timeout + _EXTRA_SECONDS_TO_COMPILE)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self.kill()
+            raise self._death() from None
+        finally:
+            alarm.cancel()
+        if reply[0] == "error":
+            raise reply[1]
+        return cast(T, reply[1])
+
+    def kill(self) -> None:
+        if self._process.returncode is None:
+            with suppress(OSError):
+                if hasattr(os, "killpg"):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._process.kill()
+        self._process.wait()
+        for pipe in (self._requests, self._replies):
+            with suppress(OSError):
+                pipe.close()
+
+    def _alarm(self, timeout: float | None) -> threading.Timer:
+        def ring() -> None:
+            self._overdue = True
+            self.kill()
+
+        alarm = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), ring)
+        alarm.daemon = True
+        if timeout:
+            alarm.start()
+        return alarm
+
+    def _death(self) -> WorkerError:
+        if self._overdue:
+            return WorkerTimeoutError("it overran the deadline and was stopped")
+        code = self._process.returncode
+        if code < 0:
+            return WorkerError(f"its process was ended by a signal: {signal.strsignal(-code)}")
+        return WorkerError(f"its process exited with code {code}")
+
+
+class Crew:
+    """Workers by name, each started when it is first wanted and again if it has died."""
+
+    def __init__(self) -> None:
+        self._workers: dict[Hashable, Worker] = {}
+        self._lock = threading.Lock()
+        self._dismissed = False
+
+    def worker(self, name: Hashable) -> Worker:
+        with self._lock:
+            if self._dismissed:
+                raise WorkerError("the work was stopped")
+            if name not in self._workers or not self._workers[name].alive:
+                self._workers[name] = Worker()
+            return self._workers[name]
+
+    def dismiss(self) -> None:
+        with self._lock:
+            self._dismissed = True
+        for worker in self._workers.values():
+            worker.kill()
+
+
+def serve(parent: int) -> None:
+    _die_with(parent)
+    gc.set_threshold(50_000)
+    replies = os.fdopen(os.dup(1), "wb")
+    # Whatever a back end prints must not get among the replies.
+    os.dup2(2, 1)
+
+    def reply(kind: str, content: object) -> None:
+        replies.write(pickle.dumps((kind, content)))
+        replies.flush()
+
+    class Forwarder(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            reply("notice", record.getMessage())
+
+    logging.getLogger("fourops").addHandler(Forwarder())
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        function, arguments = pickle.load(requests)
+        try:
+            reply("result", function(*arguments))
+        except FouropsError as error:
+            reply("error", error)
+        except Exception as error:
+            reply("error", WorkerError(f"{type(error).__name__}: {error}"))
+
+
+def _die_with(parent: int) -> None:
+    if sys.platform == "linux":
+        # The kernel's way works even while native code holds the interpreter's lock.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
