@@ -1,0 +1,1 @@
+"""Certificates that a puzzle has no solution, and the checker that stands alone."""
