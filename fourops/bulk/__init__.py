@@ -1,0 +1,1 @@
+"""Work on many puzzles: files, whole decks and generated sets."""

@@ -1,0 +1,95 @@
+"""The puzzles that a deck deals: counted, listed in order, or picked by position."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import combinations, combinations_with_replacement, product
+from math import comb
+
+from fourops.models.errors import InputError, quoted
+from fourops.models.puzzle import Hand, require_solvable_size
+from fourops.models.puzzle_text import Span, Target, read_range, read_target
+from fourops.models.rules import Game
+
+
+class Deck:
+    """Hands are multisets; in fixed order they are sequences."""
+
+    def __init__(
+        self,
+        game: Game,
+        cards: Span | None = None,
+        size: int | None = None,
+        target: Target | None = None,
+        targets: Span | None = None,
+    ) -> None:
+        self.rules = game.rules
+        self.targets = _targets(game, target, targets)
+        chosen_size = game.hand_size if size is None else size
+        chosen_cards = game.cards if cards is None else read_range("cards", cards)
+        if not chosen_cards or chosen_size is None:
+            raise InputError("there is no deck; give --game, or --cards A..B with --size N")
+        if not isinstance(chosen_size, int) or not 1 <= chosen_size <= 20:
+            raise InputError(f"size cannot be {quoted(chosen_size)}; give 1 to 12 cards")
+        if not 0 <= chosen_cards[0] <= chosen_cards[-1] < 10**18:
+            raise InputError("a card is out of range; give 0 to below 10^18")
+        self.size = chosen_size
+        require_solvable_size((chosen_cards[-1],) * self.size, self.rules)
+        self._cards = chosen_cards
+        self._listed: list[Hand] | None = None
+        if isinstance(chosen_cards, tuple):
+            self._listed = _from_a_bag(game, chosen_cards, self.size)
+            self.hand_count = len(self._listed)
+        elif self.rules.order == "fixed":
+            self.hand_count = len(chosen_cards) ** self.size
+        else:
+            self.hand_count = comb(len(chosen_cards) + self.size - 1, self.size)
+        self.puzzle_count = self.hand_count * len(self.targets)
+
+    def hands(self) -> Iterator[Hand]:
+        if self._listed is not None:
+            return iter(self._listed)
+        if self.rules.order == "fixed":
+            return product(self._cards, repeat=self.size)
+        return combinations_with_replacement(self._cards, self.size)
+
+    def hand_at(self, position: int) -> Hand:
+        """A different hand for each position below `hand_count`."""
+        if self._listed is not None:
+            return self._listed[position]
+        cards, hand = self._cards, []
+        for left in range(self.size, 0, -1):
+            if self.rules.order == "fixed":
+                position, rank = divmod(position, len(cards))
+            else:
+                # The combinatorial number system, for multisets.
+                ranks = range(len(cards))
+                rank = bisect_right(ranks, position, key=partial(_hands_below, size=left)) - 1
+                position -= _hands_below(rank, left)
+            hand.append(cards[rank])
+        return tuple(reversed(hand))
+
+
+def _hands_below(rank: int, size: int) -> int:
+    return comb(rank + size - 1, size)
+
+
+def _targets(game: Game, target: Target | None, targets: Span | None) -> Sequence[Fraction | int]:
+    if target is not None and targets is not None:
+        raise InputError("--target and --targets exclude each other; give one")
+    if targets is not None:
+        return read_range("targets", targets)
+    if target is None and game.targets is not None:
+        return game.targets
+    if target is None and game.target is None:
+        raise InputError("there is no target; give --target, --targets A..B or --game")
+    return [read_target(game.target if target is None else target)]
+
+
+def _from_a_bag(game: Game, tiles: Hand, size: int) -> list[Hand]:
+    if size > len(tiles):
+        raise InputError(f"the deck has only {len(tiles)} cards; give a smaller --size, or --cards")
+    if game.rules.order == "fixed" and game.numbers is None:
+        raise InputError("a bag of tiles has no order; give --cards A..B with --order fixed")
+    return list(dict.fromkeys(combinations(sorted(tiles), size)))

@@ -1,0 +1,151 @@
+"""Runs chunks of work in order: here, on local processes, or on a Dask cluster."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+from fourops.frontend.worker import Crew, WorkerError
+from fourops.models.budget import usable_cores
+from fourops.models.errors import InputError, UnfinishedError, quoted
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+Progress = Callable[[int, int | None], None]
+"""Told how much is done, and of how much if that is known."""
+
+# Starting workers takes about this long, so shorter work never starts them.
+_SECONDS_ALONE = 0.3
+_SECONDS_A_CHUNK = 0.25
+_LONGEST_CHUNK = 4000
+_CHUNKS_AHEAD_PER_WORKER = 3
+_SECONDS_TO_CONNECT = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Where bulk work runs."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, int) and self.jobs >= 1):
+            raise InputError(f"jobs cannot be {quoted(self.jobs)}; give a whole number from 1")
+
+    @property
+    def processes(self) -> int:
+        return self.jobs or usable_cores()
+
+
+def map_chunks(
+    function: Callable[[list[Item]], Done],
+    items: Iterable[Item],
+    placement: Placement,
+    chunk_length: int | None = None,
+) -> Generator[Done, None, None]:
+    """The function's result for each chunk, in order, with only a few chunks read ahead.
+
+    Without a set length, chunks are sized as they go to take a fraction of a second.
+    """
+    chunks = _Chunker(items, chunk_length)
+    if placement.scheduler is None:
+        alone_until = time.monotonic() + (0 if chunk_length else _SECONDS_ALONE)
+        while placement.processes == 1 or time.monotonic() < alone_until:
+            if not (chunk := chunks.take()):
+                return
+            yield chunks.learn(_timed(function, chunk))
+    if not (chunk := chunks.take()):
+        return
+    with _executor(placement) as (executor, workers):
+        running: deque[Future[tuple[Done, float]]] = deque()
+        while chunk or running:
+            while chunk and len(running) < _CHUNKS_AHEAD_PER_WORKER * workers:
+                running.append(executor.submit(_timed, function, chunk))
+                chunk = chunks.take()
+            yield chunks.learn(running.popleft().result())
+
+
+def _timed(function: Callable[[list[Item]], Done], chunk: list[Item]) -> tuple[Done, float]:
+    """The result, and the seconds that an item took."""
+    started = time.perf_counter()
+    return function(chunk), (time.perf_counter() - started) / len(chunk)
+
+
+class _Chunker(Generic[Item]):
+    def __init__(self, items: Iterable[Item], length: int | None) -> None:
+        self._items = iter(items)
+        self._is_set = length is not None
+        self._length = length or 1
+
+    def take(self) -> list[Item]:
+        return list(islice(self._items, self._length))
+
+    def learn(self, timed: tuple[Done, float]) -> Done:
+        done, seconds_each = timed
+        if not self._is_set:
+            fitting = int(_SECONDS_A_CHUNK / max(seconds_each, 1e-9))
+            self._length = max(1, min(fitting, 2 * self._length, _LONGEST_CHUNK))
+        return done
+
+
+@contextmanager
+def _executor(placement: Placement) -> Iterator[tuple[Executor, int]]:
+    if placement.scheduler is None:
+        pool = _ProcessPool(placement.processes)
+        try:
+            yield pool, placement.processes
+        finally:
+            pool.kill()
+        return
+    try:
+        import distributed
+    except ImportError:
+        raise InputError.missing_extra("--scheduler", "cluster") from None
+    address = quoted(placement.scheduler, 200)
+    try:
+        client = distributed.Client(
+            placement.scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False
+        )
+    except (OSError, ValueError):
+        raise InputError(
+            f"no Dask scheduler answers at {address}; start one with 'dask scheduler'"
+        ) from None
+    try:
+        with client:
+            threads = sum(client.nthreads().values())
+            if not threads:
+                logging.getLogger("fourops").warning("fourops: waiting for a Dask worker to join")
+            yield client.get_executor(pure=False), placement.jobs or max(threads, 2)
+    except (distributed.KilledWorker, CancelledError, distributed.comm.CommClosedError):
+        raise UnfinishedError(f"the cluster at {address} lost the work; run it again") from None
+
+
+class _ProcessPool(ThreadPoolExecutor):
+    """Each thread hands its calls to a process of its own."""
+
+    def __init__(self, processes: int) -> None:
+        super().__init__(processes)
+        self._crew = Crew()
+
+    def submit(self, function: Callable[..., Done], /, *arguments: Any, **_: Any) -> Future[Done]:
+        return super().submit(self._call, function, arguments)
+
+    def kill(self) -> None:
+        self._crew.dismiss()
+        self.shutdown(cancel_futures=True)
+
+    def _call(self, function: Callable[..., Done], arguments: tuple[Any, ...]) -> Done:
+        # If the process was killed from outside, a new one gets one more try.
+        for _ in range(2):
+            try:
+                return self._crew.worker(threading.get_ident()).call(function, *arguments)
+            except WorkerError as error:
+                failure = error
+        raise UnfinishedError(f"a worker failed twice: {failure}")

@@ -1,0 +1,175 @@
+"""Settles every puzzle of a deck, and writes the answer book."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from itertools import compress
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from fourops.bulk.batch_rows import RESULT_COLUMNS
+from fourops.bulk.deck import Deck
+from fourops.bulk.executors import Placement, Progress, map_chunks
+from fourops.bulk.layout import Record
+from fourops.bulk.writing import Kind, Shape, format_of, open_output
+from fourops.frontend.reach import kernels_sweep, reach_flags
+from fourops.frontend.run import Run
+from fourops.frontend.task import Task
+from fourops.models.errors import InputError
+from fourops.models.puzzle import Hand, Puzzle
+from fourops.models.result import Result, Status
+from fourops.models.rules import Rules
+
+MOST_HANDS = 100_000_000
+MOST_TARGETS = 1_000_000
+# Hands in one chunk share the sets of their sub-hands, so longer is faster until memory runs short.
+_LONGEST_SHARING_CHUNK = 7000
+_LONGEST_WITH_FRACTIONS = 300
+_MOST_FLAGS_IN_A_CHUNK = 20_000_000
+_HANDS_WORTH_KERNELS = 100
+_FLIP = bytes.maketrans(b"\0\1", b"\1\0")
+
+_HAND_COLUMNS: Mapping[str, Kind] = {
+    "numbers": "ints",
+    "solvable": "int",
+    "solutions": "int",
+    "missing": "ints",
+    "unknown": "ints",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    hands: int
+    puzzles: int
+    solvable: int
+    solutions: int | None
+    """None unless they were counted."""
+    unknown: int
+    """Puzzles that ran out of time or memory. If any did, the other figures fall short."""
+    backend: str
+    seconds: float
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def run_sweep(
+    deck: Deck, task: Task, output: Path | None, placement: Placement, on_progress: Progress | None
+) -> Sweep:
+    started = time.monotonic()
+    if deck.hand_count > MOST_HANDS or len(deck.targets) > MOST_TARGETS:
+        raise InputError(
+            f"the deck is too large; keep to {MOST_HANDS:,} hands and {MOST_TARGETS:,} targets"
+        )
+    task = task.for_bulk()
+    is_range = isinstance(deck.targets, range)
+    shape = Shape(format_of(output), _HAND_COLUMNS if is_range else RESULT_COLUMNS)
+    chunk_length = _sharing_chunk(deck, task, placement)
+    job = _SweepJob(deck.rules, deck.targets, task, shape if output else None, bool(chunk_length))
+    totals: Counter[str] = Counter()
+    with ExitStack() as stack:
+        append = stack.enter_context(open_output(output, shape)) if output else None
+        chunks = map_chunks(job, deck.hands(), placement, chunk_length)
+        for rendered, counts in stack.enter_context(closing(chunks)):
+            if append is not None:
+                append(rendered)
+            totals += counts
+            if on_progress is not None:
+                on_progress(totals["hands"], deck.hand_count)
+    return Sweep(
+        totals["hands"],
+        totals["hands"] * len(deck.targets),
+        totals["solvable"],
+        totals["solutions"] if task.goal == "count" else None,
+        totals["unknown"],
+        task.backend,
+        round(time.monotonic() - started, 3),
+    )
+
+
+def _sharing_chunk(deck: Deck, task: Task, placement: Placement) -> int | None:
+    """The length of chunk for the deck kernels; None where they are of no use."""
+    wants_verdicts_only = isinstance(deck.targets, range) and task.goal == "one"
+    if (
+        not wants_verdicts_only
+        or task.backend != "search"
+        or not kernels_sweep(deck.size, deck.rules)
+    ):
+        return None
+    if deck.hand_count < _HANDS_WORTH_KERNELS or deck.size < 4:
+        return None
+    is_light = deck.rules.least_step is not None or deck.size < 6
+    longest = _LONGEST_SHARING_CHUNK if is_light else _LONGEST_WITH_FRACTIONS
+    longest = min(longest, _MOST_FLAGS_IN_A_CHUNK // len(deck.targets))
+    rounds = ceil(deck.hand_count / (longest * placement.processes))
+    return ceil(deck.hand_count / (rounds * placement.processes))
+
+
+@dataclass(frozen=True, slots=True)
+class _SweepJob:
+    rules: Rules
+    targets: Sequence[Fraction | int]
+    task: Task
+    shape: Shape | None
+    use_kernels: bool
+
+    def __call__(self, hands: list[Hand]) -> tuple[Any, Counter[str]]:
+        counts = Counter(hands=len(hands))
+        records = list(self._records(hands, counts))
+        return None if self.shape is None else self.shape.render(records), counts
+
+    def _records(self, hands: list[Hand], counts: Counter[str]) -> Iterator[Record]:
+        targets, task = self.targets, self.task
+        if not isinstance(targets, range):
+            for hand in hands:
+                yield self._solve(hand, targets[0], counts).as_dict()
+            return
+        all_flags: Sequence[bytes | None] = [None] * len(hands)
+        if task.backend == "search":
+            all_flags = reach_flags(hands, targets, self.rules, task, use_kernels=self.use_kernels)
+        for hand, flags in zip(hands, all_flags, strict=True):
+            if flags is not None and task.goal == "one":
+                counts["solvable"] += flags.count(1)
+                if self.shape is not None:
+                    missing = list(compress(targets, flags.translate(_FLIP)))
+                    yield _hand_record(hand, flags.count(1), None, missing, [])
+            elif flags is None and task.backend == "search":
+                counts["unknown"] += len(targets)
+                yield _hand_record(hand, 0, None, [], list(targets))
+            else:
+                yield self._target_by_target(hand, targets, flags, counts)
+
+    def _target_by_target(
+        self, hand: Hand, targets: range, flags: bytes | None, counts: Counter[str]
+    ) -> Record:
+        own: Counter[str] = Counter()
+        missing, unknown = [], []
+        for position, target in enumerate(targets):
+            if flags is not None and not flags[position]:
+                missing.append(target)
+            elif not (result := self._solve(hand, target, own)).complete:
+                unknown.append(target)
+            elif result.status is Status.UNSOLVABLE:
+                missing.append(target)
+        counts += own
+        solutions = own["solutions"] if self.task.goal == "count" else None
+        return _hand_record(hand, own["solvable"], solutions, missing, unknown)
+
+    def _solve(self, hand: Hand, target: Fraction | int, counts: Counter[str]) -> Result:
+        result = Run(Puzzle(hand, Fraction(target), self.rules), self.task).result()
+        counts["solvable"] += result.status is Status.SOLVED
+        counts["solutions"] += result.count or 0
+        counts["unknown"] += not result.complete
+        return result
+
+
+def _hand_record(
+    hand: Hand, solvable: int, solutions: int | None, missing: list[int], unknown: list[int]
+) -> Record:
+    cells = list(hand), solvable, solutions, missing, unknown
+    return dict(zip(_HAND_COLUMNS, cells, strict=True))
