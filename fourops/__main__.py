@@ -1,0 +1,3 @@
+from fourops.cli import main
+
+main()

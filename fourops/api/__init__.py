@@ -1,0 +1,1 @@
+"""The library's functions, which take plain values. `fourops` exports them."""

@@ -1,0 +1,87 @@
+"""The `fourops` command: arguments in, a library call, a display call."""
+
+import gc
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from fourops import __version__
+from fourops.cli import evidence, many, solving
+from fourops.cli.exits import Exit
+from fourops.display.terminal import remark
+from fourops.models.errors import InputError, SolverError, UnfinishedError
+
+_EXAMPLES = """\b
+Examples:
+  fourops solve 3 3 8 8 24
+  fourops solve --game countdown 25 50 75 100 3 6 952
+  fourops count --game komachi
+  fourops prove 1 1 1 1 24
+"""
+
+commands = click.version_option(__version__, prog_name="fourops")(
+    click.Group(
+        "fourops",
+        [
+            *(solving.solve, solving.count, solving.reach, solving.check),
+            *(evidence.prove, evidence.verify, evidence.compare, evidence.export),
+            *(many.batch, many.sweep, many.generate),
+        ],
+        help="Make a target from numbers with + - * /, count the ways, or prove there is none.",
+        epilog=_EXAMPLES,
+    )
+)
+
+
+def main() -> NoReturn:
+    # The tables are millions of small tuples with no cycles, which the collector would only rescan.
+    gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        code = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        code = Exit.CLOSED_PIPE
+    except KeyboardInterrupt:
+        code = Exit.INTERRUPTED
+    # A normal exit would first free every table, and wait on a solver that is slow to stop.
+    os._exit(code)
+
+
+def run(arguments: list[str]) -> int:
+    """Not Click's own main, which would exit 1, our "no", on a closed pipe or Ctrl-C."""
+    if arguments in ([], ["-h"]):
+        arguments = ["--help"]
+    try:
+        with commands.make_context("fourops", arguments) as context:
+            return int(commands.invoke(context))
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.UsageError as error:
+        where = "fourops" if error.ctx is None else error.ctx.command_path
+        return _fail(Exit.BAD_INPUT, f"{error.format_message()} See '{where} --help'.")
+    except InputError as error:
+        return _fail(Exit.BAD_INPUT, error)
+    except UnfinishedError as error:
+        return _fail(Exit.UNFINISHED, error)
+    except MemoryError:
+        return _fail(Exit.UNFINISHED, "out of memory")
+    except SolverError as error:
+        return _fail(Exit.FAULT, error)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        return _fail(Exit.UNFINISHED, error)
+    except Exception:
+        # Python's own code for a crash is 1, which would read as "no solution".
+        sys.excepthook(*sys.exc_info())
+        return Exit.FAULT
+
+
+def _fail(code: Exit, message: object) -> Exit:
+    remark("fourops: " + " ".join(str(message).split("\n")))
+    return code

@@ -1,0 +1,103 @@
+"""batch, sweep and generate."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import fourops
+from fourops.cli.exits import Exit
+from fourops.cli.options import (
+    FILE,
+    backend_flag,
+    budget_flags,
+    choice,
+    column_flags,
+    distinct_flag,
+    json_flag,
+    rule_flags,
+    target_flag,
+    together,
+)
+from fourops.display import results
+from fourops.display.progress import Activity
+from fourops.display.terminal import remark, say, say_json
+
+_bulk_flags = together(
+    click.option("--output", type=FILE, help="Write to a .jsonl, .csv or .parquet file."),
+    target_flag,
+    rule_flags,
+    backend_flag,
+    budget_flags,
+    click.option("--jobs", type=int, metavar="N", help="Processes to use (default: all cores)."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    json_flag,
+)
+_deck_flags = together(
+    click.option("--cards", metavar="A..B", help="The cards, each of which may repeat."),
+    click.option("--size", type=int, metavar="N", help="The cards in a hand."),
+    click.option("--targets", metavar="A..B", help="A range of targets."),
+)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--task", type=choice(["solve", "count", "check"]), default="solve")
+@click.option("--resume", is_flag=True, help="Finish an --output that was cut short.")
+@click.option("--closest", is_flag=True, help="Give the nearest miss where there is no solution.")
+@click.option("--answer-column", metavar="PATH", help="Where the answer to grade is.")
+@together(column_flags, distinct_flag(), _bulk_flags)
+def batch(file: Path, as_json: bool, **flags: Any) -> Exit:
+    """Solve, count or grade a file of puzzles.
+
+    FILE holds plain lines, CSV, TSV, JSON, JSON Lines or Parquet; - is standard input.
+    """
+    activity = Activity(lambda: "rows")
+    # Rows that scroll past on the screen are progress enough.
+    activity.is_shown &= flags["output"] is not None or not sys.stdout.isatty()
+    with activity:
+        summary = fourops.batch(
+            file, progress=activity.advance if activity.is_shown else None, **flags
+        )
+    if as_json and flags["output"] is not None:
+        say_json(summary.as_dict())
+    remark(results.batch_line(summary, graded=flags["task"] == "check"))
+    if summary.errors:
+        return Exit.BAD_INPUT
+    return Exit.UNFINISHED if summary.unknown else Exit.YES
+
+
+@click.command()
+@_deck_flags
+@click.option("--count", is_flag=True, help="Count the solutions too.")
+@together(distinct_flag(None), _bulk_flags)
+def sweep(as_json: bool, **flags: Any) -> Exit:
+    """Settle every puzzle of a deck."""
+    with Activity(lambda: "hands") as activity:
+        swept = fourops.sweep(progress=activity.advance, **flags)
+    if as_json:
+        say_json(swept.as_dict())
+    else:
+        say(results.sweep_line(swept), "bold")
+    return Exit.UNFINISHED if swept.unknown else Exit.YES
+
+
+@click.command()
+@click.option("-n", type=int, default=10, metavar="N", help="How many (default: 10).")
+@click.option("--seed", type=int, metavar="S", help="The same seed deals the same puzzles.")
+@click.option("--unsolvable", type=float, default=0.0, metavar="SHARE", help="From 0 to 1.")
+@click.option("--exclude", type=FILE, multiple=True, help="Leave out the puzzles in this file.")
+@together(_deck_flags, _bulk_flags)
+def generate(seed: int | None, as_json: bool, **flags: Any) -> Exit:
+    """Deal new puzzles, as JSON Lines."""
+    import secrets
+
+    chosen_seed = secrets.randbits(32) if seed is None else seed
+    with Activity(lambda: "puzzles") as activity:
+        dealt = fourops.generate(seed=chosen_seed, progress=activity.advance, **flags)
+    for result in dealt if flags["output"] is None else ():
+        say_json(result.as_dict())
+    if seed is None:
+        remark(f"--seed {chosen_seed} deals these again")
+    return Exit.YES

@@ -1,0 +1,129 @@
+"""The flags that commands share, and how a puzzle reaches a command."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from fourops.cli.exits import Exit, gravest
+from fourops.display.terminal import remark
+from fourops.models.budget import DEFAULT_TIMEOUT
+from fourops.models.errors import InputError
+from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle_text import read_puzzle, strip_comment
+from fourops.models.rules import GAMES, Distinct, Game, Order, RuleOptions, Steps, Use, game_of
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FILE = click.Path(path_type=Path, dir_okay=False, readable=False, allow_dash=True)
+
+
+class PuzzleCommand(click.Command):
+    """Takes `-23` and `-1+5*5` as arguments, and still refuses a mistyped flag."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.ignore_unknown_options = True
+        known = [flag for p in self.get_params(ctx) for flag in (*p.opts, *p.secondary_opts)]
+        for word in args[: args.index("--")] if "--" in args else args:
+            flag = word.partition("=")[0]
+            if re.fullmatch(r"--[a-zA-Z][\w-]*", flag) and flag not in known:
+                raise click.NoSuchOption(flag, possibilities=get_close_matches(flag, known))
+        return super().parse_args(ctx, ["--help" if word == "-h" else word for word in args])
+
+
+def choice(values: Any) -> click.Choice[str]:
+    return click.Choice(get_args(values) or list(values), case_sensitive=False)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def _switch(flag: str, help: str) -> Callable[[Any], Any]:
+    return click.option(f"--{flag}/--no-{flag}", default=None, help=help)
+
+
+rule_flags = together(
+    click.option("--game", type=choice(GAMES), help="A set of defaults; each flag overrides it."),
+    click.option("--use", type=choice(Use), help="Use all numbers (default), or any of them."),
+    click.option("--order", type=choice(Order), help="Any order (default), or as given."),
+    click.option("--steps", type=choice(Steps), help="What a step may give (default: rational)."),
+    click.option("--ops", metavar="OPS", help="The operators, any of '+-*/' (default: all)."),
+    _switch("brackets", "Allow brackets (default: yes)."),
+    _switch("concat", "Allow joining given numbers, 1 and 2 to 12 (default: no)."),
+    _switch("negation", "Allow a minus on the first number (default: no)."),
+)
+target_flag = click.option("--target", metavar="VALUE", help="The value to make: 24, -7/2, 3.5.")
+puzzle_arguments = together(click.argument("numbers", nargs=-1), target_flag, rule_flags)
+budget_flags = together(
+    click.option(
+        "--timeout",
+        type=float,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help=f"Time for one puzzle; 0 for no limit (default: {DEFAULT_TIMEOUT:g}).",
+    ),
+    click.option("--memory", default="4G", metavar="SIZE", help="Memory for one puzzle (4G)."),
+)
+backend_flag = click.option(
+    "--backend", default="auto", metavar="NAME", help="auto (default), z3, cpsat or search."
+)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
+column_flags = together(
+    click.option("--numbers-column", metavar="PATH", help="Where the numbers are: a.b, or n1,n2."),
+    click.option("--target-column", metavar="PATH", help="Where the target is."),
+    click.option("--encoding", default="utf-8", metavar="NAME", help="If not UTF-8 or UTF-16."),
+)
+
+
+def distinct_flag(default: Distinct | None = "algebraic") -> Callable[[F], F]:
+    help = "When two solutions are the same (default: algebraic)."
+    return click.option("--distinct", type=choice(Distinct), default=default, help=help)
+
+
+def take_game(flags: dict[str, Any]) -> Game:
+    """Removes the rule flags from `flags`."""
+    return game_of(**{name: flags.pop(name) for name in RuleOptions.__annotations__})
+
+
+def for_each_puzzle(
+    numbers: tuple[str, ...], target: str | None, game: Game, handle: Callable[[Puzzle], Exit]
+) -> Exit:
+    """The puzzle in the arguments or, with none there or just `-`, each line of standard input."""
+    if numbers != ("-",) and (numbers or game.numbers):
+        return handle(read_puzzle(" ".join(numbers), target, game))
+    codes = []
+    for number, line in enumerate(_input_lines(), 1):
+        if strip_comment(line).strip(",; \t"):
+            try:
+                codes.append(handle(read_puzzle(line, target, game)))
+            except InputError as error:
+                remark(f"fourops: line {number}: {error}")
+                codes.append(Exit.BAD_INPUT)
+    if not codes and not sys.stdin.isatty():
+        raise InputError("there is no puzzle; give one, as in 3 3 8 8 = 24, or pipe some in")
+    return gravest(codes)
+
+
+def _input_lines() -> Iterator[str]:
+    if not sys.stdin.isatty():
+        from fourops.bulk.text import STANDARD_INPUT, read_lines
+
+        yield from read_lines(STANDARD_INPUT)
+        return
+    remark("Type a puzzle a line, as in 3 3 8 8 = 24. Ctrl-D ends.")
+    while True:
+        print("puzzle> ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            remark("")
+            return
+        yield line

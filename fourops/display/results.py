@@ -1,0 +1,117 @@
+"""Results as text."""
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from fourops.display.terminal import say
+from fourops.models.expression import Expression, evaluate
+from fourops.models.printing import Format, explain, show, show_value
+from fourops.models.puzzle import Puzzle
+from fourops.models.result import Reach, Result, Status
+
+if TYPE_CHECKING:
+    from fourops.bulk.batch import BatchSummary
+    from fourops.bulk.sweep import Sweep
+    from fourops.models.grading import Check
+    from fourops.proof.proving import Proof
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def show_puzzle(puzzle: Puzzle) -> None:
+    say(str(puzzle), "bold")
+
+
+def show_solution(solution: Expression, value: Fraction, format: Format, with_steps: bool) -> None:
+    say(f"{show(solution, format)} = {show_value(value, format)}", "green")
+    for line in explain(solution, format) if with_steps else ():
+        say(f"  {line}")
+
+
+def show_closest(miss: Expression, puzzle: Puzzle, format: Format, with_steps: bool) -> None:
+    value = evaluate(miss)
+    say(f"closest: {value}, off by {abs(value - puzzle.target)}", "yellow")
+    show_solution(miss, value, format, with_steps)
+
+
+def show_verdict(result: Result) -> None:
+    """The closing line, which names who answered."""
+    who = f"({result.backend}, {result.seconds:.2f} s)"
+    if result.status is Status.UNKNOWN:
+        say(f"unknown: {result.message} {who}", "yellow")
+    elif result.status is Status.UNSOLVABLE:
+        none = "no solution" if result.count is None else "0 solutions; no solution"
+        say(f"{none} under the rules: {result.rules.in_words()} {who}", "red")
+        if result.message:
+            say(f"unfinished: {result.message}", "yellow")
+    elif result.count is None:
+        say(f"solved {who}", "dim")
+    else:
+        counted = f"{plural(result.count, 'solution')} ({result.distinct})"
+        if result.complete:
+            say(f"{counted} {who}", "bold")
+        else:
+            say(f"{counted} so far: {result.message or 'stopped at --limit'} {who}", "yellow")
+
+
+def show_proof(proof: "Proof") -> None:
+    for solution in proof.solutions:
+        say(f"{solution} = {proof.target}", "green")
+    if not proof.evidence:
+        show_verdict(proof)
+        return
+    verdict = "proved" if proof.proved else "not certified"
+    say(f"{verdict}: no solution under the rules: {proof.rules.in_words()}", "bold")
+    for piece in proof.evidence:
+        if piece.method == "certificate":
+            where = "not saved" if piece.file is None else f"saved as {piece.file}"
+            what = f"{piece.bytes:,} bytes, accepted by the checker, {where}"
+        else:
+            what = "refuted it"
+        say(f"  {piece.method}: {what} ({piece.seconds:.2f} s)")
+    if proof.message:
+        say(f"  {proof.message}", "yellow")
+
+
+def show_check(check: "Check", puzzle: Puzzle) -> None:
+    show_puzzle(puzzle)
+    if check.correct:
+        say("correct", "green")
+    else:
+        say(f"{check.reason}: {check.message}", "red")
+
+
+def show_reach(reach: Reach, targets: range | None) -> None:
+    flags = reach.rules.as_flags()
+    say(" ".join(map(str, reach.numbers)) + (f"  ({flags})" if flags else ""), "bold")
+    if reach.values:
+        print(*reach.values)
+    among = "" if targets is None else f" in {targets.start}..{targets.stop - 1}"
+    who = f"({reach.backend}, {reach.seconds:.2f} s)"
+    counted = plural(len(reach.values), "value") + among
+    if reach.complete:
+        say(f"{counted}; first missing: {reach.first_missing} {who}", "bold")
+    else:
+        known = f"{counted}; first missing " if reach.values else ""
+        say(f"{known}unknown: {reach.message} {who}", "yellow")
+
+
+def sweep_line(sweep: "Sweep") -> str:
+    parts = [
+        f"{sweep.solvable:,} of {sweep.puzzles:,} puzzles solvable",
+        f"{sweep.hands:,} hand{'' if sweep.hands == 1 else 's'}",
+    ]
+    if sweep.solutions is not None:
+        parts.append(f"{sweep.solutions:,} solutions")
+    if sweep.unknown:
+        parts.append(f"{sweep.unknown:,} unknown")
+    return f"{', '.join(parts)} ({sweep.backend}, {sweep.seconds:.2f} s)"
+
+
+def batch_line(summary: "BatchSummary", graded: bool) -> str:
+    names = ["correct", "wrong"] if graded else ["solved", "unsolvable", "unknown"]
+    names += ["errors", "duplicates"] + ["resumed"] * bool(summary.resumed)
+    counts = ", ".join(f"{getattr(summary, name):,} {name}" for name in names)
+    return f"{summary.rows:,} rows: {counts} ({summary.seconds:.2f} s)"
