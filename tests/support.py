@@ -1,0 +1,93 @@
+"""What several test files need."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import strategies as st
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+COMMAND = [sys.executable, "-m", "fourops"]
+
+# No back end can finish this one.
+ENDLESS = "101 103 107 109 113 127 131 137 139 149 151 157 = 1000000000000000003/1000003"
+
+rule_sets = st.fixed_dictionaries(
+    {
+        "use": st.sampled_from(["all", "any"]),
+        "order": st.sampled_from(["any", "fixed"]),
+        "steps": st.sampled_from(["rational", "integer", "nonnegative", "positive"]),
+        "ops": st.just("+-*/")
+        | st.sets(st.sampled_from("+-*/"), min_size=1).map(sorted).map("".join),
+        "brackets": st.booleans(),
+        "concat": st.booleans(),
+        "negation": st.booleans(),
+    }
+)
+# Few different values, so that zeros and repeats are common.
+small_numbers = st.sampled_from([0, 0, 1, 1, 2, 2, 3, 4, 5, 7, 11, 12])
+
+
+def cli(*arguments, input="", **options):
+    words = [word for a in arguments for word in (a.split() if isinstance(a, str) else [a])]
+    return subprocess.run(
+        [*COMMAND, *map(str, words)],
+        input=input,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+        **options,
+    )
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def cases(name):
+    return json_lines((DATA / "cases" / name).read_text(encoding="utf-8"))
+
+
+def as_keywords(arguments):
+    """Command-line arguments of a case, as the library's."""
+    numbers, keywords, words = [], {}, iter(arguments)
+    for word in words:
+        if word in ("--negation", "--brackets", "--concat", "--no-concat"):
+            keywords[word.removeprefix("--").removeprefix("no-")] = word != "--no-concat"
+        elif word.startswith("--"):
+            keywords[word[2:]] = next(words)
+        else:
+            numbers.append(word)
+    return {"numbers": " ".join(numbers), **keywords}
+
+
+def published_table(name):
+    path = ROOT.parent / "shared" / "tables" / name
+    if not path.exists():
+        pytest.skip(f"the published table {name} is not beside the checkout")
+    return path.read_text()
+
+
+def published_counts(name):
+    rows = (line.split("\t") for line in published_table(name).splitlines())
+    return {tuple(map(int, row[0].split())): int(row[1]) for row in rows}
+
+
+def wait_until(condition, seconds=120):
+    give_up = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.02)
+    return outcome
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
