@@ -62,7 +62,7 @@ class Benchmarks:
         python = Job([sys.executable, "-c", "pass"])
         tiles = "solve --game countdown 25 50 75 100"
         jobs = {
-            "an ordinary Countdown round": fourops(f"{tiles} 3 6 = 812", "solved"),
+            "an ordinary Countdown round": fourops(f"{tiles} 3 6 = 531", "solved"),
             "a hard one, 952": fourops(f"{tiles} 3 6 = 952", "solved"),
             "an impossible one, 962, with `--closest`": fourops(
                 f"{tiles} 3 6 = 962 --closest", "961"

@@ -55,7 +55,7 @@ def test_closest_on_a_large_hand():
 def test_easy_puzzles_stay_easy_when_large(target):
     result = fourops.solve(range(1, 13), target)
     assert result.status == "solved"
-    assert result.statistics["values tried"] < 150_000
+    assert result.statistics["values tried"] < 100_000
 
 
 def test_zero_times_a_large_hand():

@@ -49,10 +49,13 @@ def map_chunks(
     items: Iterable[Item],
     placement: Placement,
     chunk_length: int | None = None,
+    *,
+    in_threads: bool = False,
 ) -> Generator[Done, None, None]:
     """The function's result for each chunk, in order, with only a few chunks read ahead.
 
     Without a set length, chunks are sized as they go to take a fraction of a second.
+    `in_threads` is for work that is all in kernels: processes would each load them again.
     """
     chunks = _Chunker(items, chunk_length)
     if placement.scheduler is None:
@@ -63,7 +66,7 @@ def map_chunks(
             yield chunks.learn(_timed(function, chunk))
     if not (chunk := chunks.take()):
         return
-    with _executor(placement) as (executor, workers):
+    with _executor(placement, in_threads) as (executor, workers):
         running: deque[Future[tuple[Done, float]]] = deque()
         while chunk or running:
             while chunk and len(running) < _CHUNKS_AHEAD_PER_WORKER * workers:
@@ -96,14 +99,21 @@ class _Chunker(Generic[Item]):
 
 
 @contextmanager
-def _executor(placement: Placement) -> Iterator[tuple[Executor, int]]:
-    if placement.scheduler is None:
-        pool = _ProcessPool(placement.processes)
-        try:
-            yield pool, placement.processes
-        finally:
-            pool.kill()
+def _executor(placement: Placement, in_threads: bool) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many chunks it works on at once."""
+    if placement.scheduler is not None:
+        with _cluster(placement) as cluster:
+            yield cluster
         return
+    pool = (ThreadPoolExecutor if in_threads else _ProcessPool)(placement.processes)
+    try:
+        yield pool, placement.processes
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def _cluster(placement: Placement) -> Iterator[tuple[Executor, int]]:
     try:
         import distributed
     except ImportError:
@@ -137,9 +147,9 @@ class _ProcessPool(ThreadPoolExecutor):
     def submit(self, function: Callable[..., Done], /, *arguments: Any, **_: Any) -> Future[Done]:
         return super().submit(self._call, function, arguments)
 
-    def kill(self) -> None:
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._crew.dismiss()
-        self.shutdown(cancel_futures=True)
+        super().shutdown(wait, cancel_futures=cancel_futures)
 
     def _call(self, function: Callable[..., Done], arguments: tuple[Any, ...]) -> Done:
         # If the process was killed from outside, a new one gets one more try.

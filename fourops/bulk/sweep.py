@@ -74,7 +74,7 @@ def run_sweep(
     totals: Counter[str] = Counter()
     with ExitStack() as stack:
         append = stack.enter_context(open_output(output, shape)) if output else None
-        chunks = map_chunks(job, deck.hands(), placement, chunk_length)
+        chunks = map_chunks(job, deck.hands(), placement, chunk_length, in_threads=job.use_kernels)
         for rendered, counts in stack.enter_context(closing(chunks)):
             if append is not None:
                 append(rendered)

@@ -45,7 +45,6 @@ class Task:
 
 
 def _resident_bytes() -> int:
-    # Imported here so that a puzzle that ends before the first look at memory never pays for it.
     import psutil
 
     return int(psutil.Process().memory_info().rss)

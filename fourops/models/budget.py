@@ -12,6 +12,8 @@ from fourops.models.errors import InputError, UnfinishedError, quoted
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MEMORY = 4 << 30
 
+# Quick puzzles end before the first look at memory, and so never load the means to look.
+_FIRST_LOOK_SECONDS = 0.25
 _MEMORY_POLL_SECONDS = 0.05
 _SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?", re.IGNORECASE)
 
@@ -44,7 +46,7 @@ class Budget:
         self._resident_bytes = resident_bytes
         self._resident_at_start: int | None = None
         self._started = time.monotonic()
-        self._next_look = min(self.timeout, _MEMORY_POLL_SECONDS)
+        self._next_look = min(self.timeout, _FIRST_LOOK_SECONDS)
 
     @property
     def elapsed(self) -> float:

@@ -15,6 +15,7 @@ from fourops.models.rules import OPERATORS
 LONGEST_TEXT = 1_000_000
 _MOST_SIDES = 20
 
+_BARE = re.compile(r"[0-9(][-+*/()0-9 ]{0,999}")
 _TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
 _BOX = re.compile(r"\\boxed\s{0,9}\{")
 _WORD = re.compile(r"(?<![\\a-zA-Z])[^\W\d]{2,}[:,]?")
@@ -74,7 +75,7 @@ def _grade_side(side: Parsed, puzzle: Puzzle) -> Check:
         fault = Violation("wrong_numbers", f"{quoted(side.foreign_number)} is not a given number")
     if fault is None:
         return Check(True, None, puzzle.target, "correct")
-    return Check(False, fault.reason, _value(side), fault.message)
+    return Check(False, fault.reason, fault.value or _value(side), fault.message)
 
 
 def _value(side: Parsed) -> Fraction | None:
@@ -89,6 +90,8 @@ def _sides(answer: object) -> list[Parsed]:
         raise InputError("the answer is not text")
     if len(answer) > LONGEST_TEXT:
         raise InputError(f"the text is over {LONGEST_TEXT:,} characters long")
+    if _BARE.fullmatch(answer):
+        return [parse(answer)]
     text = _last_marked(answer) if "<" in answer or "\\boxed" in answer else answer
     text = text.strip()
     if len(text) > MOST_CHARACTERS:

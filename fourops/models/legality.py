@@ -29,6 +29,8 @@ _STEP_NAMES = {
 class Violation(NamedTuple):
     reason: Reason
     message: str
+    value: Fraction | None = None
+    """What the expression makes, where that is the fault."""
 
 
 def violation(
@@ -54,8 +56,10 @@ def violation(
     if walk.bad_step:
         return Violation("step_not_allowed", walk.bad_step)
     target = puzzle.target
-    if value[0] * target.denominator != target.numerator * value[1]:
-        return Violation("wrong_value", f"it makes {Fraction(*value)}, not {target}")
+    top, bottom = target.as_integer_ratio()
+    if value[0] * bottom != top * value[1]:
+        made = Fraction(*value)
+        return Violation("wrong_value", f"it makes {made!s}, not {target!s}", made)
     return None
 
 
@@ -66,15 +70,12 @@ def _listed(numbers: tuple[int, ...] | list[int]) -> str:
 class _Walk:
     """One pass that evaluates a tree and notes the first fault of each kind."""
 
-    bad_operator = ""
-    zero_division = ""
-    bad_step = ""
-
     def __init__(self, rules: Rules, minus_anywhere: bool) -> None:
         self.rules = rules
         self.minus_anywhere = minus_anywhere
         self.whole = rules.whole
         self.written: list[int] = []
+        self.bad_operator = self.zero_division = self.bad_step = ""
 
     def visit(self, node: Expression) -> Ratio | None:
         """The node's value; None if it divides by zero."""

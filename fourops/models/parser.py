@@ -32,7 +32,8 @@ _DECORATION = re.compile(
     r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad|boxed|text(?:bf|rm)?|math(?:bf|rm))"
     r"(?![a-zA-Z])|\\[,;:! ()\[\]]|[$`~]"
 )
-_TOKEN = re.compile(r"\d+(?:\.\d+)?|\.\d+|\*\*|//|\\?[a-zA-Z]+|\\[{}%]|\S")
+_EXOTIC = re.compile(r"[^-+*/()0-9 ]")
+_TOKEN = re.compile(r"[-+()]|\d+(?:\.\d+)?|\.\d+|\*\*?|//?|\\?[a-zA-Z]+|\\[{}%]|\S")
 _FRACTION_OF_DIGITS = re.compile(r"(\\[dtc]?frac)\s*(\d|\{\d+\})\s*(\d)?")
 _FRACTION = "\\frac"
 _SPELLINGS = {
@@ -82,10 +83,10 @@ def parse(text: str) -> Parsed:
     """Raises InputError if the text is no expression. Nothing in it is ever executed."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the expression is over {MOST_CHARACTERS:,} characters long")
-    text = plain_signs(text)
-    if "frac" in text:
-        text = _FRACTION_OF_DIGITS.sub(_brace_arguments, text)
-    return _Parser().read(_TOKEN.findall(_DECORATION.sub(" ", text)))
+    if _EXOTIC.search(text):
+        text = _FRACTION_OF_DIGITS.sub(_brace_arguments, plain_signs(text))
+        text = _DECORATION.sub(" ", text)
+    return _Parser().read(_TOKEN.findall(text))
 
 
 def _brace_arguments(match: re.Match[str]) -> str:
@@ -95,11 +96,10 @@ def _brace_arguments(match: re.Match[str]) -> str:
 class _Parser:
     """Operator precedence with two stacks: no recursion for deep brackets to exhaust."""
 
-    foreign_operator: str | None = None
-    foreign_number: str | None = None
-    numbers = digits = depth = minuses = 0
-
     def __init__(self) -> None:
+        self.foreign_operator: str | None = None
+        self.foreign_number: str | None = None
+        self.numbers = self.digits = self.depth = self.minuses = 0
         self.operands: list[Expression] = []
         self.pending: list[str] = [""]
 
@@ -198,7 +198,8 @@ class _Parser:
         return Operation("/", number, 10 ** len(decimals)) if decimals else number
 
     def _push_operator(self, operator: str) -> None:
-        self._reduce(_BINDING[operator])
+        if self.pending[-1] in _BINDING:
+            self._reduce(_BINDING[operator])
         self.pending.append(operator)
 
     def _reduce(self, binding: int) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Rational, Real
 from typing import Any, TypeGuard
 
@@ -18,6 +19,8 @@ Span = str | range | tuple[int, int]
 _NUMBER_LIMIT = 10**NUMBER_DIGITS
 _TARGET_LIMIT = 10**TARGET_DIGITS
 _LARGEST_EXACT_FLOAT = 2**53
+# Making a Fraction takes as long as reading a whole hand, and targets repeat.
+_whole_fraction = lru_cache(maxsize=4096)(Fraction)
 _CARDS = {"a": 1, "j": 11, "q": 12, "k": 13}
 # Not NFKC, which would quietly turn 3² into 32.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -72,7 +75,7 @@ def read_numbers(numbers: Numbers, game: Game) -> Hand:
 
 def read_target(target: object) -> Fraction:
     if type(target) is int and -_TARGET_LIMIT < target < _TARGET_LIMIT:
-        return Fraction(target)
+        return _whole_fraction(target)
     if isinstance(target, Rational) and not isinstance(target, bool):
         value = Fraction(int(target.numerator), int(target.denominator))
     elif isinstance(target, Real | Decimal) and not isinstance(target, bool):

@@ -143,9 +143,11 @@ GAMES = {
 
 def game_of(**options: Unpack[RuleOptions]) -> Game:
     """The chosen game, or plain defaults, with its rules overridden by the other options."""
-    if not isinstance(options.get("ops"), str | None):
-        raise InputError("ops must be a string, such as '+-*/'")
-    return _game_of(**options)
+    try:
+        return _game_of(**options)
+    except TypeError:
+        # An unhashable value: uncached, it gets a message of its own.
+        return _game_of.__wrapped__(**options)
 
 
 @lru_cache(maxsize=256, typed=True)

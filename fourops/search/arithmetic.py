@@ -13,10 +13,17 @@ Value: TypeAlias = Any
 Way: TypeAlias = str
 """An operator, with `r` before it when the operands are reversed: x `r-` y is y - x."""
 
+NEED_FOR = {"+": 0, "r+": 0, "-": 1, "r-": 2, "*": 3, "r*": 3, "/": 4, "r/": 5}
+
 
 class Arithmetic(NamedTuple):
     outcomes: Callable[[Way, Value, Iterable[Value]], list[Value | None]]
     """`x way y` for each y; None where there is no such value."""
+    needs: Callable[[Value, Value], tuple[Value | None, ...]]
+    """For a target and a y, the x with `y way x` equal to the target, at `NEED_FOR[way]`.
+
+    None where there is no such x, and also for `0*x` and `0/x`, where any x would do.
+    """
     sieve_of: Callable[[Collection[Value]], Container[Any]]
     sift: Callable[[Value, Collection[Value], Container[Any]], Collection[Value]]
     """The ys for which `x way y` may be in the sieve, some way or other. x is not 0."""
@@ -70,6 +77,37 @@ def _rational_outcomes(
     return [((n := a * c) // (g := gcd(n, m := b * d)), m // g) for c, d in ys]
 
 
+def _whole_needs(target: int, y: int) -> tuple[int | None, ...]:
+    return (
+        target - y,
+        y - target,
+        target + y,
+        target // y if y and not target % y else None,
+        y // target if y and target and not y % target else None,
+        target * y if y else None,
+    )
+
+
+def _rational_needs(
+    target: tuple[int, int], y: tuple[int, int]
+) -> tuple[tuple[int, int] | None, ...]:
+    (a, b), (c, d) = target, y
+    ad, cb, bd = a * d, c * b, b * d
+    common = gcd(ad - cb, bd)
+    gap, gap_bottom = (ad - cb) // common, bd // common
+    common = gcd(ad + cb, bd)
+    total = (ad + cb) // common, bd // common
+    quotient = inverse = product = None
+    if c:
+        common = gcd(ad, cb) if c > 0 else -gcd(ad, cb)
+        top, bottom = quotient = ad // common, cb // common
+        if top:
+            inverse = (bottom, top) if top > 0 else (-bottom, -top)
+        common = gcd(a * c, bd)
+        product = a * c // common, bd // common
+    return (gap, gap_bottom), (-gap, gap_bottom), total, quotient, inverse, product
+
+
 def _sift_whole(x: int, ys: Collection[int], made: Container[int]) -> list[int]:
     return [
         y
@@ -105,6 +143,7 @@ def _sift_rational(
 
 _WHOLE = Arithmetic(
     _whole_outcomes,
+    _whole_needs,
     sieve_of=lambda table: table,
     sift=_sift_whole,
     from_fraction=lambda value: value.numerator if value.denominator == 1 else None,
@@ -114,6 +153,7 @@ _WHOLE = Arithmetic(
 )
 _RATIONAL = Arithmetic(
     _rational_outcomes,
+    _rational_needs,
     sieve_of=lambda table: {n / d for n, d in table},
     sift=_sift_rational,
     from_fraction=lambda value: (value.numerator, value.denominator),

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # From this size a hard puzzle takes the plain search longer than the kernels take to load.
 _LARGE_HAND = 8
 # About a tenth of a second, in which the plain search solves most easy puzzles of any size.
-_QUICK_TRY_EFFORT = 150_000
+_QUICK_TRY_EFFORT = 100_000
 # Most misses are near, so a few questions usually save tabulating the whole hand.
 _DISTANCES_TRIED_WHEN_SMALL = 6
 _DISTANCES_TRIED_WHEN_LARGE = 200

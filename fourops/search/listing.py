@@ -39,16 +39,15 @@ class ClassLister:
             yield leaf, form
         for split, way, small_value, large_value in self._tables.steps(part, value):
             operator, is_reversed = way[-1], way[0] == "r"
-            for small, small_form in self._members(split.small, small_value):
-                for large, large_form in self._members(split.large, large_value):
-                    check_budget()
-                    if is_reversed:
-                        form = combine(operator, large_form, small_form, ordered)
-                    else:
-                        form = combine(operator, small_form, large_form, ordered)
+            for small in self._members(split.small, small_value):
+                for large in self._members(split.large, large_value):
+                    left, right = (large, small) if is_reversed else (small, large)
+                    form = combine(operator, left[1], right[1], ordered)
                     if form[0] not in members:
-                        member = members[form[0]] = operation(way, small, large), form
+                        member = members[form[0]] = Operation(operator, left[0], right[0]), form
                         yield member
+                        check_budget()
+                check_budget()
         self._listed[part, value] = list(members.values())
 
 

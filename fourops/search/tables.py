@@ -14,11 +14,9 @@ from typing import NamedTuple
 from fourops.models.budget import Budget
 from fourops.models.expression import Expression, Operation
 from fourops.models.rules import Rules
-from fourops.search.arithmetic import Value, Way, arithmetic_for
+from fourops.search.arithmetic import NEED_FOR, Value, Way, arithmetic_for
 from fourops.search.grammar import Grammar, Part, Split
 
-# If `small way large` is the target, then large is `target _UNDO[way] small`.
-_UNDO = {"+": "-", "r+": "-", "-": "r-", "r-": "+", "*": "/", "r*": "/", "/": "r/", "r/": "*"}
 _BATCH = 20_000
 _LARGEST_SIEVE = 500_000
 _STEERED_FROM = 7
@@ -102,23 +100,28 @@ class Tables:
             peels = [split for split in splits if split.small.guess == 1]
             splits = splits[len(peels) :]
             yield from self._steered_steps(peels, value)
-        outcomes, sift, zero = self.arithmetic.outcomes, self.arithmetic.sift, self.arithmetic.zero
+        needs_of, sift, zero = self.arithmetic.needs, self.arithmetic.sift, self.arithmetic.zero
+        is_zero = value == zero
+        self._spend(4 * len(splits))
         for split in splits:
             small, large, ways, _ = split
             small_values = small.table or self.table(small)
             part.spent += len(small_values) * len(ways)
-            for batch in self._batches(small_values):
-                if large.sieve is not None and value != zero:
+            for batch in self._batches(small_values) if len(small_values) > 8 else (small_values,):
+                if large.sieve is not None and not is_zero:
                     batch = sift(value, batch, large.sieve)
-                for way in ways if batch else ():
-                    scales = way[-1] in "*/"
-                    if scales and value == zero and zero in batch and way != "r/":
+                    if not batch:
+                        continue
+                candidates = [(y, needs_of(value, y)) for y in batch]
+                for way in ways:
+                    if is_zero and way in ("*", "r*", "/") and zero in batch:
                         yield from self._absorbing_steps(split, way)
-                    needs = outcomes(_UNDO[way], value, batch)
-                    for small_value, need in zip(batch, needs, strict=True):
-                        if need is None or (scales and small_value == zero):
+                    position = NEED_FOR[way]
+                    for small_value, needs in candidates:
+                        need = needs[position]
+                        if large.table is not None and need not in large.table:
                             continue
-                        if self.makes(large, need):
+                        if need is not None and self.makes(large, need):
                             yield Step(split, way, small_value, need)
 
     def release(self) -> None:
@@ -133,10 +136,9 @@ class Tables:
         for split in splits:
             for way in split.ways:
                 for small_value in self.table(split.small):
-                    (need,) = self.arithmetic.outcomes(_UNDO[way], value, [small_value])
-                    if need is None or (way[-1] in "*/" and small_value == self.arithmetic.zero):
-                        continue
-                    candidates.append(Step(split, way, small_value, need))
+                    need = self.arithmetic.needs(value, small_value)[NEED_FOR[way]]
+                    if need is not None:
+                        candidates.append(Step(split, way, small_value, need))
         candidates.sort(key=lambda step: self.arithmetic.height(step.large_value))
         return (step for step in candidates if self.makes(step.split.large, step.large_value))
 
