@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -6,6 +7,9 @@ import pytest
 from support import ENDLESS, cli, json_lines, published_counts, published_table
 
 import fourops
+from fourops.frontend.run import Run
+from fourops.frontend.settling import settle
+from fourops.frontend.task import Task
 from fourops.models.budget import Budget
 from fourops.models.legality import violation
 from fourops.models.puzzle import Puzzle
@@ -105,13 +109,13 @@ def test_small_kernels_give_the_plain_searchs_very_expression(kernels):
     assert used > 300
 
 
-def test_small_kernels_find_the_same_nearest_value():
-    driver = load_driver("small_hands", Budget()).SmallHand
-    for puzzle in random_puzzles(2, 200, [1, 3, 4, 5], [1, 2, 3, 5, 7, 9, 50]):
-        if puzzle.rules.whole:
-            target = int(puzzle.target)
-            nearest = driver(puzzle.numbers, puzzle.rules).nearest(target)
-            assert nearest == plain(puzzle).nearest(Fraction(target)), puzzle
+def test_the_short_cut_and_the_plain_search_give_one_result(monkeypatch):
+    load_driver("small_hands", Budget())
+    monkeypatch.setattr("fourops.search.engine._Rent.due_at_seconds", float("inf"))
+    task = Task(closest=True)
+    for puzzle in random_puzzles(2, 400, [1, 3, 4, 5], [0, 1, 2, 3, 5, 7, 9, 50]):
+        quick, slow = settle(puzzle, task), Run(puzzle, task).result()
+        assert replace(quick, seconds=0) == replace(slow, seconds=0)
 
 
 def test_small_kernels_survive_running_out_of_room(kernels):

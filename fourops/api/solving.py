@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Unpack, get_args
 
 from fourops.frontend.run import Run
+from fourops.frontend.settling import settle
 from fourops.frontend.task import Goal, Task
 from fourops.models import printing
 from fourops.models.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
@@ -39,7 +40,7 @@ def solve(
     """
     goal: Goal = "all" if all or limit is not None else "one"
     task = _task(goal, backend, distinct, limit, closest, timeout, memory)
-    return Run(read_puzzle(numbers, target, game_of(**rules)), task).result()
+    return settle(read_puzzle(numbers, target, game_of(**rules)), task)
 
 
 def count(
@@ -55,7 +56,7 @@ def count(
 ) -> Result:
     """The number of distinct solutions. It is the whole count only if `complete` is true."""
     task = _task("count", backend, distinct, limit, False, timeout, memory)
-    return Run(read_puzzle(numbers, target, game_of(**rules)), task).result()
+    return settle(read_puzzle(numbers, target, game_of(**rules)), task)
 
 
 def solutions(

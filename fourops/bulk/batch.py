@@ -87,7 +87,7 @@ def run_batch(
 
     with (
         open_output(output, shape, keep_bytes=keep_bytes, schema=source.schema) as append,
-        closing(map_chunks(job, rows, placement)) as chunks,
+        closing(map_chunks(job, ((number, *row) for number, row in rows), placement)) as chunks,
     ):
         for chunk in chunks:
             append(chunk.rendered)

@@ -1,16 +1,16 @@
 """What a worker does with the rows of a batch: read, answer, stamp and render each."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from fourops.bulk.layout import Layout, Reading, Record
-from fourops.bulk.rows import Row
+from fourops.bulk.rows import columns_of
 from fourops.bulk.writing import Kind, Shape, to_json
-from fourops.frontend.run import Run
+from fourops.frontend.settling import settle, settle_by_short_cut
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.grading import grade
@@ -18,6 +18,9 @@ from fourops.models.puzzle import Puzzle, identity
 from fourops.models.puzzle_text import read_target
 from fourops.models.rules import Rules
 
+A = TypeVar("A")
+B = TypeVar("B")
+Done = TypeVar("Done")
 BatchTask = Literal["solve", "count", "check"]
 
 STAMP = "resume"
@@ -78,20 +81,28 @@ class BatchJob:
     reading: Reading
     shape: Shape
 
-    def __call__(self, rows: list[tuple[int, Row]]) -> Chunk:
-        records, fingerprints = [], []
-        for number, row in rows:
-            columns, fault = row.columns()
-            try:
-                if fault is not None:
-                    raise InputError(fault)
-                puzzle, answer = self.layout.read(columns, self.reading)
-                record = self._answer(puzzle, answer)
-                fingerprints.append(fingerprint(puzzle))
-            except InputError as error:
-                record = {"status": "error", "message": f"line {row.line}: {error}"}
-            record["row"], record["line"], record["input"] = number, row.line, columns
-            record[STAMP] = self.stamp(columns)
+    def __call__(self, rows: list[tuple[int, int, Record | str, str | None]]) -> Chunk:
+        """Each row is its number and a `Row`'s fields: plain tuples pickle far faster."""
+        # Stage by stage and not row by row, because short loops stay in the processor's caches.
+        parsed = [columns_of(content, fault) for _, _, content, fault in rows]
+        questions = [_or_error(self._read, *columns_and_fault) for columns_and_fault in parsed]
+        readable = [question for question in questions if not isinstance(question, InputError)]
+        fingerprints = [fingerprint(puzzle) for puzzle, _ in readable]
+        stamps = [self.stamp(columns) for columns, _ in parsed]
+        answers = iter(self._answers(readable))
+        records = []
+        for (number, line, _, _), (columns, _), question, stamp in zip(
+            rows, parsed, questions, stamps, strict=True
+        ):
+            record = question if isinstance(question, InputError) else next(answers)
+            if isinstance(record, InputError):
+                record = {"status": "error", "message": f"line {line}: {record}"}
+            record["row"], record["line"], record["input"], record[STAMP] = (
+                number,
+                line,
+                columns,
+                stamp,
+            )
             records.append(record)
         outcomes = Counter(map(outcome_of, records))
         return Chunk(self.shape.render(records), outcomes, b"".join(fingerprints))
@@ -110,12 +121,35 @@ class BatchJob:
         columns = [reading.numbers_column, reading.target_column, reading.answer_column]
         return to_json([*asked, target, game.target, *columns])
 
-    def _answer(self, puzzle: Puzzle, answer: object) -> Record:
-        if self.kind != "check":
-            return Run(puzzle, self.task).result().as_dict()
-        # A column of bare numbers arrives as ints.
-        check = grade(str(answer) if type(answer) is int else answer, puzzle)
-        return check.as_dict() | {"numbers": list(puzzle.numbers), "target": str(puzzle.target)}
+    def _read(self, columns: Record, fault: str | None) -> tuple[Puzzle, object]:
+        if fault is not None:
+            raise InputError(fault)
+        return self.layout.read(columns, self.reading)
+
+    def _answers(self, questions: list[tuple[Puzzle, object]]) -> Sequence[Record | InputError]:
+        if self.kind == "check":
+            return [_grade(*question) for question in questions]
+        puzzles = [puzzle for puzzle, _ in questions]
+        results = [
+            result or _or_error(settle, puzzle, self.task)
+            for puzzle, result in zip(puzzles, settle_by_short_cut(puzzles, self.task), strict=True)
+        ]
+        return [
+            result if isinstance(result, InputError) else result.as_dict() for result in results
+        ]
+
+
+def _grade(puzzle: Puzzle, answer: object) -> Record:
+    # A column of bare numbers arrives as ints.
+    check = grade(str(answer) if type(answer) is int else answer, puzzle)
+    return check.as_dict() | {"numbers": list(puzzle.numbers), "target": str(puzzle.target)}
+
+
+def _or_error(stage: Callable[[A, B], Done], first: A, second: B) -> Done | InputError:
+    try:
+        return stage(first, second)
+    except InputError as error:
+        return error
 
 
 def _stamped_rules(rules: Rules) -> list[object]:

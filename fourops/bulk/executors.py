@@ -23,7 +23,7 @@ Progress = Callable[[int, int | None], None]
 # Starting workers takes about this long, so shorter work never starts them.
 _SECONDS_ALONE = 0.3
 _SECONDS_A_CHUNK = 0.25
-_LONGEST_CHUNK = 4000
+_LONGEST_CHUNK = 1000
 _CHUNKS_AHEAD_PER_WORKER = 3
 _SECONDS_TO_CONNECT = 10
 

@@ -204,7 +204,7 @@ def _numbers(record: Record, paths: tuple[KeyPath, ...]) -> Any:
 
 
 def _is_blank(cell: object) -> bool:
-    return cell is None or cell == [] or (isinstance(cell, str) and not cell.strip())
+    return not cell.strip() if isinstance(cell, str) else cell is None or cell == []
 
 
 def _attempt(read: Callable[[Any], Any], cell: object) -> Any:

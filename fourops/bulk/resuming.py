@@ -12,7 +12,7 @@ from fourops.bulk.rows import Row
 from fourops.bulk.writing import Shape
 from fourops.models.errors import InputError, quoted
 
-_ROW_STARTS = (b'{"numbers": ', b'{"status": ', b'{"correct": ')
+_ROW_STARTS = (b'{"numbers":', b'{"status":', b'{"correct":')
 
 
 def finished_rows(

@@ -18,17 +18,23 @@ class Row(NamedTuple):
     fault: str | None = None
 
     def columns(self) -> tuple[dict[str, Any], str | None]:
-        """The user's own columns, and what is wrong with the row, if anything."""
-        if not isinstance(self.content, str):
-            return self.content, self.fault
-        try:
-            require_decoded(self.content)
-            return as_columns(json.loads(self.content)), None
-        except InputError as error:
-            fault = str(error)
-        except (ValueError, RecursionError) as error:
-            fault = f"the line is not JSON ({getattr(error, 'msg', 'too large')}); mend or drop it"
-        return {TEXT: self.content.rstrip("\r\n")}, fault
+        return columns_of(self.content, self.fault)
+
+
+def columns_of(
+    content: dict[str, Any] | str, fault: str | None
+) -> tuple[dict[str, Any], str | None]:
+    """The user's own columns, and what is wrong with the row, if anything."""
+    if not isinstance(content, str):
+        return content, fault
+    try:
+        require_decoded(content)
+        return as_columns(json.loads(content)), None
+    except InputError as error:
+        fault = str(error)
+    except (ValueError, RecursionError) as error:
+        fault = f"the line is not JSON ({getattr(error, 'msg', 'too large')}); mend or drop it"
+    return {TEXT: content.rstrip("\r\n")}, fault
 
 
 def as_columns(item: object) -> dict[str, Any]:

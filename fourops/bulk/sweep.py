@@ -17,7 +17,7 @@ from fourops.bulk.executors import Placement, Progress, map_chunks
 from fourops.bulk.layout import Record
 from fourops.bulk.writing import Kind, Shape, format_of, open_output
 from fourops.frontend.reach import kernels_sweep, reach_flags
-from fourops.frontend.run import Run
+from fourops.frontend.settling import settle
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Hand, Puzzle
@@ -161,7 +161,7 @@ class _SweepJob:
         return _hand_record(hand, own["solvable"], solutions, missing, unknown)
 
     def _solve(self, hand: Hand, target: Fraction | int, counts: Counter[str]) -> Result:
-        result = Run(Puzzle(hand, Fraction(target), self.rules), self.task).result()
+        result = settle(Puzzle(hand, Fraction(target), self.rules), self.task)
         counts["solvable"] += result.status is Status.SOLVED
         counts["solutions"] += result.count or 0
         counts["unknown"] += not result.complete

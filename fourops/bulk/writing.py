@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
+import msgspec
+
 from fourops.bulk.layout import Record
 from fourops.models.errors import InputError, UnfinishedError, quoted
 
@@ -24,6 +26,9 @@ OTHER_COLUMNS = "input.other"
 
 _FORMULA_START = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7e]+")
+_encode_lines = msgspec.json.Encoder(enc_hook=str).encode_lines
 
 to_json = json.JSONEncoder(default=str, check_circular=False).encode
 
@@ -53,7 +58,7 @@ class Shape(NamedTuple):
 
     def render(self, records: Sequence[Record]) -> bytes | list[list[Any]]:
         if self.format == "jsonl":
-            return "".join([to_json(record) + "\n" for record in records]).encode()
+            return _json_lines(records)
         rows = list(map(self._cells, records))
         return _csv_lines(rows) if self.format == "csv" else rows
 
@@ -139,8 +144,17 @@ def open_output(
 
 
 def _write_to_standard_output(data: bytes) -> None:
-    sys.stdout.write(data.decode())
+    # Escaped, so that no text can drive a terminal, whatever its encoding.
+    sys.stdout.write(_NOT_ASCII.sub(lambda text: to_json(text[0])[1:-1], data.decode()))
     sys.stdout.flush()
+
+
+def _json_lines(records: Sequence[Record]) -> bytes:
+    try:
+        return _encode_lines(records)
+    except UnicodeEncodeError:
+        # A row holds bytes that were not text, which only an escape can keep.
+        return "".join(to_json(record) + "\n" for record in records).encode()
 
 
 def _csv_lines(rows: list[list[Any]]) -> bytes:

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
 from fourops.display.terminal import console
@@ -45,13 +45,15 @@ class Activity:
     def advance(self, done: int, total: int | None) -> None:
         self._done, self._total = done, total
 
-    @contextmanager
-    def aside(self) -> Iterator[None]:
+    def aside(self) -> AbstractContextManager[None]:
         """Step out of the way of results that go to the same screen."""
+        return self._hidden() if self._shares_screen else nullcontext()
+
+    @contextmanager
+    def _hidden(self) -> Iterator[None]:
         with self._lock:
-            if self._shares_screen:
-                self._hide()
-                self._last_output = time.monotonic()
+            self._hide()
+            self._last_output = time.monotonic()
             yield
 
     def _hide(self) -> None:

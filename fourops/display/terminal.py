@@ -21,7 +21,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def harmless(text: str) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(line: str, style: str | None = None) -> None:
@@ -29,7 +29,8 @@ def say(line: str, style: str | None = None) -> None:
     if style and sys.stdout.isatty():
         console().print(harmless(line), style=style, soft_wrap=True)
     else:
-        print(harmless(line), flush=True)
+        sys.stdout.write(harmless(line) + "\n")
+        sys.stdout.flush()
 
 
 def say_json(record: dict[str, Any]) -> None:

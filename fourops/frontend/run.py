@@ -1,10 +1,8 @@
 """The one loop: next model, exact re-check, drop duplicates, block. It alone gives verdicts."""
 
 from collections.abc import Generator, Hashable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 
-from fourops.frontend.auto import choose_backend
 from fourops.frontend.protocol import CountsWritten, FindsClosest, Session
 from fourops.frontend.registry import load_backend
 from fourops.frontend.task import Task
@@ -16,9 +14,9 @@ from fourops.models.legality import Reason, Violation, violation
 from fourops.models.printing import show
 from fourops.models.puzzle import Puzzle, require_solvable_size
 from fourops.models.result import Closest, Result, Status
-from fourops.models.tidying import tidy
+from fourops.models.tidying import plainest
 
-_NO_DISTANCE = Fraction(0)
+NO_DISTANCE = Fraction(0)
 
 
 class Run:
@@ -29,9 +27,7 @@ class Run:
         self.puzzle = puzzle
         self.task = task
         self._distinct = None if task.goal == "one" else task.distinct
-        self.backend = task.backend
-        if self.backend == "auto":
-            self.backend = "search" if task.closest else choose_backend(puzzle, self._distinct)
+        self.backend = task.backend_for(puzzle)
         self.budget = budget or task.new_budget()
         self.found = 0
         self.closest: Expression | None = None
@@ -59,7 +55,7 @@ class Run:
         solutions = tuple(map(show, self._shown))
         closest = None
         if self.closest is not None and self.found:
-            closest = Closest(puzzle.target, _NO_DISTANCE, solutions[0])
+            closest = Closest(puzzle.target, NO_DISTANCE, solutions[0])
         elif self.closest is not None:
             value = evaluate(self.closest)
             closest = Closest(value, abs(value - puzzle.target), show(self.closest))
@@ -131,7 +127,7 @@ class Run:
     def _checked_solutions(self, session: Session) -> Iterator[Expression]:
         while (model := session.next_model()) is not None:
             for expression in model:
-                shown, fault = self._plainest(expression)
+                shown, fault = self._recheck(expression)
                 if fault is None:
                     yield shown
                 elif session.exact:
@@ -176,22 +172,17 @@ class Run:
         expression = session.closest()
         if expression is None:
             return None
-        shown, fault = self._plainest(expression, allowed_fault="wrong_value")
+        shown, fault = self._recheck(expression, allowed_fault="wrong_value")
         if fault is None or fault.reason != "wrong_value":
             raise self._wrong(expression, fault.message if fault else "it had found no solution")
         return shown
 
-    def _plainest(
+    def _recheck(
         self, expression: Expression, allowed_fault: Reason | None = None
     ) -> tuple[Expression, Violation | None]:
-        """The expression's tidy twin if that obeys the rules, else itself, with its re-check."""
         will_be_shown = self.task.goal != "count" or not self.found
         if will_be_shown and self._distinct != "written":
-            with suppress(ZeroDivisionError):
-                twin = tidy(expression, self.puzzle.rules)
-                fault = violation(twin, self.puzzle)
-                if fault is None or fault.reason == allowed_fault:
-                    return twin, fault
+            return plainest(expression, self.puzzle, allowed_fault)
         return expression, violation(expression, self.puzzle)
 
     def _wrong(self, expression: Expression, why: str) -> SolverError:

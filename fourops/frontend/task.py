@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from fourops.frontend.auto import choose_backend
 from fourops.frontend.registry import require_backend
 from fourops.models.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT, Budget, read_memory
 from fourops.models.errors import InputError, quoted
+from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct, require_choice
 
 Goal = Literal["one", "all", "count"]
@@ -34,6 +36,13 @@ class Task:
         if not isinstance(timeout, int | float) or math.isnan(timeout) or timeout < 0:
             raise InputError(f"timeout cannot be {quoted(timeout)}; give seconds, or 0 for none")
         read_memory(self.memory)
+
+    def backend_for(self, puzzle: Puzzle) -> str:
+        if self.backend != "auto":
+            return self.backend
+        if self.closest:
+            return "search"
+        return choose_backend(puzzle, None if self.goal == "one" else self.distinct)
 
     def for_bulk(self) -> "Task":
         """In bulk work `auto` is always search."""

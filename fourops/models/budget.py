@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from fourops.models.errors import InputError, UnfinishedError, quoted
 
@@ -22,6 +23,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@lru_cache(maxsize=16)
 def read_memory(size: int | str) -> int:
     """Bytes, from a count of bytes or a size such as `512M` or `4GiB`."""
     if isinstance(size, int) and size > 0:

@@ -18,7 +18,8 @@ Texts: TypeAlias = tuple[str, ...]
 Form: TypeAlias = tuple[str, str, str, Texts, Texts, int]
 """(key, key of the negative, kind, parts, the parts inverted, sign).
 
-The kind is "+", "*", or "" for a number. Only a product uses the sign: 1, -1, or 0 for both.
+The kind is "+", "*", or "" for a number. A number is its own one factor.
+A sum has no use for the sign, which is 1, -1, or 0 for both.
 """
 
 
@@ -30,7 +31,7 @@ def algebraic_key(expression: Expression, *, ordered: bool = False) -> str:
 def form_of(expression: Expression, ordered: bool) -> Form:
     if isinstance(expression, int):
         text = str(expression)
-        return text, "-" + text, "", (), (), 1
+        return text, "-" + text, "", ("*" + text,), ("/" + text,), 1
     if isinstance(expression, Negation):
         return negate(form_of(expression.operand, ordered))
     operator, left, right = expression
@@ -61,8 +62,8 @@ def combine(operator: str, left: Form, right: Form, ordered: bool) -> Form:
         key = " ".join(terms if ordered else sorted(terms))
         negative = " ".join(negated if ordered else sorted(negated))
         return f"({key})", f"({negative})", "+", terms, negated, 1
-    factors, inverted, sign = left[3:] if left[2] == "*" else _as_factor(left)
-    more, more_inverted, more_sign = right[3:] if right[2] == "*" else _as_factor(right)
+    factors, inverted, sign = _as_factor(left) if left[2] == "+" else left[3:]
+    more, more_inverted, more_sign = _as_factor(right) if right[2] == "+" else right[3:]
     if operator == "/":
         more, more_inverted = more_inverted, more
     factors += more

@@ -1,7 +1,8 @@
 """Expressions as trees, and their exact values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 
@@ -20,6 +21,10 @@ Expression: TypeAlias = int | Operation | Negation
 
 Ratio: TypeAlias = tuple[int, int]
 """Numerator and positive denominator, not reduced: ten times as fast as `Fraction`."""
+
+new_operation: Callable[[tuple[str, Expression, Expression]], Operation]
+new_operation = partial(tuple.__new__, Operation)
+"""For hot loops: twice as fast as calling `Operation`."""
 
 PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2}
 

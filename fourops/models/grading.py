@@ -8,14 +8,13 @@ from typing import Any
 from fourops.models.errors import InputError, quoted
 from fourops.models.expression import evaluate, leaves
 from fourops.models.legality import Reason, Violation, violation
-from fourops.models.parser import MOST_CHARACTERS, Parsed, parse, plain_signs
+from fourops.models.parser import MOST_CHARACTERS, Parsed, parse, parse_common, plain_signs
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import OPERATORS
 
 LONGEST_TEXT = 1_000_000
 _MOST_SIDES = 20
 
-_BARE = re.compile(r"[0-9(][-+*/()0-9 ]{0,999}")
 _TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
 _BOX = re.compile(r"\\boxed\s{0,9}\{")
 _WORD = re.compile(r"(?<![\\a-zA-Z])[^\W\d]{2,}[:,]?")
@@ -90,9 +89,9 @@ def _sides(answer: object) -> list[Parsed]:
         raise InputError("the answer is not text")
     if len(answer) > LONGEST_TEXT:
         raise InputError(f"the text is over {LONGEST_TEXT:,} characters long")
-    if _BARE.fullmatch(answer):
-        return [parse(answer)]
     text = _last_marked(answer) if "<" in answer or "\\boxed" in answer else answer
+    if (common := parse_common(text)) is not None:
+        return [Parsed(common)]
     text = text.strip()
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the expression is over {MOST_CHARACTERS:,} characters long")
@@ -105,7 +104,7 @@ def _sides(answer: object) -> list[Parsed]:
     sides = _EQUALS.split(text)
     if len(sides) > _MOST_SIDES:
         raise InputError(f"there are over {_MOST_SIDES} equals signs")
-    return list(map(parse, sides))
+    return [parse(side) if (tree := parse_common(side)) is None else Parsed(tree) for side in sides]
 
 
 def _last_marked(text: str) -> str:

@@ -18,11 +18,12 @@ def spells(given: Hand, written: Sequence[int], rules: Rules, *, in_order: bool)
     """Whether `written` uses up `given` as the rules on use and joining allow."""
     if rules.concat:
         return _spells_joined(given, written, rules.use == "all", in_order)
+    arrange = list if in_order else sorted
     if rules.use == "all":
-        return list(given) == list(written) if in_order else sorted(given) == sorted(written)
+        return arrange(given) == arrange(written)
     # Each search of the iterator uses it up as far as the match.
-    unused = iter(given if in_order else sorted(given))
-    return all(number in unused for number in (written if in_order else sorted(written)))
+    unused = iter(arrange(given))
+    return not [number for number in arrange(written) if number not in unused]
 
 
 def _spells_joined(given: Hand, written: Sequence[int], use_all: bool, in_order: bool) -> bool:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from fourops.models.expression import Expression, Negation, Ratio, apply
+from fourops.models.expression import Expression, Negation, Operation, Ratio, apply
 from fourops.models.joining import spells
 from fourops.models.printing import needs_brackets, show
 from fourops.models.puzzle import Puzzle
@@ -73,7 +73,7 @@ class _Walk:
     def __init__(self, rules: Rules, minus_anywhere: bool) -> None:
         self.rules = rules
         self.minus_anywhere = minus_anywhere
-        self.whole = rules.whole
+        self.whole = rules.steps != "rational"
         self.written: list[int] = []
         self.bad_operator = self.zero_division = self.bad_step = ""
 
@@ -82,17 +82,12 @@ class _Walk:
         if isinstance(node, int):
             self.written.append(node)
             return node, 1
-        if isinstance(node, Negation):
-            self._check_negation(node)
-            inner = self.visit(node.operand)
-            if inner is None:
-                return None
-            value = -inner[0], inner[1]
-        else:
+        rules = self.rules
+        if isinstance(node, Operation):
             operator, left, right = node
-            if operator not in self.rules.ops:
-                self._reject(f"{operator} is not allowed; the operators are {self.rules.ops}")
-            if not self.rules.brackets and (
+            if operator not in rules.ops:
+                self._reject(f"{operator} is not allowed; the operators are {rules.ops}")
+            if not rules.brackets and (
                 needs_brackets(operator, left, on_right=False)
                 or needs_brackets(operator, right, on_right=True)
             ):
@@ -104,8 +99,14 @@ class _Walk:
                 self.zero_division = self.zero_division or f"{show(node)} divides by zero"
                 return None
             value = apply(operator, left_value, right_value)
-        if self.whole and not self.rules.allows_step(*value) and not self.bad_step:
-            allowed = _STEP_NAMES[self.rules.steps]
+        else:
+            self._check_negation(node)
+            inner = self.visit(node.operand)
+            if inner is None:
+                return None
+            value = -inner[0], inner[1]
+        if self.whole and not rules.allows_step(*value) and not self.bad_step:
+            allowed = _STEP_NAMES[rules.steps]
             self.bad_step = f"{show(node)} is {Fraction(*value)}, but a step must give {allowed}"
         return value
 

@@ -1,17 +1,21 @@
 """The one expression parser. It reads what `printing` writes, and what people and models write."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import Expression, Negation, Operation
+from fourops.models.expression import Expression, Negation, Operation, new_operation
 from fourops.models.rules import OPERATORS
 
 MOST_CHARACTERS = 10_000
 MOST_NUMBERS = 100
 DEEPEST = 200
-# Python refuses to convert an integer of more than 4,300 digits to or from text.
-_MOST_DIGITS = 4000
+# Python refuses to convert an integer of more than 4,300 digits to or from text. That leaves this
+# many for long numbers, beside a hundred usual ones.
+_USUAL_DIGITS = 20
+_MOST_DIGITS = 2000
 
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     ord(sign): plain
@@ -33,6 +37,8 @@ _DECORATION = re.compile(
     r"(?![a-zA-Z])|\\[,;:! ()\[\]]|[$`~]"
 )
 _EXOTIC = re.compile(r"[^-+*/()0-9 ]")
+_LONGEST_COMMON = 200
+_USUAL_NUMBER = re.compile(r"([1-9][0-9]{0,17})")
 _TOKEN = re.compile(r"[-+()]|\d+(?:\.\d+)?|\.\d+|\*\*?|//?|\\?[a-zA-Z]+|\\[{}%]|\S")
 _FRACTION_OF_DIGITS = re.compile(r"(\\[dtc]?frac)\s*(\d|\{\d+\})\s*(\d)?")
 _FRACTION = "\\frac"
@@ -46,6 +52,7 @@ _SPELLINGS = {
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _OPERATORS = frozenset(OPERATORS)
 _NEGATE, _OVER = "negate", "over"
+_AWAIT_BRACES = {_FRACTION, _OVER}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, _NEGATE: 3, _OVER: 4}
 _FOREIGN_INFIX = {"**", "//", "^", "%", "\\%", "mod", "\\mod", "\\bmod", "&"}
 _FOREIGN_POSTFIX = set("!⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -89,6 +96,38 @@ def parse(text: str) -> Parsed:
     return _Parser().read(_TOKEN.findall(text))
 
 
+def parse_common(text: str) -> Expression | None:
+    """A quick way for short text in digits, + - * / and round brackets; None for all other.
+
+    Answers differ in their numbers far more than in their shapes, so each shape is parsed once.
+    """
+    if len(text) > _LONGEST_COMMON:
+        return None
+    pieces = _USUAL_NUMBER.split(text)
+    shape = _shape_of("1".join(pieces[::2]))
+    return None if shape is None else _filled(shape, map(int, pieces[1::2]))
+
+
+@lru_cache(maxsize=4096)
+def _shape_of(skeleton: str) -> Expression | None:
+    # A 0 that is left over began a number, and two 1s together were one long number.
+    if _EXOTIC.search(skeleton) or "0" in skeleton or "11" in skeleton:
+        return None
+    try:
+        return parse_expression(skeleton)
+    except InputError:
+        return None
+
+
+def _filled(shape: Expression, numbers: Iterator[int]) -> Expression:
+    if isinstance(shape, Operation):
+        operator, left, right = shape
+        left = next(numbers) if type(left) is int else _filled(left, numbers)
+        right = next(numbers) if type(right) is int else _filled(right, numbers)
+        return new_operation((operator, left, right))
+    return next(numbers) if isinstance(shape, int) else Negation(_filled(shape.operand, numbers))
+
+
 def _brace_arguments(match: re.Match[str]) -> str:
     return match[1] + "".join(f"{{{digits}}}" for digits in match.groups()[1:] if digits)
 
@@ -104,22 +143,28 @@ class _Parser:
         self.pending: list[str] = [""]
 
     def read(self, tokens: list[str]) -> Parsed:
+        operands, pending = self.operands, self.pending
         wants_operand, previous = True, ""
         for token in tokens:
+            # What nearly every answer is made of comes first, and is handled in place.
             if token[-1].isdecimal():
-                if not wants_operand:
-                    if previous[-1].isdecimal():
-                        raise InputError(f"an operator is missing before {quoted(token)}")
-                    self._push_operator("*")
-                self._push_number(token)
+                if not wants_operand or pending[-1] in _AWAIT_BRACES:
+                    self._number_out_of_turn(token, previous, wants_operand)
+                is_usual = len(token) < _USUAL_DIGITS and token[0] != "0" and "." not in token
+                operands.append(int(token) if is_usual else self._unusual_number(token))
+                self.numbers += 1
                 wants_operand = False
             elif not wants_operand and token in _OPERATORS:
-                self._push_operator(token)
+                if pending[-1] in _BINDING:
+                    self._reduce(_BINDING[token])
+                pending.append(token)
                 wants_operand = True
             else:
                 token = _SPELLINGS.get(token, token)
                 wants_operand = self._before(token) if wants_operand else self._after(token)
             previous = token
+        if self.numbers > MOST_NUMBERS:
+            raise InputError(f"the expression has over {MOST_NUMBERS} numbers")
         if wants_operand:
             raise InputError("the expression breaks off" if tokens else "there is no expression")
         self._reduce(1)
@@ -130,7 +175,7 @@ class _Parser:
 
     def _before(self, token: str) -> bool:
         """A token where an operand is due. It still is afterwards."""
-        if self.pending[-1] in (_FRACTION, _OVER) and token != "{":
+        if self.pending[-1] in _AWAIT_BRACES and token != "{":
             raise InputError("\\frac needs two parts in braces")
         if token in _CLOSING or token == _FRACTION:
             self.pending.append(token)
@@ -174,19 +219,15 @@ class _Parser:
             return True
         return False
 
-    def _push_number(self, token: str) -> None:
-        self.numbers += 1
-        self.digits += len(token)
-        if self.numbers > MOST_NUMBERS:
-            raise InputError(f"the expression has over {MOST_NUMBERS} numbers")
-        if self.pending[-1] in (_FRACTION, _OVER):
+    def _number_out_of_turn(self, token: str, previous: str, wants_operand: bool) -> None:
+        if wants_operand:
             raise InputError("\\frac needs two parts in braces")
-        if token[0] != "0" and "." not in token and self.digits <= _MOST_DIGITS:
-            self.operands.append(int(token))
-        else:
-            self.operands.append(self._unusual_number(token))
+        if previous[-1].isdecimal():
+            raise InputError(f"an operator is missing before {quoted(token)}")
+        self._push_operator("*")
 
     def _unusual_number(self, token: str) -> Expression:
+        self.digits += len(token)
         if self.digits > _MOST_DIGITS:
             self.foreign_number = self.foreign_number or token
             return 1
@@ -198,8 +239,7 @@ class _Parser:
         return Operation("/", number, 10 ** len(decimals)) if decimals else number
 
     def _push_operator(self, operator: str) -> None:
-        if self.pending[-1] in _BINDING:
-            self._reduce(_BINDING[operator])
+        self._reduce(_BINDING[operator])
         self.pending.append(operator)
 
     def _reduce(self, binding: int) -> None:
@@ -210,6 +250,5 @@ class _Parser:
                 operands[-1] = Negation(operands[-1])
             else:
                 right = operands.pop()
-                operands[-1] = Operation(
-                    "/" if operator == _OVER else operator, operands[-1], right
-                )
+                operator = "/" if operator == _OVER else operator
+                operands[-1] = new_operation((operator, operands[-1], right))

@@ -63,10 +63,8 @@ def _sign(operator: str, format: Format) -> str:
 
 def _ascii(node: Expression, binding: int = 0) -> str:
     """The node's text, in brackets if it binds less tightly than `binding`."""
-    if isinstance(node, int):
-        return str(node)
-    if isinstance(node, Negation):
-        return "-" + _ascii(node.operand, 3)
+    if not isinstance(node, Operation):
+        return str(node) if isinstance(node, int) else "-" + _ascii(node.operand, 3)
     operator, left, right = node
     own = PRECEDENCE[operator]
     right_text = _ascii(right, own + 1)

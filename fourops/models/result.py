@@ -57,7 +57,7 @@ class Result:
             "target": str(self.target),
             "rules": self.rules.as_dict(),
             "backend": self.backend,
-            "status": self.status.value,
+            "status": str(self.status),
             "solutions": list(self.solutions),
             "count": self.count,
             "distinct": self.distinct,

@@ -65,7 +65,15 @@ class Rules:
         return steps == "integer" or numerator > 0 or (numerator == 0 and steps == "nonnegative")
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _RULE_NAMES}
+        return {
+            "use": self.use,
+            "order": self.order,
+            "steps": self.steps,
+            "ops": self.ops,
+            "brackets": self.brackets,
+            "concat": self.concat,
+            "negation": self.negation,
+        }
 
     def as_flags(self) -> str:
         """The rules that differ from the default, as they are typed on the command line."""

@@ -1,14 +1,29 @@
 """The plainest member of a solution's algebraic class: `8*6/2` for `8/(2/6)`."""
 
-from fourops.models.expression import Expression, Negation, Operation, Ratio, chain
+from fourops.models.expression import Expression, Negation, Operation, Ratio, chain, new_operation
+from fourops.models.legality import Reason, Violation, violation
+from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 
 _Tidied = tuple[Expression, Ratio, bool]
 """An expression, its value (never negative), and whether the original was its negative."""
 
 
-def tidy(solution: Expression, rules: Rules) -> Expression:
-    """An algebraic twin with few brackets. The caller checks that it obeys the rules."""
+def plainest(
+    expression: Expression, puzzle: Puzzle, allowed_fault: Reason | None = None
+) -> tuple[Expression, Violation | None]:
+    """A tidy twin if that obeys the rules, else the expression itself; with its re-check."""
+    try:
+        twin = _tidy(expression, puzzle.rules)
+    except ZeroDivisionError:
+        twin = expression
+    fault = violation(twin, puzzle)
+    if fault is None or fault.reason == allowed_fault:
+        return twin, fault
+    return expression, violation(expression, puzzle)
+
+
+def _tidy(solution: Expression, rules: Rules) -> Expression:
     if not rules.brackets:
         return solution
     if rules.order == "any":
@@ -62,7 +77,7 @@ def _without_negatives(node: Expression) -> _Tidied:
         direct, inverse, top, negative = inverse, direct, -top, True
     built = direct[0]
     for operand in direct[1:]:
-        built = Operation(operators[0], built, operand)
+        built = new_operation((operators[0], built, operand))
     for operand in inverse:
-        built = Operation(operators[1], built, operand)
+        built = new_operation((operators[1], built, operand))
     return built, (top, bottom), negative

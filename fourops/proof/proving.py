@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from fourops.frontend.auto import choose_backend
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.budget import Budget
@@ -67,7 +66,7 @@ def prove_puzzle(puzzle: Puzzle, task: Task, path: Path | None) -> Proof:
         except UnfinishedError as error:
             evidence.append(Evidence("search", result.seconds))
             gaps.append(f"no certificate: {error}")
-        solver = choose_backend(puzzle, None) if task.backend == "auto" else task.backend
+        solver = task.backend_for(puzzle)
         if solver != "search" and not gaps:
             started = budget.elapsed
             second = Run(puzzle, replace(task, backend=solver), budget).result()

@@ -14,6 +14,12 @@ from fourops.models.rules import OPERATORS, Rules
 WEIGHT_LIMIT = 2**53
 MOST_IN_A_SMALL_HAND = 6
 WAYS = ("+", "-", "r-", "*", "/", "r/")
+_STEP_ARGUMENTS = {
+    "rational": (False, -WEIGHT_LIMIT),
+    "integer": (True, -WEIGHT_LIMIT),
+    "nonnegative": (True, 0),
+    "positive": (True, 1),
+}
 
 
 class NotForKernelsError(Exception):
@@ -21,7 +27,8 @@ class NotForKernelsError(Exception):
 
 
 def weight(numbers: Hand, target: Fraction | int) -> int:
-    total = abs(target.numerator) + target.denominator
+    top, bottom = target.as_integer_ratio()
+    total = abs(top) + bottom
     for number in numbers:
         total *= number + 1
     return total
@@ -41,5 +48,4 @@ def kernels_know(numbers: Hand, rules: Rules) -> bool:
 
 def step_arguments(rules: Rules) -> tuple[bool, int]:
     """The kernels' `whole` and `least`."""
-    least = rules.least_step
-    return rules.whole, -WEIGHT_LIMIT if least is None else least
+    return _STEP_ARGUMENTS[rules.steps]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from fourops.models.budget import Budget
 from fourops.models.expression import Expression, leaves
-from fourops.models.puzzle import Hand
+from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.rules import Distinct, Rules
 from fourops.search.bounds import (
     MOST_IN_A_SMALL_HAND,
@@ -20,7 +20,7 @@ from fourops.search.bounds import (
     kernels_know,
     weight,
 )
-from fourops.search.loading import load_driver
+from fourops.search.loading import load_driver, loaded_driver
 from fourops.search.plain import PlainSearch
 from fourops.search.tables import EffortSpentError
 
@@ -40,7 +40,7 @@ _DISTANCES_TRIED_WHEN_LARGE = 200
 class _Rent:
     """Small hands stay with the plain search until it has cost as much as loading the kernels."""
 
-    due_at_seconds = 1.0
+    due_at_seconds = 0.5
     paid_seconds = 0.0
 
     @classmethod
@@ -76,7 +76,7 @@ class Search:
 
     def first(self, target: Fraction) -> Expression | None:
         """A solution with the fewest numbers. It never depends on what was solved before."""
-        if not (self._kernels_know and self._rules.allows_step(*target.as_integer_ratio())):
+        if not self._suits_kernels(target):
             return self.plain.first(target)
         try:
             if len(self._hand) >= _LARGE_HAND:
@@ -95,13 +95,16 @@ class Search:
 
     def closest(self, target: Fraction) -> Expression | None:
         """The nearest miss; of two, that with fewer numbers, then the lower."""
+        is_small = len(self._hand) <= MOST_IN_A_SMALL_HAND
+        if is_small and self._suits_kernels(target) and _Rent.is_due():
+            with suppress(NotForKernelsError):
+                return self._small_hand(target).nearest_miss(target)
         if self._rules.whole:
-            is_small = len(self._hand) <= MOST_IN_A_SMALL_HAND
             tries = _DISTANCES_TRIED_WHEN_SMALL if is_small else _DISTANCES_TRIED_WHEN_LARGE
             for values in islice(_whole_values_around(target), tries):
                 if misses := [miss for miss in map(self.first, values) if miss is not None]:
                     return min(misses, key=lambda miss: len(leaves(miss)))
-        value = self._nearest_value(target)
+        value = self.plain.nearest(target)
         return None if value is None else self.first(value)
 
     def statistics(self) -> dict[str, float]:
@@ -112,12 +115,8 @@ class Search:
         if "plain" in vars(self):
             self.plain.tables.release()
 
-    def _nearest_value(self, target: Fraction) -> Fraction | None:
-        suits = self._kernels_know and self._rules.whole and target.denominator == 1
-        if suits and len(self._hand) <= MOST_IN_A_SMALL_HAND and _Rent.is_due():
-            with suppress(NotForKernelsError):
-                return Fraction(self._small_hand(target).nearest(int(target)))
-        return self.plain.nearest(target)
+    def _suits_kernels(self, target: Fraction) -> bool:
+        return self._kernels_know and self._rules.allows_step(*target.as_integer_ratio())
 
     def _small_hand(self, target: Fraction) -> "SmallHand":
         if weight(self._hand, target) >= WEIGHT_LIMIT:
@@ -141,6 +140,22 @@ class Search:
         self._used_kernels = True
         driver: type[LargeHand] = load_driver("large_hands", self._budget).LargeHand
         return driver(target, self._rules, self._budget, self.plain.witness).first(self._hand)
+
+
+def small_hand_at_once(puzzle: Puzzle) -> "SmallHand":
+    """The kernels for this puzzle, if they are loaded already. They need no budget."""
+    rules, target = puzzle.rules, puzzle.target
+    driver = loaded_driver("small_hands")
+    if (
+        driver is None
+        or len(puzzle.numbers) > MOST_IN_A_SMALL_HAND
+        or not kernels_know(puzzle.numbers, rules)
+        or not rules.allows_step(*target.as_integer_ratio())
+        or weight(puzzle.numbers, target) >= WEIGHT_LIMIT
+    ):
+        raise NotForKernelsError
+    hand: SmallHand = driver.SmallHand(tuple(sorted(puzzle.numbers)), rules)
+    return hand
 
 
 def targets_made(

@@ -1,9 +1,11 @@
 """Lists and counts the solutions. Expressions are built only along steps that are known to work."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from fourops.models.canonical import Form, combine, form_of
-from fourops.models.expression import Expression, Operation
+from fourops.models.expression import Expression, Operation, new_operation
+from fourops.models.rules import Rules
 from fourops.search.arithmetic import Value
 from fourops.search.grammar import Part
 from fourops.search.tables import Tables, operation
@@ -21,6 +23,8 @@ class ClassLister:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._ordered = tables.grammar.rules.order == "fixed"
+        # Then a sum can always be cut at its shortest term, and a product at its shortest factor.
+        self._rearranges_freely = replace(tables.grammar.rules, use="all") == Rules()
         self._listed: dict[tuple[Part, Value], list[_Member]] = {}
 
     def solutions(self, part: Part, value: Value) -> Iterator[Expression]:
@@ -39,12 +43,18 @@ class ClassLister:
             yield leaf, form
         for split, way, small_value, large_value in self._tables.steps(part, value):
             operator, is_reversed = way[-1], way[0] == "r"
+            family = "+" if operator in "+-" else "*"
             for small in self._members(split.small, small_value):
+                if self._rearranges_freely and small[1][2] == family:
+                    continue
                 for large in self._members(split.large, large_value):
                     left, right = (large, small) if is_reversed else (small, large)
                     form = combine(operator, left[1], right[1], ordered)
                     if form[0] not in members:
-                        member = members[form[0]] = Operation(operator, left[0], right[0]), form
+                        member = members[form[0]] = (
+                            new_operation((operator, left[0], right[0])),
+                            form,
+                        )
                         yield member
                         check_budget()
                 check_budget()

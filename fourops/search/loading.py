@@ -13,6 +13,10 @@ _compiling = threading.Event()
 _loaded: dict[str, ModuleType] = {}
 
 
+def loaded_driver(name: str) -> ModuleType | None:
+    return _loaded.get(name)
+
+
 def load_driver(name: str, budget: Budget) -> ModuleType:
     """Import a module that drives kernels. All but compiling counts against the deadline."""
     if name in _loaded:

@@ -11,11 +11,20 @@ import numpy as np
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules, Use
-from fourops.search.bounds import MOST_IN_A_SMALL_HAND, WAYS, NotForKernelsError, step_arguments
+from fourops.search.bounds import (
+    MOST_IN_A_SMALL_HAND,
+    WAYS,
+    WEIGHT_LIMIT,
+    NotForKernelsError,
+    step_arguments,
+    weight,
+)
 from fourops.search.grammar import halvings, sub_hands
 from fourops.search.kernels import small
 from fourops.search.kernels.core import Rows
 from fourops.search.tables import operation
+
+_PADDING = (0,) * MOST_IN_A_SMALL_HAND
 
 
 class _Workspace(threading.local):
@@ -40,15 +49,17 @@ class SmallHand:
 
     def __init__(self, hand: Hand, rules: Rules) -> None:
         work = _workspace
+        arenas = work.arenas
         if (other_steps := work.steps != rules.steps) or work.hand != hand:
             work.hand = ()
-            small.deal(*work.arenas, np.array(hand, np.int64), other_steps)
+            small.deal(*arenas, hand + _PADDING[len(hand) :], len(hand), other_steps)
             work.hand, work.steps = hand, rules.steps
         self._hand = hand
+        self._rules = rules
         splits, hands = _masks(tuple(map(hand.index, hand)), rules.use)
-        self._state = (*work.arenas, splits, *step_arguments(rules), hands)
+        self._state = (*arenas, splits, *step_arguments(rules), hands)
 
-    def first(self, target: Fraction) -> Expression | None:
+    def first(self, target: Fraction | int) -> Expression | None:
         """A solution with the fewest numbers."""
         plan = _workspace.plan
         planned = small.solve(*self._state, *target.as_integer_ratio(), plan)
@@ -65,8 +76,19 @@ class SmallHand:
                 built[planned] = self._hand[mask.bit_length() - 1]
         return built[0]
 
-    def nearest(self, target: int) -> int:
-        return small.nearest(*self._state, target)
+    def nearest_miss(self, target: Fraction) -> Expression:
+        """For a target that the hand does not make. Only whole steps have a kernel for it."""
+        if (
+            not self._rules.whole
+            or weight(self._hand, abs(target.numerator) + small.DISTANCES_TRIED) >= WEIGHT_LIMIT
+        ):
+            raise NotForKernelsError
+        value = small.nearest(*self._state, target.numerator, _workspace.plan)
+        if weight(self._hand, value) >= WEIGHT_LIMIT:
+            raise NotForKernelsError
+        miss = self.first(value)
+        assert miss is not None
+        return miss
 
 
 @cache

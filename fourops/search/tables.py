@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from fourops.models.budget import Budget
-from fourops.models.expression import Expression, Operation
+from fourops.models.expression import Expression, Operation, new_operation
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import NEED_FOR, Value, Way, arithmetic_for
 from fourops.search.grammar import Grammar, Part, Split
@@ -20,7 +20,7 @@ from fourops.search.grammar import Grammar, Part, Split
 _BATCH = 20_000
 _LARGEST_SIEVE = 500_000
 _STEERED_FROM = 7
-_LOOKUPS_PER_ENTRY = 4
+_LOOKUPS_PER_ENTRY = 2
 
 
 class EffortSpentError(Exception):
@@ -37,7 +37,7 @@ class Step(NamedTuple):
 
 
 def operation(way: Way, small: Expression, large: Expression) -> Operation:
-    return Operation(way[1], large, small) if way[0] == "r" else Operation(way, small, large)
+    return new_operation((way[1], large, small) if way[0] == "r" else (way, small, large))
 
 
 class Tables:

@@ -2,8 +2,9 @@
 
 Sub-hands are bit masks, and `splits[mask]` lists pairs of sides, then zeros. Their sets lie end
 to end in two arenas, and `spans[mask]` holds where: first row, end row, first slot, end slot, and
-a key made of its numbers. An end row of 0 means not yet tabulated. The unused `spans[0]` holds the
-ends of the arenas. After the masks, `spans` remembers the sets of earlier hands by their keys.
+a key made of its numbers. An end row of 0 means not yet tabulated. The unused `spans[0]` spans
+what the next hand may overwrite, up to the ends of the arenas. After the masks, `spans` remembers
+the sets of earlier hands by their keys.
 """
 
 from fourops.search.kernels.compiling import kernel
@@ -11,10 +12,14 @@ from fourops.search.kernels.core import Rows, Slots, extend, meet, need, slot_of
 
 NONE, UNDECIDED = -1, -2
 MASKS = 64
-REMEMBERED = 32749
+_PROBES = 8
+# A prime far from any power of two, or keys in base 2^15 would crowd together.
+REMEMBERED = 13331 + _PROBES
 # k numbers make at most 1, 6, 68, 1170, 27142, 793002 values, the counts of algebraic classes.
 # Summed over all sub-hands that is under a million rows, and their slots under 5.5 million.
 ROWS_FOR_A_HAND, SLOTS_FOR_A_HAND = 1_000_000, 5_500_000
+# Most misses are near, so a few questions usually save tabulating the whole hand.
+DISTANCES_TRIED = 6
 _KEY_BASE = 1 << 15
 _STATE = "i8[:, ::1], i4[::1], i8[:, ::1], i8[:, :, ::1], b1, i8"
 
@@ -27,19 +32,28 @@ def _size(mask: int) -> int:
     return size
 
 
-@kernel("void(i8[:, ::1], i4[::1], i8[:, ::1], i8[::1], b1)")
-def deal(values: Rows, slots: Slots, spans: Rows, numbers: Rows, forget: bool) -> None:
+@kernel("void(i8[:, ::1], i4[::1], i8[:, ::1], UniTuple(i8, 6), i8, b1)")
+def deal(
+    values: Rows, slots: Slots, spans: Rows, numbers: tuple[int, ...], size: int, forget: bool
+) -> None:
     """Start a hand, with a set for each number. Earlier sets are forgotten when room runs out."""
     rows_left, slots_left = len(values) - spans[0, 1], len(slots) - spans[0, 3]
     if forget or rows_left < ROWS_FOR_A_HAND or slots_left < SLOTS_FOR_A_HAND:
         for span in spans:
             span[4] = 0
         spans[0, 1], spans[0, 3] = 6, 12
-    for i, number in enumerate(numbers):
+    elif spans[0, 0]:
+        spans[0, 1], spans[0, 3] = spans[0, 0], spans[0, 2]
+    # A short hand's sets are quicker made again than looked up, so the next hand takes their room.
+    remembers = size >= 5
+    spans[0, 0], spans[0, 2] = 0 if remembers else spans[0, 1], spans[0, 3]
+    for i in range(size):
+        number = numbers[i]
         for mask in range(1 << i, 2 << i):
             rest = mask - (1 << i)
             key = spans[rest, 4]
-            has_key = (key or not rest) and key < _KEY_BASE**3 and number + 1 < _KEY_BASE
+            fits = key < _KEY_BASE**3 and number + 1 < _KEY_BASE
+            has_key = remembers and fits and (key > 0 or rest == 0)
             spans[mask, 1], spans[mask, 4] = 0, key * _KEY_BASE + number + 1 if has_key else 0
         values[i, 0], values[i, 1] = number, 1
         own_slots = slots[2 * i : 2 * i + 2]
@@ -55,6 +69,25 @@ def _copy(source: Rows, copy: Rows) -> None:
         copy[column] = source[column]
 
 
+@kernel("i8(i8[:, ::1], i8)", inline=True)
+def _place_for(spans: Rows, key: int) -> int:
+    """Where the key is remembered, or a free place, or else one to overwrite."""
+    first = MASKS + key % (REMEMBERED - _PROBES)
+    for place in range(first, first + _PROBES):
+        if spans[place, 4] == key or spans[place, 4] == 0:
+            return place
+    return first
+
+
+@kernel("void(i8[:, ::1], i4[::1])")
+def _index_again(values: Rows, slots: Slots) -> None:
+    """A set that is kept gets fewer slots than its worst case needed, to stay in the caches."""
+    for slot in range(len(slots)):
+        slots[slot] = 0
+    for row in range(len(values)):
+        slots[slot_of(values, slots, values[row, 0], values[row, 1])] = row + 1
+
+
 @kernel(f"void({_STATE}, i8)")
 def _tabulate(
     values: Rows, slots: Slots, spans: Rows, splits: Rows, whole: bool, least: int, hand: int
@@ -67,7 +100,7 @@ def _tabulate(
         if spans[mask, 1] or not splits[mask, 0, 0]:
             continue
         key = spans[mask, 4]
-        remembered = spans[MASKS + key % REMEMBERED]
+        remembered = spans[_place_for(spans, key)]
         if key and remembered[4] == key:
             _copy(remembered, spans[mask])
             continue
@@ -89,6 +122,9 @@ def _tabulate(
             first = values[spans[small, 0] : spans[small, 1]]
             second = values[spans[large, 0] : spans[large, 1]]
             count = extend(values[first_row:], own_slots, count, first, second, False, whole, least)
+        if key and slots_for(3 * count) < len(own_slots):
+            own_slots = own_slots[: slots_for(3 * count)]
+            _index_again(values[first_row : first_row + count], own_slots)
         spans[mask, 0], spans[mask, 2] = first_row, first_slot
         spans[mask, 1] = spans[0, 1] = first_row + count
         spans[mask, 3] = spans[0, 3] = first_slot + len(own_slots)
@@ -173,8 +209,12 @@ def solve(
     target_row = len(values) - 1
     values[target_row, 0], values[target_row, 1] = top, bottom
     for hand in hands:
-        if _size(hand) == 1 and (top != values[spans[hand, 0], 0] or bottom != 1):
-            continue
+        if _size(hand) == 1 or spans[hand, 4]:
+            # Its set is likely to be remembered, and then one look-up settles it.
+            _tabulate(values, slots, spans, splits, whole, least, hand)
+            own_slots = slots[spans[hand, 2] : spans[hand, 3]]
+            if not own_slots[slot_of(values[spans[hand, 0] :], own_slots, top, bottom)]:
+                continue
         plan[0, 0], plan[0, 1] = hand, target_row
         planned, node, way = 1, 0, 0
         while node < planned and way >= 0:
@@ -203,7 +243,7 @@ def solve(
     return NONE
 
 
-@kernel(f"i8({_STATE}, i8[::1], i8)")
+@kernel(f"i8({_STATE}, i8[::1], i8, i8[:, ::1])")
 def nearest(
     values: Rows,
     slots: Slots,
@@ -213,8 +253,20 @@ def nearest(
     least: int,
     hands: Rows,
     target: int,
+    plan: Rows,
 ) -> int:
-    """For whole steps: the nearest value; of two, that with fewer numbers, then the lower."""
+    """The value nearest to a missed target; of two, that with fewer numbers, then the lower."""
+    for distance in range(1, DISTANCES_TRIED + 1):
+        below, above = target - distance, target + distance
+        if below < least:
+            break
+        # A plan's length grows with the numbers that it uses.
+        low = solve(values, slots, spans, splits, whole, least, hands, below, 1, plan)
+        high = solve(values, slots, spans, splits, whole, least, hands, above, 1, plan)
+        if UNDECIDED in (low, high):
+            break
+        if max(low, high) > 0:
+            return below if high < 0 or 0 < low <= high else above
     best, best_distance, best_size = 0, 1 << 62, 0
     for hand in hands:
         _tabulate(values, slots, spans, splits, whole, least, hand)
