@@ -175,6 +175,11 @@ def test_bad_rows_become_error_rows_with_their_lines(run, tmp_path):
     ] == [2, 14, 26]
 
 
+def test_only_the_last_number_columns_may_be_empty(run):
+    short, gapped = run("a.csv", "n1,n2,n3,target\n3,8,,24\n,3,8,24\n")
+    assert (short["numbers"], gapped["status"]) == ([3, 8], "error")
+
+
 def test_unknown_rows_exit_3():
     done = cli("batch - --timeout 0.05", input=f"3 8 24\n{ENDLESS}\n")
     assert (done.returncode, json_lines(done.stdout)[1]["status"]) == (3, "unknown")

@@ -173,7 +173,7 @@ def test_small_work_imports_nothing_heavy(arguments):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("cache_is_writable", [True, False])
-def test_the_first_compilation_is_announced_and_off_the_clock(tmp_path, cache_is_writable):
+def test_the_first_compilation_is_announced(tmp_path, cache_is_writable):
     cache = tmp_path / "cache"
     if not cache_is_writable:
         cache.write_text("a file, so no folder can be made here")

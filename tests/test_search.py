@@ -1,4 +1,5 @@
 import random
+import time
 from dataclasses import replace
 from fractions import Fraction
 
@@ -71,6 +72,20 @@ def test_the_memory_budget_gives_unknown():
         done = cli("solve --memory 20M --timeout 0", ENDLESS, rules)
         assert done.returncode == 3
         assert "unknown: out of memory" in done.stdout
+
+
+def test_compiling_is_off_the_clock(monkeypatch):
+    from numba.core import event
+
+    def compile_slowly(name):
+        with event.trigger_event("numba:compile"):
+            time.sleep(1.5)
+
+    monkeypatch.setattr("fourops.search.loading.import_module", compile_slowly)
+    monkeypatch.setattr("fourops.search.loading._loaded", {})
+    budget = Budget(timeout=1)
+    load_driver("slow", budget)
+    assert budget.elapsed < budget.timeout
 
 
 def test_published_first_missing_values():

@@ -200,7 +200,14 @@ def _at(record: Record, path: KeyPath) -> Any:
 def _numbers(record: Record, paths: tuple[KeyPath, ...]) -> Any:
     if len(paths) == 1:
         return _at(record, paths[0])
-    return [cell for path in paths if not _is_blank(cell := _at(record, path))]
+    cells = [_at(record, path) for path in paths]
+    # A shorter hand leaves its last columns empty; a gap before a number is a lost value.
+    while cells and _is_blank(cells[-1]):
+        cells.pop()
+    for path, cell in zip(paths, cells, strict=False):
+        if _is_blank(cell):
+            raise InputError(f"the column {quoted('.'.join(path))} is empty; fill it in")
+    return cells
 
 
 def _is_blank(cell: object) -> bool:

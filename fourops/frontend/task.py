@@ -1,8 +1,10 @@
 """What is asked about a puzzle, apart from the puzzle itself."""
 
 import math
+import os
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from functools import cache
+from typing import TYPE_CHECKING, Literal, get_args
 
 from fourops.frontend.auto import choose_backend
 from fourops.frontend.registry import require_backend
@@ -10,6 +12,9 @@ from fourops.models.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT, Budget, read_
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct, require_choice
+
+if TYPE_CHECKING:
+    import psutil
 
 Goal = Literal["one", "all", "count"]
 
@@ -54,6 +59,11 @@ class Task:
 
 
 def _resident_bytes() -> int:
+    return int(_process(os.getpid()).memory_info().rss)
+
+
+@cache
+def _process(pid: int) -> "psutil.Process":
     import psutil
 
-    return int(psutil.Process().memory_info().rss)
+    return psutil.Process(pid)

@@ -1,5 +1,6 @@
 """Reads a puzzle as people type it, or as a program passes it."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -27,7 +28,8 @@ _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketr
     "−–→、\ufeff\u200b", "--=,  "
 )
 _SEPARATORS = re.compile(r"[\s,;\[\](){}'\"]+")
-_WHOLE = re.compile(r"\+?(\d+)(?:\.0+)?")
+_WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _RATIONAL = re.compile(r"[-+]?(?:\d+/\d+|\d+\.?\d*|\.\d+)")
 _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
@@ -165,7 +167,7 @@ def _number(item: object) -> int:
         if 0 <= (number := int(item)) < _NUMBER_LIMIT:
             return number
         raise InputError(f"a number is out of range; give 0 to below 10^{NUMBER_DIGITS}")
-    if isinstance(item, float) and abs(item) > _LARGEST_EXACT_FLOAT:
+    if isinstance(item, float) and _LARGEST_EXACT_FLOAT < abs(item) < math.inf:
         raise InputError(f"{item} has lost digits as a float; give it as an integer or as text")
     text = str(item).translate(_TO_ASCII).strip()
     if match := _WHOLE.fullmatch(text):
@@ -196,6 +198,8 @@ def _target_from_text(target: str) -> Fraction:
         return Fraction(_CARDS[text.lower()])
     if _THOUSANDS.fullmatch(text):
         text = text.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
     if len(text) > 4 * TARGET_DIGITS:
         raise _target_too_long()
     if not _RATIONAL.fullmatch(text):

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from fourops.models.canonical import Form, combine, form_of
 from fourops.models.expression import Expression, Operation, new_operation
+from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import Value
 from fourops.search.grammar import Part
 from fourops.search.tables import Tables, operation
 
-_Member = tuple[Expression, Form]
+_Member = tuple[Expression, Form, tuple[int, Hand]]
+"""An expression, its form, and the size and numbers of the small side of its last step."""
 
 
 class ClassLister:
@@ -23,12 +25,12 @@ class ClassLister:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._ordered = tables.grammar.rules.order == "fixed"
-        # Then a sum can always be cut at its shortest term, and a product at its shortest factor.
+        # Then any term of a sum, or factor of a product, can come last: only the least is tried.
         self._rearranges_freely = replace(tables.grammar.rules, use="all") == Rules()
         self._listed: dict[tuple[Part, Value], list[_Member]] = {}
 
     def solutions(self, part: Part, value: Value) -> Iterator[Expression]:
-        return (expression for expression, _ in self._members(part, value))
+        return (expression for expression, _, _ in self._members(part, value))
 
     def _members(self, part: Part, value: Value) -> Iterable[_Member]:
         listed = self._listed.get((part, value))
@@ -39,25 +41,24 @@ class ClassLister:
         members: dict[str, _Member] = {}
         for leaf in self._tables.leaves(part, value):
             form = form_of(leaf, ordered)
-            members[form[0]] = leaf, form
-            yield leaf, form
+            yield members.setdefault(form[0], (leaf, form, (0, ())))
         for split, way, small_value, large_value in self._tables.steps(part, value):
             operator, is_reversed = way[-1], way[0] == "r"
-            family = "+" if operator in "+-" else "*"
+            chain = ("+" if operator in "+-" else "*") if self._rearranges_freely else None
+            cut = len(split.small.numbers), split.small.numbers
             for small in self._members(split.small, small_value):
-                if self._rearranges_freely and small[1][2] == family:
+                check_budget()
+                if small[1][2] == chain:
                     continue
                 for large in self._members(split.large, large_value):
+                    if large[1][2] == chain and large[2] < cut:
+                        continue
                     left, right = (large, small) if is_reversed else (small, large)
                     form = combine(operator, left[1], right[1], ordered)
                     if form[0] not in members:
-                        member = members[form[0]] = (
-                            new_operation((operator, left[0], right[0])),
-                            form,
-                        )
-                        yield member
+                        expression = new_operation((operator, left[0], right[0]))
+                        yield members.setdefault(form[0], (expression, form, cut))
                         check_budget()
-                check_budget()
         self._listed[part, value] = list(members.values())
 
 
