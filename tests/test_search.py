@@ -63,6 +63,12 @@ def test_easy_puzzles_stay_easy_when_large(target):
     assert result.statistics["values tried"] < 100_000
 
 
+def test_a_large_hand_gives_its_first_solutions_early():
+    result = fourops.solve(range(1, 11), 7, limit=50)
+    assert result.count == 50
+    assert result.statistics["values tried"] < 100_000
+
+
 def test_zero_times_a_large_hand():
     assert fourops.solve([0, *range(101, 112)], 0, ops="*").status == "solved"
 
@@ -86,6 +92,11 @@ def test_compiling_is_off_the_clock(monkeypatch):
     budget = Budget(timeout=1)
     load_driver("slow", budget)
     assert budget.elapsed < budget.timeout
+
+
+def test_loading_kernels_never_costs_a_small_puzzle_its_verdict():
+    done = cli("batch - --jobs 1 --timeout 0.4", input="3 4 6 7 24\n" * 3000)
+    assert "3,000 unsolvable, 0 unknown" in done.stderr
 
 
 def test_published_first_missing_values():

@@ -33,7 +33,7 @@ class Run:
         self.closest: Expression | None = None
         self.classes: dict[Hashable, Expression] = {}
         """A member of each class listed so far; for `essential`, of each algebraic class."""
-        self._shown: list[Expression] = []
+        self._shown: list[str] = []
         self._refuted = self._complete = False
         self._stopped_by: str | None = None
         self._statistics: dict[str, float] = {}
@@ -52,7 +52,7 @@ class Run:
         for _ in self._solutions:
             pass
         puzzle = self.puzzle
-        solutions = tuple(map(show, self._shown))
+        solutions = tuple(self._shown)
         closest = None
         if self.closest is not None and self.found:
             closest = Closest(puzzle.target, NO_DISTANCE, solutions[0])
@@ -104,8 +104,10 @@ class Run:
         limit = 1 if task.goal == "one" else task.limit
         for solution in self._distinct_solutions(session):
             self.found += 1
+            if task.closest and self.found == 1:
+                self.closest = solution
             if task.goal != "count" or self.found == 1:
-                self._shown.append(solution)
+                self._shown.append(show(solution))
                 yield solution
             if self.found == limit:
                 break
@@ -113,8 +115,8 @@ class Run:
                 self.found = total
                 break
         self._refuted = not self.found
-        if task.closest and isinstance(session, FindsClosest):
-            self.closest = self._shown[0] if self.found else self._nearest_miss(session)
+        if task.closest and self._refuted and isinstance(session, FindsClosest):
+            self.closest = self._nearest_miss(session)
         self._complete = task.goal == "one" or self.found != limit
 
     def _distinct_solutions(self, session: Session) -> Iterator[Expression]:

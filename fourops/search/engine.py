@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from fourops.models.budget import Budget
@@ -122,8 +123,15 @@ class Search:
         if weight(self._hand, target) >= WEIGHT_LIMIT:
             raise NotForKernelsError
         self._used_kernels = True
-        driver: type[SmallHand] = load_driver("small_hands", self._budget).SmallHand
+        driver: type[SmallHand] = self._driver("small_hands").SmallHand
         return driver(self._hand, self._rules)
+
+    def _driver(self, name: str) -> ModuleType:
+        if len(self._hand) >= _LARGE_HAND:
+            return load_driver(name, self._budget)
+        # This puzzle does not need the kernels, so it must not run out of time for their sake.
+        with self._budget.paused():
+            return load_driver(name, Budget())
 
     def _first_of_large_hand(self, target: Fraction) -> Expression | None:
         tables = self.plain.tables
@@ -138,7 +146,7 @@ class Search:
 
     def _first_by_meeting(self, target: Fraction) -> Expression | None:
         self._used_kernels = True
-        driver: type[LargeHand] = load_driver("large_hands", self._budget).LargeHand
+        driver: type[LargeHand] = self._driver("large_hands").LargeHand
         return driver(target, self._rules, self._budget, self.plain.witness).first(self._hand)
 
 

@@ -14,6 +14,9 @@ from fourops.search.tables import Tables, operation
 _Member = tuple[Expression, Form, tuple[int, Hand]]
 """An expression, its form, and the size and numbers of the small side of its last step."""
 
+# A larger part takes any cut: waiting for the least could hold back its solutions for minutes.
+_MOST_CUT_ONCE = 7
+
 
 class ClassLister:
     """One rule-abiding member of each algebraic class.
@@ -28,6 +31,7 @@ class ClassLister:
         # Then any term of a sum, or factor of a product, can come last: only the least is tried.
         self._rearranges_freely = replace(tables.grammar.rules, use="all") == Rules()
         self._listed: dict[tuple[Part, Value], list[_Member]] = {}
+        tables.to_release.append(self._listed)
 
     def solutions(self, part: Part, value: Value) -> Iterator[Expression]:
         return (expression for expression, _, _ in self._members(part, value))
@@ -39,12 +43,15 @@ class ClassLister:
     def _new_members(self, part: Part, value: Value) -> Iterator[_Member]:
         ordered, check_budget = self._ordered, self._tables.budget.check
         members: dict[str, _Member] = {}
+        cuts_once = self._rearranges_freely and len(part.numbers) <= _MOST_CUT_ONCE
+        if len(part.numbers) >= _MOST_CUT_ONCE:
+            self._tables.to_release.append(members)
         for leaf in self._tables.leaves(part, value):
             form = form_of(leaf, ordered)
             yield members.setdefault(form[0], (leaf, form, (0, ())))
         for split, way, small_value, large_value in self._tables.steps(part, value):
             operator, is_reversed = way[-1], way[0] == "r"
-            chain = ("+" if operator in "+-" else "*") if self._rearranges_freely else None
+            chain = ("+" if operator in "+-" else "*") if cuts_once else None
             cut = len(split.small.numbers), split.small.numbers
             for small in self._members(split.small, small_value):
                 check_budget()
@@ -69,6 +76,7 @@ class TreeLister:
         self._tables = tables
         self._listed: dict[tuple[Part, Value], list[Expression]] = {}
         self._counts: dict[tuple[Part, Value], int] = {}
+        tables.to_release += self._listed, self._counts
 
     def solutions(self, part: Part, value: Value) -> Iterable[Expression]:
         listed = self._listed.get((part, value))

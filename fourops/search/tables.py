@@ -9,7 +9,7 @@ import math
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fourops.models.budget import Budget
 from fourops.models.expression import Expression, Operation, new_operation
@@ -19,6 +19,7 @@ from fourops.search.grammar import Grammar, Part, Split
 
 _BATCH = 20_000
 _LARGEST_SIEVE = 500_000
+_FREED_AT_ONCE = 100_000
 _STEERED_FROM = 7
 _LOOKUPS_PER_ENTRY = 2
 
@@ -48,6 +49,8 @@ class Tables:
         self.effort = 0
         """Values computed so far: a measure of work that does not depend on the machine."""
         self.effort_limit = math.inf
+        self.to_release: list[dict[Any, Any]] = []
+        """Others' memos, to be freed with the tables."""
         self._least = rules.least_step
         self._whole = rules.whole
 
@@ -126,8 +129,8 @@ class Tables:
 
     def release(self) -> None:
         """Free large tables in the background: doing it here could overrun a deadline."""
-        if self.effort > 2_000_000:
-            tables = [part.known for part in self.grammar.parts.values()]
+        tables = [part.known for part in self.grammar.parts.values()] + self.to_release
+        if sum(map(len, tables)) > _FREED_AT_ONCE:
             threading.Thread(target=_drain, args=(tables,), daemon=True).start()
 
     def _steered_steps(self, splits: list[Split], value: Value) -> Iterator[Step]:
@@ -203,7 +206,7 @@ class Tables:
         self.budget.check()
 
 
-def _drain(tables: list[dict[Value, bool]]) -> None:
+def _drain(tables: list[dict[Any, Any]]) -> None:
     for table in tables:
         while table:
             table.popitem()
