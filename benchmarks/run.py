@@ -109,11 +109,14 @@ class Benchmarks:
             report(f"search, refute the first {size} of those numbers = {target}", job)
 
     def closest(self) -> None:
-        measure([job := workload("closest_rounds")], self.repeats)
-        work = (
-            "`fourops.solve(closest=True)` on 100,000 random Countdown rounds, then checking them"
-        )
-        report(work, job, f"{job.printed:,.0f} rounds a second")
+        jobs = {
+            "a loop over `fourops.solve`": workload("closest_by_solve"),
+            "`fourops.batch` in one process": workload("closest_by_batch"),
+        }
+        measure(list(jobs.values()), self.repeats)
+        for how, job in jobs.items():
+            work = f"closest for 100,000 Countdown rounds by {how}, then checking them"
+            report(work, job, f"{job.printed:,.0f} rounds a second")
 
     def certificate(self) -> None:
         path = self.folder / "proof.json"

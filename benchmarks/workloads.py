@@ -1,10 +1,14 @@
 """Baselines and in-process loops, each run as a process of its own by `run.py`."""
 
+import json
 import random
 import sys
+import tempfile
 import time
 from itertools import product
+from pathlib import Path
 
+Round = tuple[list[int], int]
 COUNTDOWN_TILES = [*range(1, 11), *range(1, 11), 25, 50, 75, 100]
 
 
@@ -49,10 +53,9 @@ def textbook_z3(*words: str) -> None:
     print(solver.check())
 
 
-def closest_rounds() -> None:
+def closest_by_solve() -> None:
     """Rounds a second, with the import of fourops and the loading of its kernels counted."""
-    chance = random.Random(1)
-    rounds = [(chance.sample(COUNTDOWN_TILES, 6), chance.randint(100, 999)) for _ in range(100_000)]
+    rounds = _random_rounds()
     started = time.perf_counter()
     import fourops
 
@@ -60,7 +63,33 @@ def closest_rounds() -> None:
     for tiles, target in rounds:
         closest = fourops.solve(tiles, target, game="countdown", closest=True).closest
         answers.append((closest.solution, closest.value.numerator))
-    seconds = time.perf_counter() - started
+    _check_rounds(rounds, answers, time.perf_counter() - started)
+
+
+def closest_by_batch() -> None:
+    """The same from a file to a file, still in this one process."""
+    rounds = _random_rounds()
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "rounds.jsonl"), Path(folder, "answers.jsonl")
+        rows = (json.dumps({"nums": tiles, "target": target}) for tiles, target in rounds)
+        source.write_text("\n".join(rows))
+        started = time.perf_counter()
+        import fourops
+
+        fourops.batch(source, output=output, game="countdown", closest=True, jobs=1)
+        seconds = time.perf_counter() - started
+        found = [json.loads(line)["closest"] for line in output.read_text().splitlines()]
+    _check_rounds(rounds, [(each["solution"], int(each["value"])) for each in found], seconds)
+
+
+def _random_rounds() -> list[Round]:
+    chance = random.Random(1)
+    return [(chance.sample(COUNTDOWN_TILES, 6), chance.randint(100, 999)) for _ in range(100_000)]
+
+
+def _check_rounds(rounds: list[Round], answers: list[tuple[str, int]], seconds: float) -> None:
+    """Every answer against the rules, and the first misses against the hand's whole table."""
+    import fourops
 
     for index, ((tiles, target), (text, value)) in enumerate(zip(rounds, answers, strict=True)):
         assert fourops.check(text, tiles, value, game="countdown").correct
