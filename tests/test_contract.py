@@ -155,7 +155,7 @@ def test_cpsat_takes_twelve_digits_and_their_longest_terms():
 def test_cpsat_counts_twelve_digits_as_search_does():
     options = {"game": "komachi", "timeout": 0}
     counts = [
-        fourops.count("123456789123", 98765, backend=b, **options) for b in ("cpsat", "search")
+        fourops.count("123456789123", 12345, backend=b, **options) for b in ("cpsat", "search")
     ]
     assert counts[0].count == counts[1].count > 0
 

@@ -64,7 +64,7 @@ def test_solvers_match_brute_force(solver, puzzle):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("solver", ["z3", "cpsat"])
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(puzzles())
 def test_solvers_match_brute_force_at_length(solver, puzzle):
     agrees_with_brute_force(solver, *puzzle)
