@@ -87,7 +87,7 @@ def show_reach(reach: Reach, targets: range | None) -> None:
     flags = reach.rules.as_flags()
     say(" ".join(map(str, reach.numbers)) + (f"  ({flags})" if flags else ""), "bold")
     if reach.values:
-        print(*reach.values)
+        say(" ".join(map(str, reach.values)))
     among = "" if targets is None else f" in {targets.start}..{targets.stop - 1}"
     who = f"({reach.backend}, {reach.seconds:.2f} s)"
     counted = plural(len(reach.values), "value") + among
