@@ -15,7 +15,7 @@ from fourops.bulk.rows import TEXT, Row, as_columns, checked_row
 from fourops.bulk.text import read_lines, require_decoded, suffix_of
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
-from fourops.models.puzzle_text import strip_comment
+from fourops.models.puzzle_text import is_blank_line
 
 _SAMPLE = 100
 _ITEM_START = re.compile(r"[^\s,]")
@@ -104,7 +104,7 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
 
 def _typed_lines(lines: Iterable[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
-        if strip_comment(line).strip(",; \t"):
+        if not is_blank_line(line):
             yield checked_row(number, {TEXT: line.rstrip("\r\n")}, line)
 
 

@@ -14,7 +14,7 @@ from fourops.display.terminal import remark
 from fourops.models.budget import DEFAULT_TIMEOUT
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
-from fourops.models.puzzle_text import read_puzzle, strip_comment
+from fourops.models.puzzle_text import is_blank_line, read_puzzle
 from fourops.models.rules import GAMES, Distinct, Game, Order, RuleOptions, Steps, Use, game_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -103,7 +103,7 @@ def for_each_puzzle(
         return handle(read_puzzle(" ".join(numbers), target, game))
     codes = []
     for number, line in enumerate(_input_lines(), 1):
-        if strip_comment(line).strip(",; \t"):
+        if not is_blank_line(line):
             try:
                 codes.append(handle(read_puzzle(line, target, game)))
             except InputError as error:

@@ -1,4 +1,4 @@
-"""The one loop: next model, exact re-check, drop duplicates, block. It alone gives verdicts."""
+"""The one loop: next model, exact re-check, drop duplicates, block, and give the verdict."""
 
 from collections.abc import Generator, Hashable, Iterator
 from fractions import Fraction

@@ -40,6 +40,11 @@ def strip_comment(line: str) -> str:
     return line.translate(_TO_ASCII).partition("#")[0].replace("->", "=").strip()
 
 
+def is_blank_line(line: str) -> bool:
+    """Whether it holds only separators or a comment."""
+    return not strip_comment(line).strip(",; \t")
+
+
 def read_puzzle(
     numbers: Numbers | None, target: Target | None, game: Game, *, may_guess_target: bool = True
 ) -> Puzzle:

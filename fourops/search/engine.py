@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from itertools import islice
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -58,10 +57,7 @@ class Search:
         self._budget = budget
         self._kernels_know = kernels_know(numbers, rules)
         self._used_kernels = False
-
-    @cached_property
-    def plain(self) -> PlainSearch:
-        return PlainSearch(self._hand, self._rules, self._budget)
+        self.plain = PlainSearch(self._hand, rules, budget)
 
     def solutions(self, target: Fraction, distinct: Distinct | None) -> Iterator[Expression]:
         """A member of every class, with few repeats; just one if `distinct` is None."""
@@ -109,12 +105,10 @@ class Search:
         return None if value is None else self.first(value)
 
     def statistics(self) -> dict[str, float]:
-        effort = self.plain.tables.effort if "plain" in vars(self) else 0
-        return {"values tried": effort, "kernels": self._used_kernels}
+        return {"values tried": self.plain.tables.effort, "kernels": self._used_kernels}
 
     def close(self) -> None:
-        if "plain" in vars(self):
-            self.plain.tables.release()
+        self.plain.tables.release()
 
     def _suits_kernels(self, target: Fraction) -> bool:
         return self._kernels_know and self._rules.allows_step(*target.as_integer_ratio())
