@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import brute_force
 import pytest
+from random_puzzles import agrees_with_brute_force, as_brute_force, random_case
 from support import as_keywords, cases, cli, json_lines
-from wider import agrees_with_brute_force, as_brute_force, random_case
 
 import fourops
 from fourops.models.arithmetic import EXACT_STEPS, NoValueError

@@ -4,8 +4,8 @@ import json
 
 import pandas as pd
 import pytest
+from bulk.test_batch import run, verdicts
 from support import cli, json_lines
-from test_batch import run, verdicts
 
 import fourops
 

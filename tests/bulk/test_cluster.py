@@ -6,9 +6,9 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from bulk.test_batch import many_rows, untimed
 from distributed import Client
 from support import COMMAND, DATA, cli, wait_until
-from test_batch import many_rows, untimed
 
 import fourops
 

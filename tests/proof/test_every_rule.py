@@ -7,9 +7,9 @@ from random import Random
 
 import brute_force
 import pytest
+from proof.test_proof import accepted, certificate_for, cover_up
+from random_puzzles import random_case
 from support import cli, json_lines
-from test_proof import accepted, certificate_for, cover_up
-from wider import random_case
 
 import fourops
 from fourops.proof import checker

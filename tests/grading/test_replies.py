@@ -6,10 +6,10 @@ import sys
 import brute_force
 import numpy as np
 import pytest
+from grading.test_check import spell
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ENDLESS, as_keywords, cases, cli, rule_sets, small_numbers
-from test_check import spell
 
 import fourops
 

@@ -6,7 +6,7 @@ from random import Random
 
 import brute_force
 import pytest
-from wider import random_case
+from random_puzzles import random_case
 
 import fourops
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary

@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_puzzles import as_brute_force, random_case
 from support import cli, json_lines, rule_sets, small_numbers
-from wider import as_brute_force, random_case
 
 import fourops
 from fourops.models.distinct import class_key

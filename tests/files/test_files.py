@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from bulk.test_batch import THREE, csv_rows, run, verdicts
+from files.test_columns import FORMATS, lines, read_back
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import DATA, cli, json_lines, rule_sets, small_numbers
-from test_batch import THREE, csv_rows, run, verdicts
-from test_columns import FORMATS, lines, read_back
 
 import fourops
 

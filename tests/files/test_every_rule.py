@@ -6,11 +6,11 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from bulk.test_batch import csv_rows, run
+from files.test_columns import FORMATS, lines, read_back
+from files.test_files import workbook
+from random_puzzles import random_case
 from support import json_lines
-from test_batch import csv_rows, run
-from test_columns import FORMATS, lines, read_back
-from test_files import workbook
-from wider import random_case
 
 import fourops
 

@@ -6,9 +6,9 @@ from itertools import count, islice, product
 
 import brute_force
 import pytest
+from random_puzzles import agrees_with_brute_force, random_case
 from solvers import OUTSIDE
 from support import as_keywords, cases
-from wider import agrees_with_brute_force, random_case
 
 import fourops
 from fourops.backends.registry import load_backend
