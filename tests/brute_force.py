@@ -35,6 +35,9 @@ DEFAULTS = {
     "max_brackets": None,
 }
 RANKS = {"+": 1, "-": 1, "*": 2, "/": 2, "neg": 3, "^": 4, "factorial": 5, "sqrt": 6}
+# No release has %. A test adds it, as an operator that declares no laws.
+RANKS |= {"double-factorial": 5, "%": 2}
+POSTFIX = {"factorial": "!", "double-factorial": "!!"}
 
 
 def all_trees(numbers, **rules):
@@ -114,10 +117,10 @@ def printed(tree, number=None):
     left, right = printed(first, number), printed(last, number)
     if sign == "sqrt":
         return f"sqrt{left}" if isinstance(first, Fraction) and not number else f"sqrt({left})"
-    if _rank(first) < RANKS[sign] + (sign in ("^", "factorial")):
+    if _rank(first) < RANKS[sign] + (sign == "^" or sign in POSTFIX):
         left = f"({left})"
     if len(tree) == 2:
-        return f"-{left}" if sign == "neg" else f"{left}!"
+        return f"-{left}" if sign == "neg" else left + POSTFIX[sign]
     if _rank(last) < RANKS[sign] + (sign != "^") or right.startswith("-"):
         right = f"({right})"
     return left + sign + right
@@ -148,7 +151,7 @@ def _at(tree, point):
     if not isinstance(tree, tuple):
         return next(point)
     values = [_at(operand, point) for operand in tree[1:]]
-    if tree[0] in ("^", "sqrt", "factorial"):
+    if tree[0] not in (*APPLY, "neg"):
         # An unknown function: any scrambling of its operands will do.
         return Fraction(Random(repr((tree[0], values))).getrandbits(60))
     return -values[0] if tree[0] == "neg" else APPLY[tree[0]](*values)
@@ -179,9 +182,11 @@ def _apply(sign, values, limit):
         return -a
     if sign == "sqrt":
         return _root(a, 2)
-    if sign == "factorial":
+    if sign == "%":
+        return a % b if b else None
+    if sign in POSTFIX:
         is_defined = a.denominator == 1 and 0 <= a < 500
-        value = Fraction(math.factorial(int(a))) if is_defined else None
+        value = Fraction(math.prod(range(int(a), 0, -len(POSTFIX[sign])))) if is_defined else None
     else:
         base = _root(a, b.denominator) if b.denominator > 1 else a
         is_vast = abs(b.numerator) > 500 and base not in (-1, 0, 1)
@@ -219,7 +224,7 @@ def _lines(numbers, rules):
         if Counter(rules["require"]) <= Counter(hand)
         for chosen in ([hand] if rules["order"] == "fixed" else set(permutations(hand)))
         for line in _joinings(chosen, rules)
-        if len(line) in lengths
+        if len(hand if rules["use"] == "repeat" else line) in lengths
     }
 
 

@@ -1,4 +1,4 @@
-"""Random puzzles under any mix of the basic and the wider rules."""
+"""Random puzzles under any mix of the rules."""
 
 from collections import Counter
 from fractions import Fraction
@@ -10,6 +10,14 @@ import fourops
 
 NUMBERS = [0, 0, 1, 1, 2, 2, 3, 4, 4, 8, 9, 12]
 TILES = [-1, -2, Fraction(1, 2), Fraction(-1, 2), Fraction(4, 9)]
+UNARY = [
+    *("sqrt", "factorial", "double-factorial", "minus", "sqrt,factorial"),
+    *(
+        "factorial,double-factorial",
+        "sqrt,factorial,minus",
+        "sqrt,factorial,double-factorial,minus",
+    ),
+]
 
 
 def random_rules(chance, numbers):
@@ -24,9 +32,7 @@ def random_rules(chance, numbers):
         "brackets": sometimes(0.15, False),
         "concat": sometimes(0.3, True),
         "negation": sometimes(0.2, True),
-        "unary": sometimes(
-            0.5, "sqrt", "factorial", "minus", "sqrt,factorial", "sqrt,factorial,minus"
-        ),
+        "unary": sometimes(0.5, *UNARY),
         "magnitude": sometimes(0.4, 1, 2, 3, 40),
         "decimal": sometimes(0.25, "point", "repeating"),
         "require": sometimes(0.15, tuple(numbers[:1]), tuple(numbers[-2:])),

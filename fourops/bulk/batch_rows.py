@@ -23,9 +23,8 @@ from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.games import Game
 from fourops.models.puzzle import Puzzle
-from fourops.models.records import rules_as_dict
 from fourops.models.result import Result
-from fourops.models.rules import RULES, Rules
+from fourops.models.rules import ALWAYS_STATED, RULES, Rules
 from fourops.notation.puzzle_text import read_target
 from fourops.teaching.rating import Rating, rating_of
 
@@ -214,16 +213,17 @@ class BatchJob:
 
 
 def _stamped_rules(rules: Rules) -> list[object]:
-    """The values of the basic rules, and then any wider ones by name."""
-    wider = rules.as_dict()
-    basic = [wider.pop(rule.name) for rule in RULES if not rule.is_wider]
-    return [*basic, wider] if wider else basic
+    """The values of the rules that are always stated, and then any others by name."""
+    others = rules.as_dict()
+    values = [others.pop(name) for name in ALWAYS_STATED]
+    return [*values, others] if others else values
 
 
 def _stamped_overrides(game: Game) -> list[tuple[str, object]]:
-    """A whole `Rules` states them all, and is stamped as it was before there were wider ones."""
-    is_whole = len(game.overrides) == len(RULES)
-    unsaid = [(rule.name, rule.default) for rule in RULES if is_whole and rule.is_wider]
+    """A whole `Rules` states them all, but its stamp must not change when a rule is added."""
+    if len(game.overrides) < len(RULES):
+        return list(game.overrides)
+    unsaid = [(rule.name, rule.default) for rule in RULES if rule.name not in ALWAYS_STATED]
     return [override for override in game.overrides if override not in unsaid]
 
 
@@ -242,7 +242,7 @@ def _as_record(answer: Result | Rating | _Graded | InputError) -> Record:
         record["samples"] = [sample.as_dict() for sample in samples]
     record["numbers"] = list(puzzle.numbers)
     record["target"] = record["value"] if check.value is target else str(target)
-    record["rules"] = rules_as_dict(puzzle.rules)
+    record["rules"] = puzzle.rules.as_dict()
     return record
 
 

@@ -10,9 +10,7 @@ _MEANINGS_OF_DISTINCT = [
     ("written", "They are the same tree: the same numbers and signs in the same places."),
     ("essential", "They are the same formula once an idle part, such as *1 or +2-2, is dropped."),
 ]
-_GROUPS = {"game": "Rules"} | {
-    rule.name: "Wider rules" if rule.is_wider else "Rules" for rule in RULES
-}
+_GROUPS = {rule.name: f"Rules on the {rule.topic}" for rule in RULES}
 
 
 class GroupedCommand(click.Command):

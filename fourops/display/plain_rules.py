@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from fourops.display.results import plural
-from fourops.models.operators import OPERATORS, POWER
+from fourops.models.operators import OPERATORS, POWER, UNARY
 from fourops.models.rules import RULES, Rules
 from fourops.notation.printing import show_value
 
@@ -18,11 +18,6 @@ _USE = {
     "all": "Use each number exactly once.",
     "any": "Use each number at most once. You need not use them all.",
     "repeat": "Use each number as often as you like, or not at all.",
-}
-_UNARY = {
-    "sqrt": "a square root (√9 = 3)",
-    "factorial": "a factorial (4! = 4 × 3 × 2 × 1)",
-    "minus": "the negative",
 }
 _DECIMAL = {
     "none": "",
@@ -44,13 +39,13 @@ def _operators(rules: Rules) -> str:
 
 
 def _signs(symbols: str) -> str:
-    return _listed(["powers (2^3 = 8)" if s == POWER else OPERATORS[s].unicode for s in symbols])
+    return _listed([OPERATORS[s].phrase or OPERATORS[s].unicode for s in symbols])
 
 
 def _unary(rules: Rules) -> str:
     if not rules.unary_names:
         return ""
-    kinds = _listed([_UNARY[name] for name in rules.unary_names], "or")
+    kinds = _listed([UNARY[name].phrase or name for name in rules.unary_names], "or")
     return f"You may take {kinds} of any number or result."
 
 
@@ -71,7 +66,10 @@ def _length(rules: Rules) -> str:
     if (lengths := rules.lengths) is None:
         return ""
     least = f"from {lengths[0]} to" if len(lengths) > 1 else "exactly"
-    return f"Write {least} {plural(lengths[-1], 'number')}."
+    count = f"{least} {plural(lengths[-1], 'number')}"
+    if rules.use == "repeat" and rules.concat:
+        return f"Use {count}, counting each one that you join."
+    return f"Write {count}."
 
 
 def _brackets(rules: Rules) -> str:

@@ -11,14 +11,12 @@ from fourops.models.errors import SolverError, StoppedBy, UnfinishedError, Unsup
 from fourops.models.expression import Expression
 from fourops.models.legality import Violation, violation
 from fourops.models.puzzle import Puzzle, require_solvable_size
-from fourops.models.records import built
 from fourops.models.result import Closest, Result, Status
 from fourops.models.tidying import plainest
 from fourops.notation.printing import describe, show
 from fourops.runtime.budget import Budget
 
 _NO_DISTANCE = Fraction(0)
-_SOLVED, _UNSOLVABLE, _UNKNOWN = Status.SOLVED, Status.UNSOLVABLE, Status.UNKNOWN
 
 
 class Run:
@@ -72,35 +70,29 @@ class Run:
     def result(self) -> Result:
         """It does the work, unless `solutions` has been walked to its end."""
         if not self._has_started:
-            # Not through `solutions`, since a generator costs a tenth of an easy puzzle's time.
-            self._has_started = True
-            try:
-                while self._finds_another():
-                    pass
-            finally:
-                self._close()
+            for _ in self.solutions():
+                pass
         puzzle, found, closest = self.puzzle, self._found, self._nearest_miss
         if found and self.task.closest:
-            closest = _closest(puzzle.target, _NO_DISTANCE, self._texts[0], self._trees[0])
-        unsolved = _UNSOLVABLE if self._refuted else _UNKNOWN
-        fields = {
-            "numbers": puzzle.numbers,
-            "target": puzzle.target,
-            "rules": puzzle.rules,
-            "backend": self.backend,
-            "status": _SOLVED if found else unsolved,
-            "solutions": tuple(self._texts),
-            "count": found if self._distinct is not None and (found or self._refuted) else None,
-            "distinct": self.task.distinct,
-            "complete": self._stopped_by is None,
-            "seconds": self._seconds,
-            "closest": closest,
-            "message": self._message,
-            "statistics": self._statistics,
-            "trees": tuple(self._trees),
-            "stopped_by": self._stopped_by,
-        }
-        return built(Result, fields)
+            closest = Closest(puzzle.target, _NO_DISTANCE, self._texts[0], tree=self._trees[0])
+        unsolved = Status.UNSOLVABLE if self._refuted else Status.UNKNOWN
+        return Result(
+            numbers=puzzle.numbers,
+            target=puzzle.target,
+            rules=puzzle.rules,
+            backend=self.backend,
+            status=Status.SOLVED if found else unsolved,
+            solutions=tuple(self._texts),
+            count=found if self._distinct is not None and (found or self._refuted) else None,
+            distinct=self.task.distinct,
+            complete=self._stopped_by is None,
+            seconds=self._seconds,
+            closest=closest,
+            message=self._message,
+            statistics=self._statistics,
+            trees=tuple(self._trees),
+            stopped_by=self._stopped_by,
+        )
 
     def _finds_another(self) -> bool:
         """Works on to the next solution that is to be shown, or else to the end."""
@@ -221,7 +213,7 @@ class Run:
         shown, fault = plainest(expression, self.puzzle, allowed_fault="wrong_value")
         if fault is None or fault.value is None:
             raise self._wrong(expression, describe(fault) if fault else "it had found no solution")
-        return _closest(fault.value, abs(fault.value - self.puzzle.target), show(shown), shown)
+        return Closest(fault.value, abs(fault.value - self.puzzle.target), show(shown), tree=shown)
 
     def _recheck(self, expression: Expression) -> tuple[Expression, Violation | None]:
         will_be_shown = self.task.goal != "count" or not self._found
@@ -232,11 +224,6 @@ class Run:
     def _wrong(self, expression: Expression, why: str) -> SolverError:
         puzzle = self.puzzle.in_words()
         return SolverError(f"{self.backend} gave {show(expression)} for {puzzle}, but {why}")
-
-
-def _closest(value: Fraction, distance: Fraction, solution: str, tree: Expression) -> Closest:
-    fields = {"value": value, "distance": distance, "solution": solution, "tree": tree}
-    return built(Closest, fields)
 
 
 def _clutter(solution: Expression) -> tuple[int, int]:

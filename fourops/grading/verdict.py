@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from fourops.models.legality import Reason as RuleReason
-from fourops.models.records import AsJson, built
+from fourops.models.records import AsJson
 
 Reason = RuleReason | Literal["wrong_step", "has_solution", "undecided"]
 Place = Literal["tag", "box", "label", "steps", "text"]
@@ -34,17 +34,7 @@ class Check(AsJson):
 def on_expression(
     reason: Reason | None, value: Fraction | None, message: str, expression: str, found_in: Place
 ) -> Check:
-    """The verdict that nearly every answer gets, made quickly."""
-    fields = {
-        "correct": reason is None,
-        "reason": reason,
-        "value": value,
-        "message": message,
-        "expression": expression,
-        "found_in": found_in,
-        "step": None,
-    }
-    return built(Check, fields)
+    return Check(reason is None, reason, value, message, expression, found_in)
 
 
 def unreadable(message: object, found_in: Place | None = None) -> Check:

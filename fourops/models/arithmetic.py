@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from math import exp2, factorial, gcd, log2
+from math import exp2, factorial, gcd, log2, prod
 from typing import TypeAlias
 
 from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
@@ -12,6 +12,9 @@ from fourops.models.rules import MOST_MAGNITUDE
 
 Ratio: TypeAlias = tuple[int, int]
 """Numerator and positive denominator, not reduced: ten times as fast as `Fraction`."""
+
+# Past this, even n!! has more digits than any magnitude allows.
+_LARGEST_ARGUMENT = 6000
 
 
 class NoValueError(ArithmeticError):
@@ -49,7 +52,7 @@ def _power(a: int, b: int, c: int, d: int) -> Ratio:
     # A digit has fewer than four bits.
     if (max(abs(a), b).bit_length() - 1) * c > 4 * MOST_MAGNITUDE:
         raise _too_long(MOST_MAGNITUDE)
-    return _whole_power(a, c), _whole_power(b, c)
+    return a**c, b**c
 
 
 def _square_root(a: int, b: int) -> Ratio:
@@ -60,12 +63,19 @@ def _square_root(a: int, b: int) -> Ratio:
 
 
 def _factorial(a: int, b: int) -> Ratio:
+    return factorial(_argument_of("factorial", a, b)), 1
+
+
+def _double_factorial(a: int, b: int) -> Ratio:
+    return prod(range(_argument_of("double factorial", a, b), 0, -2)), 1
+
+
+def _argument_of(function: str, a: int, b: int) -> int:
     if a < 0 or a % b:
-        raise NoValueError("is the factorial of something other than a whole number from 0")
-    # From 300 on, n! has more than 2n digits.
-    if a // b > MOST_MAGNITUDE // 2:
+        raise NoValueError(f"is the {function} of something other than a whole number from 0")
+    if a // b > _LARGEST_ARGUMENT:
         raise _too_long(MOST_MAGNITUDE)
-    return factorial(a // b), 1
+    return a // b
 
 
 EXACT_STEPS: OperatorTable[Callable[[int, int, int, int], Ratio]] = OperatorTable(
@@ -73,13 +83,14 @@ EXACT_STEPS: OperatorTable[Callable[[int, int, int, int], Ratio]] = OperatorTabl
 )
 """What each operator makes of a/b and c/d."""
 EXACT_UNARY_STEPS: OperatorTable[Callable[[int, int], Ratio]] = OperatorTable(
-    "the re-check", {"sqrt": _square_root, "factorial": _factorial}
+    "the re-check",
+    {"sqrt": _square_root, "factorial": _factorial, "double-factorial": _double_factorial},
 )
 
 
 def require_magnitude(value: Ratio, digits: int) -> None:
     """For a power or a factorial, which come in lowest terms."""
-    if max(abs(value[0]), value[1]) >= _whole_power(10, digits):
+    if max(abs(value[0]), value[1]) >= 10**digits:
         raise _too_long(digits)
 
 
@@ -96,13 +107,16 @@ def ratio_of(expression: Expression) -> Ratio:
         return EXACT_UNARY_STEPS[expression.operator](*ratio_of(expression.operand))
     if isinstance(expression, DecimalNumber):
         whole, decimals, repeats = expression
-        denominator = _whole_power(10, len(decimals)) - repeats
+        denominator = 10 ** len(decimals) - repeats
         return int(whole or 0) * denominator + int(decimals), denominator
     return expression.as_integer_ratio()
 
 
 def evaluate(expression: Expression) -> Fraction:
     """The exact value.
+
+    >>> evaluate(Operation("/", 8, Operation("-", 3, Operation("/", 8, 3))))
+    Fraction(24, 1)
 
     Raises:
         ZeroDivisionError: A divisor is 0, even under `0*`.
@@ -132,17 +146,11 @@ def _exact_root(number: int, degree: int) -> int:
         # Newton's method, from just above: from further off, a high degree takes as many rounds.
         shift = max(number.bit_length() // degree - 20, 0)
         root = int(exp2(log2(number) / degree - shift) + 2) << shift
-        while (power := _whole_power(root, degree)) > number:
+        while (power := root**degree) > number:
             root = ((degree - 1) * root + number * root // power) // degree
         if power == number:
             return root
     raise NoValueError("is not a rational number")
-
-
-def _whole_power(base: int, exponent: int) -> int:
-    # Not `**`, which gives a float once this module is compiled.
-    power: int = int.__pow__(base, exponent)
-    return power
 
 
 def _too_long(digits: int) -> NoValueError:

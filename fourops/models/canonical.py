@@ -9,13 +9,13 @@ Leaves are spelled by value, so equal numbers may swap. Then a function can be i
 as `a - a'` is, and the two texts agree. In fixed order nothing is sorted, so position tells
 the numbers apart.
 
-A power, root or factorial is an unknown function of its operands, so it is spelled as one factor.
+Any other step is an unknown function of its operands, so it is spelled as one factor.
 """
 
 from typing import TypeAlias
 
 from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
-from fourops.models.operators import POWER, OperatorTable
+from fourops.models.operators import FAMILIES, OPERATORS, SUM
 
 Texts: TypeAlias = tuple[str, ...]
 Form: TypeAlias = tuple[str, str, str, Texts, Texts, int]
@@ -25,15 +25,15 @@ The kind is "+", "*", or "" for a number or a function, which is its own one fac
 A sum has no use for the sign, which is 1, -1, or 0 for both.
 """
 
-_ROLES = OperatorTable(
-    "the canonical form",
-    {"+": (True, False), "-": (True, True), "*": (False, False), "/": (False, True)},
-)
-"""Whether the operator builds a sum and not a product, and whether it inverts its right side."""
-
 
 def algebraic_key(expression: Expression, *, ordered: bool = False) -> str:
-    """Equal for two expressions exactly when they are `algebraic` twins."""
+    """Equal for two expressions exactly when they are `algebraic` twins.
+
+    >>> algebraic_key(Operation("-", 9, Operation("-", 5, 2)))
+    '(-5 2 9)'
+    >>> algebraic_key(Operation("+", Operation("-", 2, 5), 9))
+    '(-5 2 9)'
+    """
     return form_of(expression, ordered)[0]
 
 
@@ -73,10 +73,14 @@ def needs_negation(form: Form) -> bool:
 
 def combine(operator: str, left: Form, right: Form, ordered: bool) -> Form:
     """The form of `left operator right`."""
-    if operator == POWER:
-        return function_of(POWER, f"{left[0]},{right[0]}")
-    is_sum, inverts = _ROLES[operator]
-    if is_sum:
+    family = FAMILIES.get(operator)
+    if family is None:
+        operands = [left[0], right[0]]
+        if OPERATORS[operator].commutes and not ordered:
+            operands.sort()
+        return function_of(operator, ",".join(operands))
+    inverts = operator == family[1]
+    if family == SUM:
         terms, negated = left[3:5] if left[2] == "+" else ((left[0],), (left[1],))
         more, more_negated = right[3:5] if right[2] == "+" else ((right[0],), (right[1],))
         if inverts:

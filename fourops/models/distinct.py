@@ -23,7 +23,7 @@ from fourops.models.expression import (
     family_of,
     leaves,
 )
-from fourops.models.operators import POWER, PRODUCT, SUM
+from fourops.models.operators import PRODUCT, SUM
 from fourops.models.rules import Distinct, Rules
 
 _Link = tuple[bool, Form]
@@ -89,17 +89,16 @@ class EssentialClasses:
         elif isinstance(node, Unary):
             for form in self._writable_remainders(node.operand):
                 yield function_of(node.operator, form[0]), False
-        elif isinstance(node, Operation) and node.operator == POWER:
-            base, exponent = form_of(node.left, self._ordered), form_of(node.right, self._ordered)
-            for form in self._writable_remainders(node.left):
-                yield combine(POWER, form, exponent, self._ordered), False
-            for form in self._writable_remainders(node.right):
-                yield combine(POWER, base, form, self._ordered), False
+        elif (family := family_of(node)) is not None:
+            yield from self._remainders_of_chain(node, family)
         elif isinstance(node, Operation):
-            yield from self._remainders_of_chain(node)
+            left, right = form_of(node.left, self._ordered), form_of(node.right, self._ordered)
+            for form in self._writable_remainders(node.left):
+                yield combine(node.operator, form, right, self._ordered), False
+            for form in self._writable_remainders(node.right):
+                yield combine(node.operator, left, form, self._ordered), False
 
-    def _remainders_of_chain(self, node: Operation) -> Iterator[tuple[Form, bool]]:
-        operators = family_of(node)
+    def _remainders_of_chain(self, node: Expression, operators: str) -> Iterator[tuple[Form, bool]]:
         operands = chain(node, operators)
         links = [(inverted, form_of(operand, self._ordered)) for inverted, operand in operands]
         for position, (inverted, operand) in enumerate(operands):
@@ -149,12 +148,13 @@ def _minus_pushed_down(node: Expression, negated: bool = False) -> Expression:
     """A twin in which no minus stands on a sum or a product, where it would cut a chain in two."""
     if isinstance(node, Negation):
         return _minus_pushed_down(node.operand, not negated)
-    if isinstance(node, Operation) and node.operator != POWER:
+    if isinstance(node, Operation) and family_of(node) is not None:
         left = _minus_pushed_down(node.left, negated)
         right = _minus_pushed_down(node.right, negated and node.operator in SUM)
         return Operation(node.operator, left, right)
     if isinstance(node, Operation):
-        node = Operation(POWER, _minus_pushed_down(node.left), _minus_pushed_down(node.right))
+        left, right = _minus_pushed_down(node.left), _minus_pushed_down(node.right)
+        node = Operation(node.operator, left, right)
     elif isinstance(node, Unary):
         node = Unary(node.operator, _minus_pushed_down(node.operand))
     return Negation(node) if negated else node

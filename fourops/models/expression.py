@@ -1,12 +1,10 @@
 """Expressions as trees."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from fourops.models.errors import SolverError
-from fourops.models.operators import FACTORIAL, NEGATION, OPERATORS, ROOT, UNARY
+from fourops.models.operators import FAMILIES, NEGATION, OPERATORS, ROOT, UNARY
 
 
 class Operation(NamedTuple):
@@ -20,10 +18,10 @@ class Negation(NamedTuple):
 
 
 class Unary(NamedTuple):
-    """A root or a factorial."""
+    """Any unary step but a minus."""
 
     operator: str
-    """Its name: "sqrt" or "factorial"."""
+    """Its name in `Rules.unary`, such as "sqrt"."""
     operand: "Expression"
 
 
@@ -47,10 +45,6 @@ Step: TypeAlias = Operation | Negation | Unary
 Expression: TypeAlias = Leaf | Step
 """Equal trees are the same `written` solution."""
 
-new_operation: Callable[[tuple[str, Expression, Expression]], Operation]
-new_operation = partial(tuple.__new__, Operation)
-"""For hot loops: twice as fast as calling `Operation`."""
-
 
 def leaf_for(given: int | Fraction) -> int | Fraction:
     """A given number, written alone."""
@@ -72,7 +66,11 @@ def precedence_of(node: Expression) -> int:
 
 
 def bracket_pairs(node: Expression, binding: int = 0, follows_sign: bool = False) -> int:
-    """How many pairs its ASCII text has. Those of `(1/2)` and `.(4)` are part of a number."""
+    """How many pairs its ASCII text has. Those of `(1/2)` and `.(4)` are part of a number.
+
+    >>> bracket_pairs(Operation("*", Operation("+", 1, 2), Unary("sqrt", 9)))
+    2
+    """
     if not isinstance(node, Operation | Negation | Unary):
         return 0
     if precedence_of(node) < binding:
@@ -80,9 +78,8 @@ def bracket_pairs(node: Expression, binding: int = 0, follows_sign: bool = False
     if isinstance(node, Negation):
         return follows_sign + bracket_pairs(node.operand, NEGATION.precedence)
     if isinstance(node, Unary):
-        if UNARY[node.operator] is ROOT:
-            return 1 + bracket_pairs(node.operand)
-        return bracket_pairs(node.operand, FACTORIAL.precedence + 1)
+        operator = UNARY[node.operator]
+        return (operator.notation == "function") + bracket_pairs(node.operand, operator.binding())
     operator = OPERATORS[node.operator]
     on_left = bracket_pairs(node.left, operator.binding(on_right=False), follows_sign)
     return on_left + bracket_pairs(node.right, operator.binding(on_right=True), True)
@@ -115,26 +112,21 @@ def steps(expression: Expression) -> Iterator[Step]:
         yield expression
 
 
-def family_of(step: Operation) -> str:
-    """The symbols of the chain that the step belongs to."""
-    family = OPERATORS[step.operator].family
-    if family is None:
-        raise SolverError(f"the operator {step.operator} belongs to no chain")
-    return family
+def family_of(node: Expression) -> str | None:
+    """The symbols of the chain that the node is a step of, if it is a sum or a product."""
+    return FAMILIES.get(node.operator) if isinstance(node, Operation) else None
 
 
 def chain(expression: Expression, operators: str) -> list[tuple[bool, Expression]]:
-    """The terms of a sum (`+-`) or factors of a product (`*/`), each with "is it inverted?"."""
-    links: list[tuple[bool, Expression]] = []
-    node = expression
-    while type(node) is Operation and node[0] in operators:
-        operator, node, right = node
-        inverts = operator == operators[1]
-        if type(right) is Operation and right[0] in operators:
-            for inverted, operand in reversed(chain(right, operators)):
-                links.append((inverted != inverts, operand))
-        else:
-            links.append((inverts, right))
-    links.append((False, node))
-    links.reverse()
+    """The terms of a sum (`+-`) or factors of a product (`*/`), each with "is it inverted?".
+
+    >>> chain(Operation("-", 9, Operation("-", 5, 2)), "+-")
+    [(False, 9), (True, 5), (False, 2)]
+    """
+    if not isinstance(expression, Operation) or expression.operator not in operators:
+        return [(False, expression)]
+    links = chain(expression.left, operators)
+    inverts = expression.operator == operators[1]
+    for inverted, operand in chain(expression.right, operators):
+        links.append((inverted != inverts, operand))
     return links

@@ -104,6 +104,10 @@ GAMES = {
         reaches_targets=True,
     ),
 }
+GAMES["nctm"] = GAMES["year"]._replace(
+    rules=replace(GAMES["year"].rules, unary="sqrt,factorial,double-factorial,minus"),
+    about="The NCTM's Year Game: as year, with minuses and double factorials too.",
+)
 
 
 def game_of(**options: Unpack[RuleOptions]) -> Game:

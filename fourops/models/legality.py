@@ -27,8 +27,8 @@ from fourops.models.expression import (
     needs_brackets,
     steps,
 )
-from fourops.models.joining import spells
-from fourops.models.operators import POWER
+from fourops.models.joining import counts_of_copies, spells
+from fourops.models.operators import OPERATORS, UNARY
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.rules import Rules
 
@@ -69,17 +69,19 @@ def violation(
     """The first reason, in the order of `Reason`, why this is no solution; None if it is one.
 
     `minus_anywhere` lifts the rule that only the first number may be negated.
+
+    >>> puzzle = Puzzle((3, 8), Fraction(24), Rules())
+    >>> violation(Operation("*", 8, 3), puzzle) is None
+    True
+    >>> violation(Operation("+", 8, 3), puzzle).wording
+    'it makes 11, not 24'
     """
-    return _violation(expression, puzzle, minus_anywhere)
-
-
-def _violation(expression: Expression, puzzle: Puzzle, minus_anywhere: bool) -> Violation | None:
     rules, numbers = puzzle.rules, puzzle.numbers
     walk = _Walk(rules, minus_anywhere)
     value = walk.visit(expression)
     if walk.bad_operator:
         return Violation("operator_not_allowed", walk.bad_operator)
-    if not rules.is_basic and (fault := _bad_spelling(expression, walk.written, rules)):
+    if fault := _bad_spelling(expression, rules) or _bad_length(numbers, walk.written, rules):
         return fault
     if walk.bad_number is not None:
         return Violation("wrong_numbers", f"{walk.bad_number} is not a given number")
@@ -99,24 +101,35 @@ def _violation(expression: Expression, puzzle: Puzzle, minus_anywhere: bool) -> 
     return None
 
 
-def _bad_spelling(expression: Expression, written: list[Leaf], rules: Rules) -> Violation | None:
+def _bad_spelling(expression: Expression, rules: Rules) -> Violation | None:
     """The limits on how an expression is written as a whole."""
-    operations = [step for step in steps(expression) if isinstance(step, Operation)]
-    if rules.stock is not None and (
-        extra := Counter(step.operator for step in operations) - Counter(rules.stock)
-    ):
-        wording = f"it uses {min(extra)} too often; the stock is {rules.stock}"
-        return Violation("operator_not_allowed", wording)
-    for step in operations if rules.left_to_right else ():
-        if not isinstance(step.right, Leaf):
-            wording = "has a result on its right, but each step must take one written number"
-            return Violation("operator_not_allowed", wording, step=step)
+    if rules.stock is not None:
+        used = Counter(step.operator for step in steps(expression) if isinstance(step, Operation))
+        if extra := used - Counter(rules.stock):
+            wording = f"it uses {min(extra)} too often; the stock is {rules.stock}"
+            return Violation("operator_not_allowed", wording)
+    if rules.left_to_right:
+        for step in steps(expression):
+            if isinstance(step, Operation) and not isinstance(step.right, Leaf):
+                wording = "has a result on its right, but each step must take one written number"
+                return Violation("operator_not_allowed", wording, step=step)
     if rules.max_brackets is not None and (pairs := bracket_pairs(expression)) > rules.max_brackets:
         wording = (
             f"it needs too many pairs of brackets: {pairs}, and the most is {rules.max_brackets}"
         )
         return Violation("operator_not_allowed", wording)
-    if rules.lengths is not None and len(written) not in rules.lengths:
+    return None
+
+
+def _bad_length(numbers: Hand, written: list[Leaf], rules: Rules) -> Violation | None:
+    if rules.lengths is None:
+        return None
+    if rules.use == "repeat" and rules.concat:
+        counts = counts_of_copies(numbers, written, rules)
+        if counts and counts.isdisjoint(rules.lengths):
+            wording = f"its count of copies, joined or not, must be {rules.length_in_force}"
+            return Violation("wrong_numbers", wording)
+    elif len(written) not in rules.lengths:
         wording = f"its count of numbers is {len(written)}, but must be {rules.length_in_force}"
         return Violation("wrong_numbers", wording)
     return None
@@ -141,8 +154,6 @@ class _Walk:
     def __init__(self, rules: Rules, minus_anywhere: bool) -> None:
         self.rules = rules
         self.minus_anywhere = minus_anywhere
-        self.ops, self.brackets = rules.ops, rules.brackets
-        self.whole, self.least = rules.whole, rules.least_step
         self.written: list[Leaf] = []
         self.bad_operator = ""
         self.bad_number: DecimalNumber | None = None
@@ -160,9 +171,8 @@ class _Walk:
                 left, right = self.visit(node.left), self.visit(node.right)
                 if left is None or right is None:
                     return None
-                operator = node.operator
-                value = EXACT_STEPS[operator](left[0], left[1], right[0], right[1])
-                if operator == POWER:
+                value = EXACT_STEPS[node.operator](*left, *right)
+                if OPERATORS[node.operator].is_bounded:
                     require_magnitude(value, self.rules.magnitude)
             elif isinstance(node, Negation):
                 self._check_negation(node)
@@ -173,8 +183,8 @@ class _Walk:
                 self._check_unary(node)
                 if (left := self.visit(node.operand)) is None:
                     return None
-                value = EXACT_UNARY_STEPS[node.operator](left[0], left[1])
-                if node.operator == "factorial":
+                value = EXACT_UNARY_STEPS[node.operator](*left)
+                if UNARY[node.operator].is_bounded:
                     require_magnitude(value, self.rules.magnitude)
             else:
                 self._check_number(node)
@@ -187,9 +197,7 @@ class _Walk:
         except NoValueError as error:
             self.undefined = self.undefined or Violation("step_not_allowed", str(error), step=node)
             return None
-        if self.whole and (
-            value[0] % value[1] or (self.least is not None and value[0] < self.least * value[1])
-        ):
+        if not self.rules.allows_step(*value):
             self.bad_step = self.bad_step or node
         return value
 
@@ -206,9 +214,9 @@ class _Walk:
 
     def _check_operator(self, node: Operation) -> None:
         operator = node.operator
-        if operator not in self.ops:
-            self._reject(f"{operator} is not allowed; the operators are {self.ops}")
-        if not self.brackets and (
+        if operator not in self.rules.ops:
+            self._reject(f"{operator} is not allowed; the operators are {self.rules.ops}")
+        if not self.rules.brackets and (
             needs_brackets(operator, node.left, on_right=False)
             or needs_brackets(operator, node.right, on_right=True)
         ):

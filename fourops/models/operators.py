@@ -1,4 +1,4 @@
-"""The operators as vocabulary: how each is named, spelled and grouped.
+"""The operators as vocabulary: how each is named and spelled, and which laws it obeys.
 
 What an operator computes is not here. Each witness (the re-check, search, the encoders and the
 checker) keeps a table of its own, so that one mistake in arithmetic cannot fool them all.
@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple, NoReturn, TypeVar
 
 from fourops.models.errors import SolverError, quoted
+from fourops.models.laws import NO_LAWS, Law
 
 Entry = TypeVar("Entry")
 
 
 class Operator(NamedTuple):
     symbol: str
-    """How it is written in ASCII, in `Rules.ops` and in a tree."""
+    """How it is written in ASCII. A binary one has this name in `Rules.ops` and in a tree."""
     name: str
     unicode: str
     latex: str
@@ -22,14 +23,33 @@ class Operator(NamedTuple):
     """The higher binds tighter."""
     spellings: tuple[str, ...] = ()
     """Other ways in which people write it."""
-    arity: int = 2
+    notation: Literal["infix", "prefix", "postfix", "function"] = "infix"
+    """As in `2+3`, `-2`, `3!` and `sqrt(9)`."""
     grouping: Literal["left", "right"] = "left"
-    family: str | None = None
-    """The symbols of its chain, direct then inverse: within a chain, operands may be reordered."""
+    phrase: str = ""
+    """What a player is told that it is, if its sign is not enough."""
+    is_bounded: bool = False
+    """Whether the rule `magnitude` bounds its results."""
+    laws: Law = NO_LAWS
+    inverse_of: str | None = None
+    """The operator that it undoes, as `-` does `+`."""
 
-    def binding(self, *, on_right: bool) -> int:
-        """The least precedence that an operand on this side may have without brackets."""
-        return self.precedence + (on_right == (self.grouping == "left"))
+    @property
+    def commutes(self) -> bool:
+        return Law.COMMUTES in self.laws
+
+    def binding(self, *, on_right: bool = False) -> int:
+        """The least precedence that an operand may have without brackets of its own.
+
+        >>> OPERATORS["-"].binding(on_right=False), OPERATORS["-"].binding(on_right=True)
+        (1, 2)
+        """
+        if self.notation == "infix":
+            return self.precedence + (on_right == (self.grouping == "left"))
+        if self.notation == "function":
+            return 0
+        # `(3!)!` keeps its brackets, since `3!!` is the double factorial.
+        return self.precedence + (self.notation == "postfix")
 
 
 class OperatorTable(dict[str, Entry]):
@@ -47,22 +67,113 @@ SUM, PRODUCT = "+-", "*/"
 FOUR_OPERATORS = SUM + PRODUCT
 POWER = "^"
 
+_RATIONAL = Law.SLOW_GROWTH | Law.RESIDUES | Law.FREE_SIGNS
+_NATURAL = Law.WHOLE | Law.POSITIVE
+_CHAINS = Law.COMMUTES | Law.ASSOCIATES
+
 _BINARY = (
-    Operator("+", "add", "+", "+", 1, (*"＋➕﹢",), family=SUM),
-    Operator("-", "subtract", "−", "-", 1, (*"－–—‐‑‒﹣➖ー",), family=SUM),
+    Operator("+", "add", "+", "+", 1, (*"＋➕﹢",), laws=_RATIONAL | _NATURAL | _CHAINS),
     Operator(
-        "*", "multiply", "×", r"\times", 2, (*"xX＊✕✖⨯·⋅∙•∗・﹡", r"\cdot", r"\ast"), family=PRODUCT
+        "-",
+        "subtract",
+        "−",
+        "-",
+        1,
+        (*"－–—‐‑‒﹣➖ー",),
+        laws=_RATIONAL | Law.WHOLE,
+        inverse_of="+",
     ),
-    Operator("/", "divide", "÷", r"\div", 2, (*":／∕⁄➗∶",), family=PRODUCT),
-    Operator(POWER, "power", "^", "^", 4, ("**", "＾", "ˆ"), grouping="right"),
+    Operator(
+        "*",
+        "multiply",
+        "×",
+        r"\times",
+        2,
+        (*"xX＊✕✖⨯·⋅∙•∗・﹡", r"\cdot", r"\ast"),
+        laws=_RATIONAL | _NATURAL | _CHAINS,
+    ),
+    Operator(
+        "/",
+        "divide",
+        "÷",
+        r"\div",
+        2,
+        (*":／∕⁄➗∶",),
+        laws=_RATIONAL | Law.POSITIVE,
+        inverse_of="*",
+    ),
+    Operator(
+        POWER,
+        "power",
+        "^",
+        "^",
+        4,
+        ("**", "＾", "ˆ"),
+        grouping="right",
+        phrase="powers (2^3 = 8)",
+        is_bounded=True,
+        laws=Law.POSITIVE,
+    ),
 )
 OPERATORS = OperatorTable("fourops", {operator.symbol: operator for operator in _BINARY})
 """The binary operators, in the order in which `Rules.ops` lists them."""
-NEGATION = Operator("-", "neg", "−", "-", 3, arity=1)
-FACTORIAL = Operator("!", "factorial", "!", "!", 5, arity=1)
-ROOT = Operator("sqrt", "sqrt", "√", r"\sqrt", 6, arity=1)
-UNARY = OperatorTable("fourops", {"sqrt": ROOT, "factorial": FACTORIAL, "minus": NEGATION})
+
+NEGATION = Operator(
+    "-",
+    "neg",
+    "−",
+    "-",
+    3,
+    notation="prefix",
+    phrase="the negative",
+    laws=Law.WHOLE | Law.SLOW_GROWTH | Law.RESIDUES,
+)
+ROOT = Operator(
+    "sqrt",
+    "sqrt",
+    "√",
+    r"\sqrt",
+    6,
+    notation="function",
+    phrase="a square root (√9 = 3)",
+    laws=_NATURAL | Law.SLOW_GROWTH,
+)
+FACTORIAL = Operator(
+    "!",
+    "factorial",
+    "!",
+    "!",
+    5,
+    notation="postfix",
+    phrase="a factorial (4! = 4 × 3 × 2 × 1)",
+    is_bounded=True,
+    laws=_NATURAL,
+)
+DOUBLE_FACTORIAL = Operator(
+    "!!",
+    "double-factorial",
+    "!!",
+    "!!",
+    5,
+    ("‼",),
+    notation="postfix",
+    phrase="a double factorial (7!! = 7 × 5 × 3 × 1)",
+    is_bounded=True,
+    laws=_NATURAL,
+)
+UNARY = OperatorTable(
+    "fourops",
+    {"sqrt": ROOT, "factorial": FACTORIAL, "double-factorial": DOUBLE_FACTORIAL, "minus": NEGATION},
+)
 """The unary operators, by the names and in the order in which `Rules.unary` lists them."""
+
+
+def _is_family(direct: str, inverse: str) -> bool:
+    return _CHAINS in OPERATORS[direct].laws and OPERATORS[inverse].inverse_of == direct
+
+
+FAMILIES = {symbol: pair for pair in (SUM, PRODUCT) if _is_family(*pair) for symbol in pair}
+"""For an operator whose chains may be rearranged: the direct symbol, and then its inverse."""
 
 
 def symbols_by_spelling() -> dict[str, str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from fourops.models.errors import InputError
+from fourops.models.language import Language, language_of
 from fourops.models.rules import MOST_NUMBERS as MOST_NUMBERS
 from fourops.models.rules import Rules
 
@@ -20,6 +21,10 @@ class Puzzle:
     numbers: Hand
     target: Fraction
     rules: Rules
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.rules, self.numbers)
 
     @property
     def is_basic(self) -> bool:

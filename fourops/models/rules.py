@@ -1,23 +1,14 @@
 """The rules of a puzzle."""
 
-from collections.abc import Callable
-from copy import deepcopy
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from functools import lru_cache
-from operator import attrgetter
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    ClassVar,
-    Literal,
-    NamedTuple,
-    TypeVar,
-    get_args,
-)
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from fourops.models.errors import InputError, quoted
-from fourops.models.operators import FOUR_OPERATORS, OPERATORS, POWER
+from fourops.models.laws import NO_LAWS, SHARED_LAWS, VALUE_LAWS, Law
+from fourops.models.operators import FOUR_OPERATORS, OPERATORS, UNARY
 from fourops.models.rule_values import (
     read_count,
     read_length,
@@ -36,8 +27,12 @@ Distinct = Literal["algebraic", "written", "essential"]
 
 MOST_NUMBERS = 20
 MOST_MAGNITUDE = 10_000
+ALWAYS_STATED = ("use", "order", "steps", "ops", "brackets", "concat", "negation")
+"""JSON, verdicts and resume stamps name any other rule only where it differs from its default."""
+
 _LENGTH_OF_REPEATS = "1..12"
 _LEAST_STEP = {"nonnegative": 0, "positive": 1}
+_WITHOUT_FREE_SIGNS = SHARED_LAWS & ~Law.FREE_SIGNS
 
 
 def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
@@ -51,17 +46,31 @@ class Rule(NamedTuple):
     name: str
     default: object
     help: str
-    choices: tuple[str, ...]
-    wording: str
+    topic: Literal["numbers", "operators", "spelling"]
+    choices: tuple[str, ...] = ()
+    wording: str = ""
     """A template for its value in a sentence. A switch is worded by its name."""
-    metavar: str
+    metavar: str = ""
     """What stands for its value in the help."""
-    is_wider: bool
-    """A wider rule is left out of JSON and of verdicts while it has its default."""
+    reader: Callable[[object], object] | None = None
+    """Gives the one spelling of a value, where it is neither a switch nor a choice."""
+    keeps: Law | Mapping[str, Law] = NO_LAWS
+    """The laws that still hold when it is not at its default: for all values, or for each."""
 
     @property
     def is_switch(self) -> bool:
         return isinstance(self.default, bool)
+
+    def laws_kept(self, value: Any) -> Law:
+        return self.keeps if isinstance(self.keeps, Law) else self.keeps.get(value, NO_LAWS)
+
+    def read(self, value: object) -> object:
+        if self.choices:
+            require_choice(self.name, value, self.choices)
+        elif self.is_switch and not isinstance(value, bool):
+            raise InputError(f"{self.name} must be True or False")
+        is_unset = value is None and self.default is None
+        return value if is_unset or self.reader is None else self.reader(value)
 
     def in_words(self, value: object) -> str:
         if self.is_switch:
@@ -75,17 +84,9 @@ class Rule(NamedTuple):
         return " ".join(f"--{flag} {each}" for each in (value if type(value) is tuple else [value]))
 
 
-def _rule(
-    default: T,
-    help: str,
-    choices: object = None,
-    wording: str = "",
-    metavar: str = "",
-    *,
-    wider: bool = False,
-) -> T:
-    metadata = {"help": help, "choices": get_args(choices), "wording": wording}
-    return field(default=default, metadata=metadata | {"metavar": metavar, "is_wider": wider})
+def _rule(default: T, help: str, **details: Any) -> T:
+    """`details` are the other fields of `Rule`."""
+    return field(default=default, metadata={"help": help, **details})
 
 
 @dataclass(frozen=True)
@@ -97,137 +98,201 @@ class Rules:
     """
 
     use: Use = _rule(
-        "all", "Use all numbers (default), any of them, or repeat them at will.", Use, "use {}"
+        "all",
+        "Use all numbers (default), any of them, or repeat them at will.",
+        topic="numbers",
+        choices=get_args(Use),
+        wording="use {}",
+        keeps={"any": SHARED_LAWS, "repeat": SHARED_LAWS},
     )
-    order: Order = _rule("any", "Any order (default), or as given.", Order, "{} order")
-    steps: Steps = _rule("rational", "What a step may give (default: rational).", Steps, "{} steps")
+    order: Order = _rule(
+        "any",
+        "Any order (default), or as given.",
+        topic="numbers",
+        choices=get_args(Order),
+        wording="{} order",
+        keeps={"fixed": VALUE_LAWS | Law.REGROUPS | Law.LOCAL},
+    )
+    steps: Steps = _rule(
+        "rational",
+        "What a step may give (default: rational).",
+        topic="operators",
+        choices=get_args(Steps),
+        wording="{} steps",
+        # `(a-b)*(c-d)` may keep above a floor while `(b-a)*(d-c)` does not.
+        keeps={
+            "integer": SHARED_LAWS,
+            "nonnegative": _WITHOUT_FREE_SIGNS,
+            "positive": _WITHOUT_FREE_SIGNS,
+        },
+    )
     ops: str = _rule(
         FOUR_OPERATORS,
         f"The operators, any of '{''.join(OPERATORS)}' (default: {FOUR_OPERATORS}).",
+        topic="operators",
         wording="ops {}",
         metavar="OPS",
+        reader=read_ops,
+        # Each operator declares its own.
+        keeps=SHARED_LAWS,
     )
-    brackets: bool = _rule(True, "Allow brackets (default: yes).")
-    concat: bool = _rule(False, "Allow joining given numbers, 1 and 2 to 12 (default: no).")
-    negation: bool = _rule(False, "Allow a minus on the first number (default: no).")
+    brackets: bool = _rule(
+        True,
+        "Allow brackets (default: yes).",
+        topic="spelling",
+        keeps=VALUE_LAWS | Law.REGROUPS | Law.SORTS | Law.LOCAL,
+    )
+    concat: bool = _rule(
+        False,
+        "Allow joining given numbers, 1 and 2 to 12 (default: no).",
+        topic="numbers",
+        keeps=SHARED_LAWS,
+    )
+    negation: bool = _rule(
+        False,
+        "Allow a minus on the first number (default: no).",
+        topic="operators",
+        keeps=(VALUE_LAWS & ~Law.POSITIVE) | Law.REGROUPS | Law.SORTS | Law.LOCAL,
+    )
     unary: str = _rule(
         "",
-        "Any of sqrt,factorial,minus, on any number or result (default: none).",
+        f"Any of {','.join(UNARY)}, on any number or result (default: none).",
+        topic="operators",
         wording="unary {}",
         metavar="NAMES",
-        wider=True,
+        reader=read_unary,
+        keeps=SHARED_LAWS,
     )
     magnitude: int = _rule(
         18,
         "The most digits of a power or a factorial, above and below the line (default: 18).",
+        topic="operators",
         wording="magnitude {}",
         metavar="DIGITS",
-        wider=True,
+        reader=partial(read_count, "magnitude", least=1, most=MOST_MAGNITUDE),
+        keeps=SHARED_LAWS,
     )
     decimal: DecimalPoint = _rule(
         "none",
         "Allow a point, as in .4, or also a repeating .(4) (default: none).",
-        DecimalPoint,
-        "decimal {}",
-        wider=True,
+        topic="numbers",
+        choices=get_args(DecimalPoint),
+        wording="decimal {}",
+        keeps=dict.fromkeys(("point", "repeating"), SHARED_LAWS & ~Law.WHOLE),
     )
     require: tuple[int | Fraction, ...] = _rule(
-        (), "A number that must be used; may be repeated.", None, "require {}", "N", wider=True
+        (),
+        "A number that must be used; may be repeated.",
+        topic="numbers",
+        wording="require {}",
+        metavar="N",
+        reader=read_required,
+        keeps=SHARED_LAWS,
     )
     length: str | None = _rule(
         None,
-        f"How many numbers are written (default: any; {_LENGTH_OF_REPEATS} when they repeat).",
+        "How many numbers are written (default: any), or copies where they repeat "
+        f"(default: {_LENGTH_OF_REPEATS}).",
+        topic="numbers",
         wording="length {}",
         metavar="A..B",
-        wider=True,
+        reader=partial(read_length, most=MOST_NUMBERS),
+        keeps=SHARED_LAWS & ~Law.LOCAL,
     )
     left_to_right: bool = _rule(
-        False, "As on a pocket calculator: each step takes one more number.", wider=True
+        False,
+        "As on a pocket calculator: each step takes one more number.",
+        topic="spelling",
+        keeps=VALUE_LAWS,
     )
     stock: str | None = _rule(
         None,
         "The operators to hand, such as '++*': each at most as often as it is listed.",
+        topic="spelling",
         wording="stock {}",
         metavar="OPS",
-        wider=True,
+        reader=partial(read_operators, "stock"),
+        # `a-(b-c)` and `a-b+c` take different operators from it.
+        keeps=VALUE_LAWS | Law.SWAPS,
     )
     max_brackets: int | None = _rule(
-        None, "The most pairs of brackets.", None, "max brackets {}", "N", wider=True
+        None,
+        "The most pairs of brackets.",
+        topic="spelling",
+        wording="max brackets {}",
+        metavar="N",
+        reader=partial(read_count, "max_brackets", least=0, most=100),
+        keeps=VALUE_LAWS | Law.REGROUPS | Law.SORTS,
     )
-
-    if TYPE_CHECKING:
-        # Worked out once from the fields, since every puzzle asks for them.
-        whole: ClassVar[bool]
-        """Whether every step must give a whole number."""
-        least_step: ClassVar[int | None]
-        """The lowest value that a step may give, if there is one."""
-        unary_names: ClassVar[tuple[str, ...]]
-        lengths: ClassVar[range | None]
-        """How many numbers may be written, if that is limited."""
-        in_effect: ClassVar[tuple[str, ...]]
-        """The names of the rules that differ from their defaults and can make a difference."""
-        is_basic: ClassVar[bool]
-        """Whether no wider rule is in effect, and neither powers nor repeats are."""
-        _wider_json: ClassVar[dict[str, Any]]
-        _hash: ClassVar[int]
 
     def __post_init__(self) -> None:
         for rule in RULES:
-            value = getattr(self, rule.name)
-            if rule.choices:
-                require_choice(rule.name, value, rule.choices)
-            elif rule.is_switch and not isinstance(value, bool):
-                raise InputError(f"{rule.name} must be True or False")
-        self._set(
-            ops=read_ops(self.ops),
-            unary=read_unary(self.unary),
-            magnitude=read_count("magnitude", self.magnitude, 1, MOST_MAGNITUDE),
-            require=read_required(self.require),
-        )
-        if self.length is not None:
-            self._set(length=read_length(self.length, MOST_NUMBERS))
-        if self.max_brackets is not None:
-            self._set(max_brackets=read_count("max_brackets", self.max_brackets, 0, 100))
-        if self.stock is not None:
-            self._set(stock=read_operators("stock", self.stock))
-            if self.ops == FOUR_OPERATORS and POWER in self.stock:
-                self._set(ops=FOUR_OPERATORS + POWER)
+            object.__setattr__(self, rule.name, rule.read(getattr(self, rule.name)))
+        if self.stock is not None and self.ops == FOUR_OPERATORS:
+            object.__setattr__(self, "ops", read_ops(self.stock.strip(self.ops) + self.ops))
         self._refuse_clashes()
-        self._derive()
 
-    def __hash__(self) -> int:
-        return self._hash
+    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
+        # Version 0.1 pickled a list of the fields.
+        vars(self).update(vars(Rules(*state)) if isinstance(state, list) else state)
 
-    def __reduce__(self) -> tuple[Callable[..., "Rules"], tuple[Any, ...]]:
-        # Not with the hash, which differs from process to process.
-        return _shared_rules, _values_of(self)
+    @cached_property
+    def whole(self) -> bool:
+        """Whether every step must give a whole number."""
+        return self.steps != "rational"
 
-    def __setstate__(self, values: list[Any]) -> None:
-        # For a pickle from before the wider rules, which is a list of the basic ones.
-        Rules.__init__(self, *values)
+    @cached_property
+    def least_step(self) -> int | None:
+        """The lowest value that a step may give, if there is one."""
+        return _LEAST_STEP.get(self.steps)
+
+    @cached_property
+    def unary_names(self) -> tuple[str, ...]:
+        return tuple(self.unary.split(",")) if self.unary else ()
 
     @property
     def length_in_force(self) -> str | None:
         return self.length or (_LENGTH_OF_REPEATS if self.use == "repeat" else None)
 
-    @property
+    @cached_property
+    def lengths(self) -> range | None:
+        """How many numbers may be written, if that is limited. With repeats, how many copies."""
+        if self.length_in_force is None:
+            return None
+        least, _, most = self.length_in_force.partition("..")
+        return range(int(least), int(most or least) + 1)
+
+    @cached_property
     def needs_magnitude(self) -> bool:
-        """Whether there are powers or factorials, which `magnitude` bounds."""
-        return POWER in self.ops or "factorial" in self.unary
+        """Whether there is an operator that `magnitude` bounds."""
+        operators = [OPERATORS[symbol] for symbol in self.ops]
+        operators += [UNARY[name] for name in self.unary_names]
+        return any(operator.is_bounded for operator in operators)
+
+    @cached_property
+    def in_effect(self) -> tuple[str, ...]:
+        """The names of the rules that differ from their defaults and can make a difference."""
+        return tuple(name for name in self.changed() if name != "magnitude" or self.needs_magnitude)
+
+    @cached_property
+    def is_basic(self) -> bool:
+        is_plain = set(self.in_effect) <= set(ALWAYS_STATED) and self.use != "repeat"
+        return is_plain and not self.ops.strip(FOUR_OPERATORS)
 
     def allows_step(self, numerator: int, denominator: int = 1) -> bool:
         """Whether a step may give this fraction (denominator > 0). Given numbers are no steps."""
-        steps = self.steps
-        if steps == "rational":
+        if not self.whole:
             return True
         if numerator % denominator:
             return False
-        return steps == "integer" or numerator > 0 or (numerator == 0 and steps == "nonnegative")
+        return self.least_step is None or numerator >= self.least_step * denominator
 
     def as_dict(self) -> dict[str, Any]:
-        """Plain JSON values. A wider rule is there only if it differs from its default."""
-        basic = dict(zip(_BASIC_NAMES, _basic_values_of(self), strict=False))
-        return basic | deepcopy(self._wider_json) if self._wider_json else basic
+        """Plain JSON values. The later rules are there only if they differ from their defaults."""
+        stated = self._stated.copy()
+        if self.require:
+            stated["require"] = [n if type(n) is int else str(n) for n in self.require]
+        return stated
 
     def changed(self) -> dict[str, Any]:
         """The rules that differ from their defaults, by name."""
@@ -241,18 +306,20 @@ class Rules:
 
     def in_words(self) -> str:
         """All of the rules, for a claim that holds only under them."""
-        values = {name: getattr(self, name) for name in (*_BASIC_NAMES, *self.in_effect)}
+        values = {name: getattr(self, name) for name in (*ALWAYS_STATED, *self.in_effect)}
         if self.length_in_force:
             values["length"] = self.length_in_force
-        is_bounded = POWER in self.ops or bool(self.unary)
+        is_bounded = self.needs_magnitude or bool(self.unary)
         if is_bounded:
             values["magnitude"] = self.magnitude
         words = [rule.in_words(values[rule.name]) for rule in RULES if rule.name in values]
-        return ", ".join(words + ["every step exact and rational"] * is_bounded)
+        if is_bounded:
+            words.append("every step exact and rational")
+        return ", ".join(words)
 
-    def _set(self, **values: object) -> None:
-        for name, value in values.items():
-            object.__setattr__(self, name, value)
+    @cached_property
+    def _stated(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ALWAYS_STATED} | self.changed()
 
     def _refuse_clashes(self) -> None:
         if self.unary and not self.brackets:
@@ -261,41 +328,8 @@ class Rules:
             raise InputError("`max_brackets` needs brackets; add `brackets=True`")
         if self.use == "repeat" and self.order == "fixed":
             raise InputError('`use="repeat"` has no order to keep; add `order="any"`')
-        if self.use == "repeat" and self.concat:
-            raise InputError('`use="repeat"` could join numbers without end; add `concat=False`')
         if self.stock and (lacking := self.stock.strip(self.ops)):
             raise InputError(f"`stock` holds {lacking[0]}, which is not among `ops`")
 
-    def _derive(self) -> None:
-        changed = self.changed()
-        wider = {name: value for name, value in changed.items() if name not in _BASIC_NAMES}
-        if self.require:
-            wider["require"] = [n if type(n) is int else str(n) for n in self.require]
-        in_effect = [name for name in changed if name != "magnitude" or self.needs_magnitude]
-        least, _, most = (self.length_in_force or "").partition("..")
-        self._set(
-            whole=self.steps != "rational",
-            least_step=_LEAST_STEP.get(self.steps),
-            unary_names=tuple(filter(None, self.unary.split(","))),
-            lengths=range(int(least), int(most or least) + 1) if least else None,
-            in_effect=tuple(in_effect),
-            is_basic=(
-                wider.keys().isdisjoint(in_effect)
-                and POWER not in self.ops
-                and self.use != "repeat"
-            ),
-            _wider_json=wider,
-            _hash=hash(_values_of(self)),
-        )
-
 
 RULES = tuple(Rule(rule.name, rule.default, **rule.metadata) for rule in fields(Rules))
-_BASIC_NAMES = tuple(rule.name for rule in RULES if not rule.is_wider)
-_values_of = attrgetter(*(rule.name for rule in RULES))
-_basic_values_of = attrgetter(*_BASIC_NAMES)
-
-
-@lru_cache(maxsize=256)
-def _shared_rules(*values: Any) -> Rules:
-    """A worker gets its rules anew with each chunk, and caches find the same object quickest."""
-    return Rules(*values)

@@ -8,7 +8,11 @@ from fourops.models.rules import Rules
 
 
 class Support(NamedTuple):
-    """The defaults are spelled out and never grow: an older back end must decline what is new."""
+    """The defaults are spelled out and never grow: an older back end must decline what is new.
+
+    >>> Support(operators="+-").lacks(Rules(ops="+*"))
+    'the operator *'
+    """
 
     operators: str = "+-*/"
     rules: frozenset[str] = frozenset(
@@ -19,6 +23,10 @@ class Support(NamedTuple):
     """Whether it takes `use="repeat"`."""
     rational_numbers: bool = False
     """Whether a given number may be negative or a fraction."""
+    unary: frozenset[str] = frozenset(("sqrt", "factorial", "minus"))
+    """The unary operators that it takes, provided that `rules` has "unary"."""
+    joined_repeats: bool = False
+    """Whether it takes `use="repeat"` together with `concat`."""
 
     def lacks(self, rules: Rules, numbers: Hand = ()) -> str | None:
         """Something in the rules or the numbers that is not listed here."""
@@ -27,8 +35,13 @@ class Support(NamedTuple):
         for name in rules.in_effect:
             if name not in self.rules:
                 return f"the rule `{name}`"
+        for name in rules.unary_names:
+            if name not in self.unary:
+                return f'`unary="{name}"`'
         if rules.use == "repeat" and not self.repeats:
             return '`use="repeat"`'
+        if rules.use == "repeat" and rules.concat and not self.joined_repeats:
+            return '`use="repeat"` with `concat`'
         if not (self.rational_numbers or are_plain(numbers)):
             return "negative numbers or fractions"
         return None
@@ -39,7 +52,6 @@ class Support(NamedTuple):
 
 
 BASIC = Support()
-"""The basic rules: all that is not a wider one."""
 WIDER = Support(
     "+-*/^",
     BASIC.rules

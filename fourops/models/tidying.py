@@ -8,10 +8,9 @@ from fourops.models.expression import (
     Unary,
     chain,
     family_of,
-    new_operation,
 )
 from fourops.models.legality import Reason, Violation, violation
-from fourops.models.operators import POWER, SUM
+from fourops.models.operators import FAMILIES, SUM
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 
@@ -33,10 +32,10 @@ def plainest(
 def _tidy(solution: Expression, rules: Rules) -> Expression:
     if not rules.brackets:
         return solution
-    if not isinstance(solution, Operation) or solution.operator == POWER:
+    if (family := family_of(solution)) is None:
         return _with_tidy_operands(solution, rules)
     if rules.order == "any":
-        whole = _Chain(family_of(solution), rules)
+        whole = _Chain(family, rules)
         whole.add(solution, False)
         twin = whole.written()
         if not whole.is_negated:
@@ -56,14 +55,13 @@ def _with_tidy_operands(node: Expression, rules: Rules) -> Expression:
 def _left_to_right(node: Expression, rules: Rules) -> Expression:
     if isinstance(node, int):
         return node
-    if not isinstance(node, Operation) or node.operator == POWER:
+    if (operators := family_of(node)) is None:
         return _with_tidy_operands(node, rules)
-    operators = family_of(node)
     (_, first), *rest = chain(node, operators)
-    built = _left_to_right(first, rules)
+    tree = _left_to_right(first, rules)
     for inverted, operand in rest:
-        built = Operation(operators[inverted], built, _left_to_right(operand, rules))
-    return built
+        tree = Operation(operators[inverted], tree, _left_to_right(operand, rules))
+    return tree
 
 
 class _Chain:
@@ -85,13 +83,13 @@ class _Chain:
     def add(self, node: Expression, inverted: bool) -> None:
         if isinstance(node, int):
             self._add_operand(node, node, 1, inverted)
-        elif not isinstance(node, Operation) or node.operator == POWER:
+        elif not isinstance(node, Operation) or node.operator not in FAMILIES:
             self._add_other(node, inverted)
         elif node.operator in self.family:
             self.add(node.left, inverted)
             self.add(node.right, inverted != (node.operator == self.family[1]))
         else:
-            inner = _Chain(family_of(node), self.rules)
+            inner = _Chain(FAMILIES[node.operator], self.rules)
             inner.add(node, False)
             operand = inner.written()
             if self.is_sum:
@@ -104,12 +102,12 @@ class _Chain:
         direct, inverse = self._direct, self._inverse
         if self.is_sum and (not direct or (self.top < 0 and inverse)):
             direct, inverse, self.top, self.is_negated = inverse, direct, -self.top, True
-        built = direct[0]
-        for index in range(1, len(direct)):
-            built = new_operation((self.family[0], built, direct[index]))
+        tree = direct[0]
+        for operand in direct[1:]:
+            tree = Operation(self.family[0], tree, operand)
         for operand in inverse:
-            built = new_operation((self.family[1], built, operand))
-        return built
+            tree = Operation(self.family[1], tree, operand)
+        return tree
 
     def _add_other(self, node: Expression, inverted: bool) -> None:
         if isinstance(node, Negation):

@@ -12,7 +12,6 @@ from fourops.models.expression import (
     Negation,
     Operation,
     Unary,
-    new_operation,
 )
 from fourops.models.operators import (
     FACTORIAL,
@@ -170,7 +169,7 @@ def parse_common(text: str) -> tuple[Expression, str] | None:
     nodes: list[Expression] = [*map(int, numbers)]
     for operator, left, right in shape.steps:
         operands = operator, nodes[left], nodes[right]
-        nodes.append(new_operation(operands) if operator else Negation(nodes[left]))
+        nodes.append(Operation(*operands) if operator else Negation(nodes[left]))
     return nodes[-1], shape.template % numbers
 
 
@@ -379,4 +378,4 @@ class _Parser:
 
     def _combine(self, operator: str) -> None:
         right = self.operands.pop()
-        self.operands[-1] = new_operation((operator, self.operands[-1], right))
+        self.operands[-1] = Operation(operator, self.operands[-1], right)

@@ -16,11 +16,9 @@ from fourops.models.expression import (
 )
 from fourops.models.legality import Violation
 from fourops.models.operators import (
-    FACTORIAL,
     NEGATION,
     OPERATORS,
     POWER,
-    ROOT,
     UNARY,
     OperatorTable,
 )
@@ -123,17 +121,17 @@ def _infix(node: Expression, signs: _Signs, minus: str, binding: int) -> str:
         text = minus + _infix(node.operand, signs, minus, precedence)
     elif not isinstance(node, Unary):
         return str(node) if isinstance(node, DecimalNumber) else f"({node})".replace("-", minus)
-    elif UNARY[node.operator] is FACTORIAL:
-        # `3!!` would be the double factorial.
-        precedence = FACTORIAL.precedence
-        text = _infix(node.operand, signs, minus, precedence + 1) + FACTORIAL.symbol
+    elif (unary := UNARY[node.operator]).notation == "postfix":
+        precedence = unary.precedence
+        text = _infix(node.operand, signs, minus, unary.binding())
+        text += unary.symbol if signs is _ASCII else unary.unicode
     else:
         operand = _infix(node.operand, signs, minus, 0)
         if signs is _ASCII:
-            return ROOT.symbol + (operand if type(node.operand) is Fraction else f"({operand})")
+            return unary.symbol + (operand if type(node.operand) is Fraction else f"({operand})")
         # The sign has no bar to show how far it reaches, so `√4!` and `√4^2` are never written.
         precedence = NEGATION.precedence
-        text = ROOT.unicode + (operand if isinstance(node.operand, Leaf) else f"({operand})")
+        text = unary.unicode + (operand if isinstance(node.operand, Leaf) else f"({operand})")
     return f"({text})" if precedence < binding else text
 
 
@@ -147,11 +145,12 @@ def _latex(node: Expression, binding: int = 0) -> str:
     if isinstance(node, Negation):
         precedence = NEGATION.precedence
         text = NEGATION.latex + _latex(node.operand, precedence)
-    elif isinstance(node, Unary) and UNARY[node.operator] is ROOT:
-        precedence, text = NEGATION.precedence, f"{ROOT.latex}{{{_latex(node.operand)}}}"
     elif isinstance(node, Unary):
-        precedence = FACTORIAL.precedence
-        text = _latex(node.operand, precedence + 1) + FACTORIAL.latex
+        unary = UNARY[node.operator]
+        if unary.notation == "postfix":
+            precedence, text = unary.precedence, _latex(node.operand, unary.binding()) + unary.latex
+        else:
+            precedence, text = NEGATION.precedence, f"{unary.latex}{{{_latex(node.operand)}}}"
     elif node.operator == "/":
         precedence = NEGATION.precedence
         text = rf"\frac{{{_latex(node.left)}}}{{{_latex(node.right)}}}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from fourops.models.canonical import Form, combine, form_of
-from fourops.models.expression import Expression, Operation, new_operation
+from fourops.models.expression import Expression, Operation
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import Value
@@ -72,7 +72,7 @@ class ClassLister:
                         continue
                     left, right = (large, small) if is_reversed else (small, large)
                     form = combine(operator, left[1], right[1], ordered)
-                    yield new_operation((operator, left[0], right[0])), form, cut
+                    yield Operation(operator, left[0], right[0]), form, cut
 
 
 class TreeLister:

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from fourops.models.errors import SolverError
-from fourops.models.expression import Expression, Operation, apply_unary, new_operation
+from fourops.models.expression import Expression, Operation, apply_unary
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
@@ -54,7 +54,7 @@ class Origin(NamedTuple):
 
 
 def operation(way: Way, small: Expression, large: Expression) -> Operation:
-    return new_operation((way[1], large, small) if way[0] == "r" else (way, small, large))
+    return Operation(way[1], large, small) if way[0] == "r" else Operation(way, small, large)
 
 
 class Tables:

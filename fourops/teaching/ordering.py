@@ -10,7 +10,7 @@ from functools import lru_cache
 from math import inf, prod
 from typing import NamedTuple, TypeAlias
 
-from fourops.models.expression import Expression, Negation, Operation, Unary, chain, new_operation
+from fourops.models.expression import Expression, Negation, Operation, Unary, chain
 from fourops.models.operators import PRODUCT, SUM
 from fourops.models.rules import Rules
 from fourops.notation.printing import show
@@ -177,7 +177,7 @@ class _Planner:
             right = self.written(right_chain, inverse, direct)
         elif (right := self.written(right_chain, direct, inverse)).leads(left):
             left, right = right, left
-        tree = new_operation((operator, left.tree, right.tree))
+        tree = Operation(operator, left.tree, right.tree)
         return _Piece(left.steps + right.steps + 1, value, tree)
 
     def _allowed_value(self, direct: _Values, inverse: _Values) -> Value | None:

@@ -22,7 +22,7 @@ POWERS = {"ops": "+-*/^"}
 
 
 def rows():
-    for row in cases("wider-rules.jsonl"):
+    for row in cases("rules.jsonl"):
         puzzle = as_keywords(row["args"])
         has_powers = "^" in puzzle.get("ops", "") and len(puzzle["numbers"].split()) == 4
         # z3 takes far longer than a test may on four fours under all of the game's rules.

@@ -114,7 +114,7 @@ def test_every_rule_is_a_keyword_a_json_key_and_in_the_manual():
     names = [rule.name for rule in RULES]
     assert list(RuleOptions.__annotations__) == ["game", "rules", *names]
     assert names == [field.name for field in fields(fourops.Rules)]
-    assert list(fourops.Rules().as_dict()) == [rule.name for rule in RULES if not rule.is_wider]
+    assert list(fourops.Rules().as_dict()) == names[:7]
     manual = (ROOT / "docs" / "rules.md").read_text("utf-8")
     assert all(f"`--{name.replace('_', '-')}`" in manual for name in names)
 

@@ -21,7 +21,7 @@ TANEJA = {"game": "komachi", "brackets": True, "ops": "+-*/^", "unary": "minus"}
 SEEDS = [range(200), pytest.param(range(200, 1500), marks=pytest.mark.slow)]
 
 
-@pytest.mark.parametrize("case", cases("wider-rules.jsonl"), ids=lambda c: " ".join(c["args"]))
+@pytest.mark.parametrize("case", cases("rules.jsonl"), ids=lambda c: " ".join(c["args"]))
 def test_written_counts(case):
     options = as_keywords(case["args"]) | {"distinct": "written", "backend": "search"}
     assert fourops.count(**options).count == case["written"]
@@ -160,12 +160,11 @@ def test_a_verdict_names_what_it_leaves_open(rule):
         ("--unary sqrt --no-brackets", "--unary needs brackets"),
         ("--max-brackets 1 --no-brackets", "needs brackets"),
         ("--use repeat --order fixed", "no order"),
-        ("--use repeat --concat", "without end"),
         ("--stock +* --ops +-", "not among --ops"),
         ("--ops +-*/**", "a power as ^"),
         ("--require 7", "not among the numbers"),
         ("--require 1 --require 1", "more often"),
-        ("--unary cbrt", "any of sqrt,factorial,minus"),
+        ("--unary cbrt", "any of sqrt,factorial,double-factorial,minus"),
         ("--length 3..2", "a range such as"),
         ("--length 21", "up to 20"),
         ("--magnitude 0", "from 1 to"),
@@ -200,8 +199,8 @@ def test_values_too_long_for_str_are_still_printed():
 
 def test_the_help_groups_the_rules_and_explains_the_games():
     for command in "solve", "batch", "sweep", "generate", "check", "prove", "rate":
-        first, _, rest = cli(command, "--help").stdout.partition("\nRules:")
-        assert "--unary" not in first and "Wider rules:" in rest and "Make 24" in rest
+        first, _, rest = cli(command, "--help").stdout.partition("\nRules on the numbers:")
+        assert "--unary" not in first and "Rules on the spelling:" in rest and "Make 24" in rest
     assert "idle part" in cli("count --help").stdout
 
 

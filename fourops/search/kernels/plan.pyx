@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdlib cimport calloc, free
 
-from fourops.models.expression import new_operation
+from fourops.models.expression import Operation
 from fourops.models.operators import OperatorTable
 from fourops.search.grammar import Kind
 
@@ -83,4 +83,6 @@ cdef int _fill_split(Split* row, split, dict numbering) except -1:
 
 cdef object operation(Way way, bint large_is_left, small, large):
     symbol = _SYMBOLS[way]
-    return new_operation((symbol, large, small) if large_is_left else (symbol, small, large))
+    fields = (symbol, large, small) if large_is_left else (symbol, small, large)
+    # The constructor of a named tuple is Python code.
+    return tuple.__new__(Operation, fields)

@@ -1,1 +1,0 @@
-# Compiled as it stands: every puzzle of a batch passes through it.

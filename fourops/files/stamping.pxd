@@ -1,1 +1,0 @@
-cdef bint _is_written_alike(value) except -1

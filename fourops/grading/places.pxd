@@ -1,1 +1,0 @@
-# Compiled as it stands: every answer or row of a batch passes through it.

@@ -1,1 +1,0 @@
-cpdef tuple ratio_of(expression)

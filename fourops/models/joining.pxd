@@ -1,1 +1,0 @@
-cdef bint _spells_digits(given, written, rules, bint in_order) except -1
