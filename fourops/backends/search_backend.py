@@ -4,15 +4,28 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from fourops.backends.protocol import Backend, Counts, FindsClosest, Session
 from fourops.models.expression import Expression
+from fourops.models.operators import OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
-from fourops.models.support import WIDER
+from fourops.models.support import Support
 from fourops.runtime.budget import Budget
+from fourops.search.arithmetic import on_fractions
 from fourops.search.engine import Search
+
+_KNOWN = on_fractions(magnitude=1, operand_limit=None)
 
 
 class SearchBackend(Backend):
-    supports = WIDER
+    supports = Support(
+        operators="".join(symbol for symbol in OPERATORS if symbol in _KNOWN.ways),
+        rules=Support().rules
+        | {"unary", "magnitude", "decimal", "require", "length"}
+        | {"left_to_right", "stock", "max_brackets"},
+        repeats=True,
+        rational_numbers=True,
+        unary=frozenset(_KNOWN.unary),
+        joined_repeats=True,
+    )
 
     def open(self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget) -> Session:
         return _SearchSession(puzzle, distinct, budget)

@@ -24,7 +24,7 @@ from fourops.models.games import Game
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
 from fourops.runtime.executors import Placement, Progress, map_chunks
-from fourops.teaching.listing import MOST_WIDER_SOLUTIONS
+from fourops.teaching.listing import MOST_SOLUTIONS_WEIGHED
 from fourops.teaching.rating import LEVELS
 from fourops.teaching.ways import require_ratable_size
 
@@ -229,5 +229,5 @@ def _judge(puzzle: Puzzle, task: Task, levels: range | None, unique: bool) -> _J
         return _Judged(result, True, work)
     dealt = rated(result, task)
     fits = dealt.level is None or dealt.level in levels
-    listed = 0 if dealt.level is None else dealt.count or MOST_WIDER_SOLUTIONS
+    listed = 0 if dealt.level is None else dealt.count or MOST_SOLUTIONS_WEIGHED
     return _Judged(dealt, fits, _WORK_OF_A_LISTING + listed)

@@ -35,9 +35,10 @@ def reach_of(
     first_missing = message = None
     try:
         values = tuple(_ascending(search.values(targets), budget))
-        for value in values if with_solutions else ():
-            budget.check()
-            solutions[value] = _solution(search, Puzzle(numbers, value, rules))
+        if with_solutions:
+            for value in values:
+                budget.check()
+                solutions[value] = _solution(search, Puzzle(numbers, value, rules))
         first_missing = _first_missing(search, values, targets)
     except UnfinishedError as error:
         message = str(error)

@@ -3,19 +3,16 @@
 from typing import Any
 
 from fourops.models.errors import SolverError, UnsupportedError
-from fourops.models.operators import NEGATION
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.rules import Rules
 from fourops.models.support import Support
 from fourops.proof import checker
 from fourops.runtime.budget import Budget
 from fourops.search.arithmetic import Value
-from fourops.search.grammar import Grammar, Kind, Part
+from fourops.search.grammar import Part
 from fourops.search.plain import PlainSearch
-from fourops.search.wider_grammar import WiderGrammar
 
-_KIND_NAMES = {Kind.BRACKETED: "any", Kind.LINE: "line", Kind.TERM: "term", Kind.NUMBER: "number"}
-_KINDS_BY_BINDING = ("line", "line", "term", "factor", "factor", "number")
+_KINDS_BY_BINDING = ("any", "line", "term", "factor", "factor")
 _CHECKABLE = Support(
     "+-*/^", frozenset([*checker.RULES_2, "require"]), repeats=True, rational_numbers=True
 )
@@ -55,7 +52,7 @@ def build_certificate(puzzle: Puzzle, budget: Budget) -> dict[str, Any]:
         missed: dict[str, dict[Value, None]] = {}
         for part in parts:
             budget.check()
-            name = _name(part, tables.grammar)
+            name = _name(part)
             if part.table is None:
                 values = (value for value, made in part.known.items() if not made)
                 missed.setdefault(name, {}).update(dict.fromkeys(values))
@@ -101,16 +98,8 @@ def _as_json(numbers: Hand) -> list[int | str]:
     return [number if isinstance(number, int) else str(number) for number in numbers]
 
 
-def _name(part: Part, grammar: Grammar) -> str:
+def _name(part: Part) -> str:
     """Several of the search's parts may be one of the checker's."""
-    kind, leads, length = _KIND_NAMES[part.kind], part.leads, 0
-    if isinstance(grammar, WiderGrammar):
-        place, rules = grammar.places[part], grammar.rules
-        length = place.length or 0
-        if not rules.brackets and not place.is_number:
-            kind = _KINDS_BY_BINDING[place.binding]
-            leads &= place.binding <= NEGATION.precedence
-        is_alone = len(part.numbers) == 1 and not rules.unary
-        if is_alone or (kind == "factor" and "^" not in rules.ops):
-            kind = "number"
-    return str(checker.Part(kind, leads, part.numbers, length))
+    context = part.context
+    kind = "number" if context.is_number else _KINDS_BY_BINDING[context.binding]
+    return str(checker.Part(kind, context.leads, part.numbers, context.length or 0))

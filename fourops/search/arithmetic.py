@@ -1,15 +1,17 @@
 """Search's own exact arithmetic: for each operator, a step forwards and its inverse."""
 
 from collections.abc import Callable, Collection, Container, Iterable
-from fractions import Fraction
+from functools import lru_cache, partial
 from math import gcd
+from operator import le
 from typing import Any, NamedTuple, TypeAlias
 
-from fourops.models.operators import OperatorTable
+from fourops.models.language import Language
+from fourops.models.operators import FOUR_OPERATORS, OPERATORS, OperatorTable
 from fourops.models.rules import Rules
 from fourops.search.powers import ANYTHING as ANYTHING
+from fourops.search.powers import Factorials, Powers, square_root, squares
 from fourops.search.powers import Pair as Pair
-from fourops.search.powers import Powers
 
 Value: TypeAlias = Any
 """An int where all values are whole, else a reduced pair (numerator, positive denominator)."""
@@ -21,7 +23,7 @@ Way: TypeAlias = str
 class Stepping(NamedTuple):
     forwards: Callable[[Value, Iterable[Value]], list[Value | None]]
     """`x way y` for each y; None where there is no such value."""
-    inverse: Callable[[Value, Value], Any]
+    inverse: Callable[[Value, Value], Any] = lambda x, result: ANYTHING
     """For an x and a result, a tuple of every y with `x way y` equal to it; or ANYTHING."""
 
 
@@ -36,33 +38,63 @@ class Arithmetic(NamedTuple):
     sieve_of: Callable[[Collection[Value]], Container[Any] | None]
     sift: Callable[[Value, Collection[Value], Container[Any]], Collection[Value]]
     """The ys for which a sum, difference, product or quotient with x may be in the sieve."""
-    from_fraction: Callable[[Fraction | int], Value | None]
+    from_pair: Callable[[Pair], Value | None]
     to_pair: Callable[[Value], Pair]
     height: Callable[[Value], int]
     """How hard a value is likely to be to make."""
     zero: Value
-    unary: OperatorTable[UnaryStepping] = OperatorTable("search", {})
+    unary: OperatorTable[UnaryStepping]
+
+    def step_test(self, rules: Rules) -> Callable[[Value], bool] | None:
+        """Whether a step may give a value; None if it may give any that this arithmetic has."""
+        if self is _WHOLE:
+            return None if rules.least_step is None else partial(le, rules.least_step)
+        return (lambda pair: rules.allows_step(*pair)) if rules.whole else None
 
 
-def arithmetic_for(rules: Rules) -> Arithmetic:
-    return _WHOLE if rules.whole else _RATIONAL
+def arithmetic_for(language: Language, operand_limit: int | None) -> Arithmetic:
+    """Fractions, unless integers will do: they are several times as fast."""
+    if language.rules.whole and language.has_plain_numbers and language.has_only(FOUR_OPERATORS):
+        return _WHOLE
+    return on_fractions(language.rules.magnitude, operand_limit)
 
 
-def wider_arithmetic(magnitude: int, operand_limit: int) -> Arithmetic:
-    """On fractions even where steps are whole, since a written number need not be."""
+def on_fractions(magnitude: int, operand_limit: int | None) -> Arithmetic:
+    """It has every operator that search knows.
+
+    >>> divide = on_fractions(18, None).ways["/"]
+    >>> divide.forwards((8, 1), [(1, 3), (0, 1)])
+    [(24, 1), None]
+    >>> divide.inverse((8, 1), (24, 1))
+    ((1, 3),)
+    """
     powers = Powers(magnitude, operand_limit)
-    power_ways = {
+    ways = RATIONAL_WAYS | {
         "^": Stepping(powers.powers_of, powers.exponents),
         "r^": Stepping(powers.powers_to, powers.bases),
     }
-    unary = {
-        "sqrt": UnaryStepping(powers.square_root, powers.squares),
-        "factorial": UnaryStepping(powers.factorial, powers.factorial_arguments),
+    return Arithmetic(
+        _with_reverses(ways),
+        sieve_of=_floats_of,
+        sift=_sift_rational,
+        from_pair=lambda pair: pair,
+        to_pair=lambda pair: pair,
+        height=lambda pair: (abs(pair[0]) + 1) * pair[1] ** 2,
+        zero=(0, 1),
+        unary=_unary_steps(magnitude),
+    )
+
+
+@lru_cache(maxsize=4)
+def _unary_steps(magnitude: int) -> OperatorTable[UnaryStepping]:
+    single, double = Factorials(1, magnitude), Factorials(2, magnitude)
+    steps = {
+        "sqrt": UnaryStepping(square_root, squares),
+        "factorial": UnaryStepping(single.of, single.arguments),
+        "double-factorial": UnaryStepping(double.of, double.arguments),
         "minus": UnaryStepping(lambda x: (-x[0], x[1]), lambda x: ((-x[0], x[1]),)),
     }
-    return _RATIONAL._replace(
-        ways=_ways(_RATIONAL_WAYS | power_ways), unary=OperatorTable("search", unary)
-    )
+    return OperatorTable("search", steps)
 
 
 def _whole_quotient(top: int, bottom: int) -> tuple[int, ...]:
@@ -143,8 +175,10 @@ def _sift_rational(x: Pair, ys: Collection[Pair], quotients: Container[float]) -
         return ys
 
 
-def _ways(entries: dict[Way, Stepping]) -> OperatorTable[Stepping]:
-    return OperatorTable("search", entries | {"r+": entries["+"], "r*": entries["*"]})
+def _with_reverses(ways: dict[Way, Stepping]) -> OperatorTable[Stepping]:
+    """An operator that commutes is its own reverse."""
+    commuting = [way for way in ways if way in OPERATORS and OPERATORS[way].commutes]
+    return OperatorTable("search", ways | {"r" + way: ways[way] for way in commuting})
 
 
 _WHOLE_WAYS = {
@@ -164,7 +198,7 @@ _WHOLE_WAYS = {
         lambda x, result: (result * x,) if x else (),
     ),
 }
-_RATIONAL_WAYS = {
+RATIONAL_WAYS = {
     "+": Stepping(_sums, lambda x, r: _fraction(r[0] * x[1] - x[0] * r[1], x[1] * r[1])),
     "-": Stepping(_differences, lambda x, r: _fraction(x[0] * r[1] - r[0] * x[1], x[1] * r[1])),
     "r-": Stepping(
@@ -181,20 +215,12 @@ _RATIONAL_WAYS = {
     "r/": Stepping(_quotients_by, lambda x, r: _fraction(r[0] * x[0], r[1] * x[1]) if x[0] else ()),
 }
 _WHOLE = Arithmetic(
-    _ways(_WHOLE_WAYS),
+    _with_reverses(_WHOLE_WAYS),
     sieve_of=lambda table: table,
     sift=_sift_whole,
-    from_fraction=lambda value: value.numerator if value.denominator == 1 else None,
+    from_pair=lambda pair: pair[0] if pair[1] == 1 else None,
     to_pair=lambda number: (number, 1),
     height=lambda number: abs(number) + 1,
     zero=0,
-)
-_RATIONAL = Arithmetic(
-    _ways(_RATIONAL_WAYS),
-    sieve_of=_floats_of,
-    sift=_sift_rational,
-    from_fraction=lambda value: (value.numerator, value.denominator),
-    to_pair=lambda pair: pair,
-    height=lambda pair: (abs(pair[0]) + 1) * pair[1] ** 2,
-    zero=(0, 1),
+    unary=OperatorTable("search", {}),
 )

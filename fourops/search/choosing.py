@@ -1,11 +1,16 @@
 """Picks the kernels where they were built and know the rules, and the plain search otherwise."""
 
-from fourops.models.puzzle import Hand
+from functools import lru_cache
+
+from fourops.models.language import language_of
+from fourops.models.laws import Law
+from fourops.models.puzzle import Hand, are_plain
 from fourops.models.rules import Rules
+from fourops.models.support import Support
 from fourops.runtime.budget import Budget
 from fourops.search.exhaustive import ExhaustiveSearch
 from fourops.search.plain import PlainSearch
-from fourops.search.repeats import repeats_at_will
+from fourops.search.shortcuts.pooling import can_pool
 
 try:
     from fourops.search.compiled import CompiledSearch
@@ -14,6 +19,10 @@ except ImportError:
 else:
     HAS_KERNELS = True
 
+# The kernels have arithmetic of their own, hash values by their residues, and know no limits
+# that parts must share.
+_KERNELS_SUPPORT = Support()
+_KERNELS_NEED = Law.RESIDUES | Law.LOCAL
 # About two seconds of the plain search.
 _HEAVY_EFFORT = 1_000_000
 
@@ -39,14 +48,20 @@ _notice = _MissingKernelsNotice()
 
 
 def kernels_take(rules: Rules, numbers: Hand = ()) -> bool:
-    return HAS_KERNELS and CompiledSearch.supports.lacks(rules, numbers) is None
+    return HAS_KERNELS and _suits_kernels(rules, are_plain(numbers))
+
+
+@lru_cache(maxsize=64)
+def _suits_kernels(rules: Rules, has_plain_numbers: bool) -> bool:
+    is_known = has_plain_numbers and _KERNELS_SUPPORT.lacks(rules) is None
+    return is_known and language_of(rules).keeps(_KERNELS_NEED)
 
 
 def exhaustive_search_for(hand: Hand, rules: Rules, budget: Budget) -> ExhaustiveSearch:
     """The hand is sorted, unless its order is fixed."""
     if kernels_take(rules, hand):
         return CompiledSearch(hand, rules, budget)
-    search = PlainSearch(hand, rules, budget, pooled=repeats_at_will(rules))
-    if not HAS_KERNELS and rules.is_basic:
+    search = PlainSearch(hand, rules, budget, pooled=can_pool(rules))
+    if _suits_kernels(rules, are_plain(hand)):
         search.tables.on_effort = _notice.add
     return search

@@ -7,65 +7,66 @@ from functools import lru_cache
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
-from fourops.models.support import BASIC
 from fourops.runtime.budget import Budget, usable_cores
 from fourops.search.arithmetic import Pair
+from fourops.search.estimates import estimate_for
 from fourops.search.exhaustive import Found
-from fourops.search.grammar import Grammar, guess_for, spells_trees_once
+from fourops.search.grammar import Grammar, spells_trees_once
 from fourops.search.hands import sub_hands
 from fourops.search.kernels import countdown, reaching
 from fourops.search.kernels.listing import Lister
 from fourops.search.kernels.meeting import Meeting
 from fourops.search.kernels.plan import Plan
-from fourops.search.kernels.shelf import Shelf
+from fourops.search.kernels.table_cache import TableCache
 from fourops.search.kernels.tables import Tables, tabulated_at_once
 
 # A plan for this many numbers is made in a moment, and is small enough to keep.
 _MOST_NUMBERS_IN_A_KEPT_PLAN = 8
 # Nine numbers in free order. Below that, starting threads takes longer than the work.
-_GUESS_WORTH_THREADS = 1e9
+_ESTIMATE_WORTH_THREADS = 1e9
 
 
-__all__ = ["CompiledSearch", "Shelves", "countdown"]
+__all__ = ["CompiledSearch", "TableCaches", "countdown"]
 
 
 class _AbandonedError(Exception):
     """Another thread has the answer."""
 
 
-class Shelves:
-    """The shelf for the rules last asked about. A full one is replaced by an empty one."""
+class TableCaches:
+    """The cache for the rules last asked about. A full one is replaced by an empty one."""
 
     def __init__(self, most_bytes: int, most_numbers: int | None = None) -> None:
         self._most_bytes = most_bytes
         self._most_numbers = most_numbers
-        self._latest: tuple[Rules, Shelf] | None = None
+        self._latest: tuple[Rules, TableCache] | None = None
 
-    def shelf_for(self, rules: Rules) -> Shelf:
+    def cache_for(self, rules: Rules) -> TableCache:
         latest = self._latest
-        if latest is None or latest[1].is_full or not (latest[0] is rules or latest[0] == rules):
+        if latest is None or latest[1].is_full or latest[0] != rules:
             most_numbers = self._most_numbers or tabulated_at_once(rules.whole)
-            latest = self._latest = rules, Shelf(rules, most_numbers, self._most_bytes, Budget())
+            latest = self._latest = (
+                rules,
+                TableCache(rules, most_numbers, self._most_bytes, Budget()),
+            )
         return latest[1]
 
 
 # It keeps only tables that every search would build, so it never changes how one proceeds.
-_SHARED_SHELVES = Shelves(most_bytes=32 << 20)
+_SHARED_CACHES = TableCaches(most_bytes=32 << 20)
 
 
 class CompiledSearch:
-    supports = BASIC
-
     def __init__(
-        self, hand: Hand, rules: Rules, budget: Budget, shelves: Shelves | None = None
+        self, hand: Hand, rules: Rules, budget: Budget, caches: TableCaches | None = None
     ) -> None:
         """The hand is sorted, unless its order is fixed."""
         self._hand = hand
         self._rules = rules
         self._budget = budget
         self._plan = _plan_for(hand, rules, budget)
-        shelf = (shelves or _SHARED_SHELVES).shelf_for(rules)
-        self._tables = Tables(self._plan, hand, rules, budget, shelf)
+        cache = (caches or _SHARED_CACHES).cache_for(rules)
+        self._tables = Tables(self._plan, hand, rules, budget, cache)
 
     @property
     def effort(self) -> int:
@@ -75,10 +76,10 @@ class CompiledSearch:
         return self._tables.first(target)
 
     def first_of_large_hand(self, target: Fraction | int) -> Found | None:
-        # Without the shelf, since meeting needs more of a table than other questions do.
+        # Without the cache, since meeting needs more of a table than other questions do.
         self._tables = Tables(self._plan, self._hand, self._rules, self._budget, None)
         meeting = Meeting(self._tables, target)
-        if guess_for(len(self._hand), self._rules) < _GUESS_WORTH_THREADS:
+        if estimate_for(len(self._hand), self._rules) < _ESTIMATE_WORTH_THREADS:
             solution = _first_of(map(meeting.solution, meeting.tasks))
         else:
             solution = self._on_all_cores(meeting)
@@ -137,5 +138,6 @@ def _kept_plan(pattern: Hand, rules: Rules) -> Plan:
 
 
 def _new_plan(pattern: Hand, rules: Rules, budget: Budget) -> Plan:
-    grammar = Grammar(rules, budget.check)
-    return Plan(grammar, map(grammar.root, sub_hands(pattern, rules)), budget.check)
+    grammar = Grammar(pattern, rules, budget.check)
+    roots = [root for hand in sub_hands(pattern, rules) for root in grammar.roots(hand)]
+    return Plan(grammar, roots, budget.check)

@@ -23,15 +23,15 @@ def targets_made_by(
     """
     search_for: Callable[[Hand, Rules, Budget], ExhaustiveSearch] = exhaustive_search_for
     if kernels_take(rules) and all(map(are_plain, hands)):
-        from fourops.search.compiled import CompiledSearch, Shelves, countdown
+        from fourops.search.compiled import CompiledSearch, TableCaches, countdown
 
         budget = budget_for(len(hands))
         if countdown.takes(hands, targets, rules):
             with suppress(UnfinishedError, MemoryError):
                 yield from countdown.made_targets(hands, targets, rules, budget)
                 return
-        shelves = Shelves(min(budget.memory // 8, _MOST_BYTES_SHARED), len(hands[0]) - 1)
-        search_for = partial(CompiledSearch, shelves=shelves)
+        caches = TableCaches(min(budget.memory // 8, _MOST_BYTES_SHARED), len(hands[0]) - 1)
+        search_for = partial(CompiledSearch, caches=caches)
     for hand in hands:
         flags = None
         with (

@@ -6,54 +6,59 @@ from fractions import Fraction
 from itertools import islice, takewhile
 
 from fourops.models.expression import Expression
+from fourops.models.language import language_of
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
-from fourops.search.arithmetic import Pair, arithmetic_for
-from fourops.search.bounds import is_too_large, may_make
+from fourops.search.arithmetic import Pair
 from fourops.search.choosing import exhaustive_search_for
+from fourops.search.estimates import count_splits, estimate_for
 from fourops.search.exhaustive import ExhaustiveSearch, Found
-from fourops.search.grammar import count_splits, guess_for
-from fourops.search.hands import (
-    basic_rules_within,
-    choices,
-    is_basic_once_chosen,
-    rules_once_chosen,
-    sub_hands,
-)
+from fourops.search.hands import choices, limits_choices, rules_once_chosen, sub_hands
 from fourops.search.plain import PlainSearch
-from fourops.search.repeats import repeats_at_will
+from fourops.search.shortcuts.bounds import is_too_large, makes_only_whole_values, may_make
+from fourops.search.shortcuts.descent import can_descend, descents
+from fourops.search.shortcuts.narrowing import narrower_rules
+from fourops.search.shortcuts.pooling import can_pool
 
 _MOST_IN_A_SMALL_HAND = 6
 # Seven numbers in fixed order, or nine without brackets too.
-_LARGEST_SMALL_GUESS = 400_000
+_LARGEST_SMALL_ESTIMATE = 400_000
 # Eight numbers in free order. Up to here, tables that many questions share are the quickest way.
-_LARGEST_GUESS_ASKED_OFTEN = 2e8
+_LARGEST_ESTIMATE_ASKED_OFTEN = 2e8
 # Those of twelve different numbers in free order without brackets. More could never be searched.
 _MOST_SPLITS = 1_700_000
 _MOST_DESCENTS = 100
 # Most misses are near, so a few questions usually save tabulating the whole hand.
 _DISTANCES_TRIED_WHEN_SMALL = 6
 _DISTANCES_TRIED_WHEN_LARGE = 200
-# Tabulating a hand is worth it when its guessed size is below this much for each target.
+# Tabulating a hand is worth it when its estimated size is below this much for each target.
 _ENTRIES_PER_QUESTION = 2000
 _MOST_TARGETS_FLAGGED = 5_000_000
 
 
 class Search:
-    """One hand under one set of rules."""
+    """One hand under one set of rules.
+
+    >>> search = Search((25, 50, 3, 6), Rules(use="any"), Budget())
+    >>> search.first(150)
+    (Operation(operator='*', left=3, right=50), 2)
+    """
 
     def __init__(self, numbers: Hand, rules: Rules, budget: Budget) -> None:
         self._hand = numbers if rules.order == "fixed" else tuple(sorted(numbers))
         self._rules = rules
         self._budget = budget
         self._is_small = is_small(len(numbers), rules)
-        self._is_wider = not is_basic_once_chosen(numbers, rules) or repeats_at_will(rules)
-        """Whether the plain search takes all choices of numbers together, with no shortcut."""
+        self._language = language_of(rules_once_chosen(rules), numbers)
+        """That of one choice of the numbers."""
+        self._has_shortcuts = can_descend(self._language) and not can_pool(rules)
+        """Without them, all choices of numbers are searched together, and share their tables."""
         self._narrower: Search | None = None
-        """The hand under basic rules, which are far quicker and give plainer solutions."""
-        if self._is_wider and (narrower := basic_rules_within(self._hand, rules)) is not None:
-            self._narrower = Search(numbers, narrower, budget)
+        if not self._has_shortcuts:
+            narrower = narrower_rules(self._hand, rules)
+            if narrower is not None and can_descend(language_of(narrower, numbers)):
+                self._narrower = Search(numbers, narrower, budget)
         self._exhaustive: ExhaustiveSearch | None = None
         self._effort_on_sub_hands = self._descents = 0
         self._used_kernels = False
@@ -62,22 +67,21 @@ class Search:
         """A solution with the fewest numbers."""
         if self._narrower is not None and (found := self._narrower.first(target)):
             return found
-        rules = self._rules
-        # A rule that only picks the numbers leaves basic puzzles, for the kernels to take in turn.
-        if self._is_wider or (self._is_small and rules.is_basic):
+        # The kernels know no limit on the choices of numbers, but can take each choice in turn.
+        if not self._has_shortcuts or (self._is_small and not limits_choices(self._rules)):
             return self._whole_hand().first(target)
         value = target.as_integer_ratio()
-        if value[1] != 1 and self._makes_only_whole_values():
+        if value[1] != 1 and makes_only_whole_values(self._hand, self._language):
             return None
         for hand in self._hands_large_enough(value):
             self._budget.check()
-            if may_make(value, hand, rules.ops, rules) and (found := self._using(hand, target)):
+            if may_make(value, hand, self._language) and (found := self._using(hand, target)):
                 return found
         return None
 
     def solutions(self, target: Fraction, *, written: bool) -> Iterator[Expression]:
         """Every written tree, or a member of every algebraic class, with few repeats."""
-        if not self._is_small and not self._is_wider:
+        if not self._is_small and self._has_shortcuts:
             if (found := self.first(target)) is None:
                 return
             yield found[0]
@@ -96,7 +100,7 @@ class Search:
 
     def closest(self, target: Fraction) -> Expression | None:
         """The nearest miss; of two, that with fewer given numbers, then the lower."""
-        if self._makes_only_whole_values():
+        if makes_only_whole_values(self._hand, self._language):
             tries = _DISTANCES_TRIED_WHEN_SMALL if self._is_small else _DISTANCES_TRIED_WHEN_LARGE
             for values in islice(_whole_values_around(target), tries):
                 if misses := [miss for miss in map(self.first_of_many, values) if miss is not None]:
@@ -111,8 +115,8 @@ class Search:
             return found
         shares_tables = (
             self._is_small
-            or self._is_wider
-            or guess_for(len(self._hand), self._rules) <= _LARGEST_GUESS_ASKED_OFTEN
+            or not self._has_shortcuts
+            or estimate_for(len(self._hand), self._rules) <= _LARGEST_ESTIMATE_ASKED_OFTEN
         )
         return self._whole_hand().first(target) if shares_tables else self.first(target)
 
@@ -132,14 +136,14 @@ class Search:
 
     def statistics(self) -> dict[str, float]:
         effort = self._effort_on_sub_hands + (self._exhaustive.effort if self._exhaustive else 0)
-        figures: dict[str, float]
-        figures = {
+        figures: dict[str, float] = {
             "values tried": effort,
             "descents": self._descents,
             "kernels": self._used_kernels,
         }
-        for name, figure in self._narrower.statistics().items() if self._narrower else ():
-            figures[name] += figure
+        if self._narrower is not None:
+            for name, figure in self._narrower.statistics().items():
+                figures[name] += figure
         return figures
 
     def close(self) -> None:
@@ -158,11 +162,6 @@ class Search:
         self._used_kernels = type(search) is not PlainSearch
         return search
 
-    def _makes_only_whole_values(self) -> bool:
-        rules = self._rules
-        has_whole_numbers = rules.decimal == "none" and all(type(n) is int for n in self._hand)
-        return has_whole_numbers and (rules.whole or not rules.ops.strip("+-*"))
-
     def _can_be_searched(self) -> bool:
         return self._is_small or count_splits(self._hand, self._rules) <= _MOST_SPLITS
 
@@ -171,12 +170,12 @@ class Search:
         hand, rules = self._hand, self._rules
         # A value that no step may give can only be a given number, standing alone.
         is_step = rules.allows_step(*value)
-        if not rules.is_basic:
+        if limits_choices(rules):
             yield from takewhile(lambda chosen: is_step or len(chosen) == 1, sub_hands(hand, rules))
             return
         most = len(hand) if is_step else 1
         for size in range(1 if rules.use == "any" else len(hand), most + 1):
-            if not is_too_large(value, tuple(sorted(hand)[-size:]), rules.ops, rules):
+            if not is_too_large(value, tuple(sorted(hand)[-size:]), self._language):
                 yield from (chosen[::-1] for chosen in choices(hand[::-1], [size]))
 
     def _using(self, hand: Hand, target: Fraction | int) -> Found | None:
@@ -187,7 +186,9 @@ class Search:
             tries = None
             if count_splits(hand, rules) <= _MOST_SPLITS:
                 # They get a fraction of the time that searching through the hand would take.
-                tries = min(round(math.sqrt(guess_for(len(hand), rules)) / 10_000), _MOST_DESCENTS)
+                tries = min(
+                    round(math.sqrt(estimate_for(len(hand), rules)) / 10_000), _MOST_DESCENTS
+                )
             for solution in islice(self._descents_over(hand, target), tries):
                 if solution is not None:
                     return solution, len(hand)
@@ -199,10 +200,7 @@ class Search:
             search.close()
 
     def _descents_over(self, hand: Hand, target: Fraction | int) -> Iterator[Expression | None]:
-        from fourops.search.descent import descents
-
-        value = arithmetic_for(self._rules).from_fraction(target)
-        for solution in descents(hand, value, self._rules, self._budget):
+        for solution in descents(hand, target.as_integer_ratio(), self._rules, self._budget):
             self._descents += 1
             yield solution
 
@@ -213,12 +211,12 @@ class Search:
 
 def is_small(size: int, rules: Rules) -> bool:
     """Whether a hand of this size is searched through at once, all its sub-hands together."""
-    return size <= _MOST_IN_A_SMALL_HAND or guess_for(size, rules) <= _LARGEST_SMALL_GUESS
+    return size <= _MOST_IN_A_SMALL_HAND or estimate_for(size, rules) <= _LARGEST_SMALL_ESTIMATE
 
 
 def is_worth_tabulating(size: int, rules: Rules, targets: range) -> bool:
     """Whether working out every value is quicker than asking about each target."""
-    return (targets.stop - targets.start) * _ENTRIES_PER_QUESTION >= guess_for(size, rules)
+    return (targets.stop - targets.start) * _ENTRIES_PER_QUESTION >= estimate_for(size, rules)
 
 
 def fits_flags(targets: range) -> bool:
@@ -241,5 +239,11 @@ def _whole_values_around(target: Fraction) -> Iterator[list[int]]:
     below, above = -(-top // bottom) - 1, top // bottom + 1
     while True:
         gap = 2 * top - (below + above) * bottom
-        yield [below] * (gap <= 0) + [above] * (gap >= 0)
-        below, above = below - (gap <= 0), above + (gap >= 0)
+        nearest = []
+        if gap <= 0:
+            nearest.append(below)
+            below -= 1
+        if gap >= 0:
+            nearest.append(above)
+            above += 1
+        yield nearest

@@ -1,63 +1,50 @@
-"""How the rules let a hand be cut into parts. All that the search knows of order and brackets."""
+"""What may stand where: how the rules let a hand be cut into parts.
 
-from collections import Counter
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator
-from enum import Enum
+It is all that search knows of order, brackets, joining and the limits on the spelling.
+"""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
-from math import comb, factorial, prod
 from typing import NamedTuple
 
 from fourops.models.expression import Expression, Negation
-from fourops.models.operators import PRODUCT, SUM, OperatorTable
+from fourops.models.language import language_of
+from fourops.models.operators import NEGATION, OPERATORS
 from fourops.models.puzzle import Hand, Number
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import Pair, Value, Way
-from fourops.search.hands import choices, halvings, without
-from fourops.search.numerals import is_joining, joinings
+from fourops.search.context import (
+    FREE,
+    Context,
+    context_under,
+    contexts_of_operands,
+    contexts_of_root,
+)
+from fourops.search.estimates import estimate_of_part, estimate_of_repeats
+from fourops.search.hands import choices, halvings, rules_once_chosen, without
+from fourops.search.numerals import Numerals, RepeatedNumerals
+from fourops.search.shortcuts.bounds import height_limit
+
+_Cut = tuple[Hand, Hand]
+_LOOSEST = min(operator.precedence for operator in OPERATORS.values())
 
 
-class Kind(Enum):
-    """What a part may be written as. The value is how fast its table grows with each number."""
-
-    BRACKETED = 3.3
-    LINE = 5
-    TERM = 3
-    NUMBER = 1
-
-    # Enum's own hash is Python code, and parts are looked up by the million.
-    __hash__ = object.__hash__
-
-
+@dataclass(slots=True, eq=False, repr=False)
 class Part:
     """Some of the numbers, all used, and what is known of the values that they make."""
 
-    __slots__ = (
-        "guess",
-        "kind",
-        "known",
-        "leads",
-        "limit",
-        "numbers",
-        "sieve",
-        "spent",
-        "splits",
-        "table",
-    )
-
-    def __init__(self, numbers: Hand, kind: Kind, leads: bool, guess: float) -> None:
-        self.numbers = numbers
-        self.kind = kind
-        self.leads = leads
-        """Whether it holds the first number written, and that may be negated."""
-        self.guess = guess
-        """Roughly how many values it makes."""
-        self.limit: int | None = None
-        """Under the wider rules, a bound on the numerators and denominators of its values."""
-        self.splits: list[Split] | None = None
-        self.table: dict[Value, bool] | None = None
-        self.sieve: Container[object] | None = None
-        self.known: dict[Value, bool] = {}
-        self.spent = 0
+    numbers: Hand
+    context: Context
+    estimate: float
+    """Roughly how many values it makes."""
+    limit: int | None
+    """A bound on the numerators and denominators of its values, if one is proven and of use."""
+    splits: list["Split"] | None = None
+    table: dict[Value, bool] | None = None
+    sieve: Container[object] | None = None
+    known: dict[Value, bool] = field(default_factory=dict)
+    spent: int = 0
 
 
 class Split(NamedTuple):
@@ -68,154 +55,127 @@ class Split(NamedTuple):
     ways: tuple[Way, ...]
     """Each is read as `small way large`."""
     mirrored: bool
-    """Whether `+` and `*` also stand for their reverses."""
-
-
-def ordered_split(left: Part, operators: tuple[str, ...], right: Part) -> Split:
-    if left.guess < right.guess:
-        return Split(left, right, operators, mirrored=False)
-    return Split(right, left, _reversed(operators), mirrored=False)
-
-
-@cache
-def _reversed(operators: tuple[str, ...]) -> tuple[Way, ...]:
-    return tuple("r" + operator for operator in operators)
-
-
-def spells_trees_once(rules: Rules) -> bool:
-    """False where different numbers can join to the same ones, as 1 and 11 do either way round."""
-    return not rules.concat or (rules.use == "all" and rules.order == "fixed")
-
-
-def guess_for(size: int, rules: Rules, kind: Kind | None = None) -> float:
-    """Roughly how many values this many numbers make; without a kind, as a whole expression."""
-    if kind is None and rules.use == "repeat" and rules.lengths:
-        size = rules.lengths[-1]
-    kind = kind or _root_kind(rules)
-    growth = kind.value
-    if rules.order == "fixed" and kind is Kind.BRACKETED:
-        growth = _BRACKETED_GROWTH_IN_ORDER
-    if not rules.is_basic and kind is not Kind.NUMBER:
-        growth *= extra_growth(rules)
-    return float(growth ** (size - 1) * (1 if rules.order == "fixed" else factorial(size)))
-
-
-def count_splits(hand: Hand, rules: Rules) -> int:
-    """Roughly how many splits the parts of the hand have in all."""
-    if rules.order == "fixed":
-        parts: int = 2 ** len(hand) if rules.use == "any" else len(hand) ** 2
-        return parts * len(hand)
-    cuts = prod(comb(copies + 2, 2) for copies in Counter(hand).values())
-    return cuts if rules.brackets else 3 * cuts
+    """Whether an operator that commutes also stands for its reverse."""
 
 
 class Grammar:
-    """For the basic rules. `WiderGrammar` adds the others."""
+    """The parts of one hand. Each is made once, so its tables serve wherever it occurs.
 
-    def __init__(self, rules: Rules, check_budget: Callable[[], None]) -> None:
-        self.rules = rules
+    >>> grammar = Grammar((1, 2, 3), Rules(order="fixed", brackets=False), lambda: None)
+    >>> (line,) = grammar.roots((1, 2, 3))
+    >>> for split in grammar.splits(line):
+    ...     print(split.small.numbers, split.ways, split.large.numbers)
+    (1,) ('+', '-') (2, 3)
+    (3,) ('r+', 'r-') (1, 2)
+    (3,) ('r*', 'r/') (1, 2)
+    """
+
+    def __init__(
+        self, numbers: Hand, rules: Rules, check_budget: Callable[[], None], *, pooled: bool = False
+    ) -> None:
+        """If `pooled`, each number of a part stands for any of those that are given."""
+        self.rules = rules = rules_once_chosen(rules)
+        self.language = language_of(rules, numbers)
+        self.parts: dict[tuple[Hand, Context], Part] = {}
         self._check_budget = check_budget
-        self.parts: dict[Hashable, Part] = {}
-        self._fixed = rules.order == "fixed"
-        self._negates = rules.negation and rules.steps != "positive"
-        self._both_ways = tuple(way for op in rules.ops for way in _WAYS_IN_FREE_ORDER[op])
-
-    def root(self, numbers: Hand) -> Part:
-        """The part that is a complete expression over these numbers."""
-        return self._part(numbers, _root_kind(self.rules), self._negates)
+        self._pool = tuple(dict.fromkeys(numbers)) if pooled else None
+        self._numerals = RepeatedNumerals(rules, self._pool) if self._pool else Numerals(rules)
+        self._asked_for: dict[Context, dict[Hand, Part | None]] = {}
+        self._sharings: dict[Context, dict[tuple[Context, Context], tuple[str, ...]]] = {}
+        # Beside the unary minus, the leading one would spell the same trees twice.
+        may_be_a_step = rules.steps != "positive" or min(numbers) < 0
+        self._negates = rules.negation and may_be_a_step and "minus" not in rules.unary_names
+        # Certificates name the terms of a line even where nothing multiplies.
+        self._tightest = max(OPERATORS[symbol].precedence for symbol in rules.ops + "*")
+        self._both_ways = tuple(way for symbol in rules.ops for way in _ways_round(symbol))
 
     def roots(self, numbers: Hand) -> Iterator[Part]:
         """Parts that between them are every complete expression over these numbers, each once."""
-        yield self.root(numbers)
+        for context in contexts_of_root(len(numbers), self.rules, leads=self._negates):
+            self._check_budget()
+            if (part := self._part(numbers, context)) is not None:
+                yield part
 
     def unary_steps(self, part: Part) -> list[tuple[str, Part]]:
         """Each unary operator that may be the part's last step, with the part under it."""
-        return []
+        steps = []
+        for name in self.rules.unary_names:
+            context = context_under(part.context, name)
+            if context is not None and (under := self._part(part.numbers, context)) is not None:
+                steps.append((name, under))
+        return steps
 
     def splits(self, part: Part) -> list[Split]:
-        """Every last step of the part, the cheapest to try first."""
+        """Every binary last step of the part, the cheapest to try first."""
         if part.splits is None:
             if self._is_unordered(part):
                 part.splits = [self._unordered_split(*sides) for sides in halvings(part.numbers)]
             else:
                 splits = self._ordered_splits(part, self._cuts(part))
-                part.splits = sorted(splits, key=lambda split: split.small.guess)
+                part.splits = sorted(splits, key=lambda split: split.small.estimate)
         return part.splits
 
-    def splits_at(self, part: Part, cuts: Iterable[tuple[Hand, Hand]]) -> Iterator[Split]:
+    def splits_at(self, part: Part, cuts: Iterable[_Cut]) -> Iterator[Split]:
         """Just the last steps with these numbers on their left and right."""
         if self._is_unordered(part):
             return (self._unordered_split(a, b) for a, b in cuts if len(a) <= len(b))
         return self._ordered_splits(part, list(cuts))
 
     def operators_of(self, part: Part) -> str:
-        """Those that may occur anywhere in the part."""
-        ops = self.rules.ops
-        return "".join(op for op in ops if op in PRODUCT) if part.kind is Kind.TERM else ops
+        """The binary operators that may occur anywhere in the part."""
+        least = part.context.binding if part.context.pairs == 0 else 0
+        return "".join(each.symbol for each in self.language.binary if each.precedence >= least)
 
     def leaves(self, part: Part) -> Iterator[Number]:
         """The values that the part has as one written number, with or without a minus."""
-        if len(part.numbers) == 1 or self.rules.concat:
-            for number in joinings(part.numbers, self.rules):
-                yield number
-                if part.leads and self.rules.allows_step(-number):
-                    yield -number
+        as_it_is, negated = part.context.takes_number, part.context.takes_negated_number
+        if not (as_it_is or negated):
+            return
+        for value in self._numerals.values(part.numbers):
+            if as_it_is:
+                yield value
+            if negated and self.rules.allows_step(-value.numerator, value.denominator):
+                yield -value
 
     def leaves_worth(self, part: Part, pair: Pair) -> list[Expression]:
-        """The ways to write a value with no operator. Both `0` and `-0` may do."""
-        value, bottom = pair
-        if bottom != 1:
-            return []
-        number = abs(value)
-        if len(part.numbers) == 1:
-            spelled = number == part.numbers[0]
-        else:
-            spelled = self.rules.concat and is_joining(number, part.numbers, self.rules)
-        if not spelled:
-            return []
-        found: list[Expression] = [number] if value >= 0 else []
-        if value <= 0 and part.leads and self.rules.allows_step(value):
-            found.append(Negation(number))
+        """The ways to write a value as one number. Both `0` and `-0` may do."""
+        found: list[Expression] = []
+        if len(part.numbers) > 1 and not self.rules.concat:
+            return found
+        if part.context.takes_number:
+            found += self._numerals.worth(pair, part.numbers)
+        if part.context.takes_negated_number and self.rules.allows_step(*pair):
+            found += map(Negation, self._numerals.worth((-pair[0], pair[1]), part.numbers))
         return found
 
-    def _part(self, numbers: Hand, kind: Kind, leads: bool) -> Part:
-        if len(numbers) == 1:
-            kind = Kind.NUMBER
-        part = self.parts.get((numbers, kind, leads))
-        if part is None:
-            self._check_budget()
-            guess = guess_for(len(numbers), self.rules, kind)
-            part = self.parts[numbers, kind, leads] = Part(numbers, kind, leads, guess)
-        return part
-
-    def _free_part(self, numbers: Hand) -> Part:
-        return self._part(numbers, Kind.BRACKETED, False)
-
     def _is_unordered(self, part: Part) -> bool:
-        return part.kind is Kind.BRACKETED and not self._fixed and not part.leads
+        return part.context == FREE and self.rules.order == "any" and not self.rules.left_to_right
 
     def _unordered_split(self, small: Hand, large: Hand) -> Split:
-        return Split(
-            self._free_part(small),
-            self._free_part(large),
-            self._both_ways if small != large else tuple(self.rules.ops),
-            small != large,
-        )
+        first, second = self._part(small, FREE), self._part(large, FREE)
+        assert first is not None and second is not None
+        if small == large:
+            return Split(first, second, tuple(self.rules.ops), mirrored=False)
+        return Split(first, second, self._both_ways, mirrored=True)
 
-    def _ordered_splits(self, part: Part, cuts: list[tuple[Hand, Hand]]) -> Iterator[Split]:
-        for left_kind, operators, right_kind in _PRODUCTIONS[part.kind]:
-            ways = tuple(op for op in self.rules.ops if operators is None or op in operators)
-            for left_numbers, right_numbers in cuts if ways else ():
-                if right_kind is Kind.NUMBER and len(right_numbers) > 1 and not self.rules.concat:
+    def _ordered_splits(self, part: Part, cuts: list[_Cut]) -> Iterator[Split]:
+        if not cuts:
+            return
+        for (on_left, on_right), operators in self._sharings_of(part.context).items():
+            self._check_budget()
+            for left_numbers, right_numbers in cuts:
+                right = self._part(right_numbers, on_right)
+                if right is None or (left := self._part(left_numbers, on_left)) is None:
                     continue
-                left = self._part(left_numbers, left_kind, part.leads)
-                right = self._part(right_numbers, right_kind, False)
-                yield ordered_split(left, ways, right)
+                if left.estimate < right.estimate:
+                    yield Split(left, right, operators, mirrored=False)
+                else:
+                    yield Split(right, left, _reversed(operators), mirrored=False)
 
-    def _cuts(self, part: Part) -> list[tuple[Hand, Hand]]:
+    def _cuts(self, part: Part) -> list[_Cut]:
         numbers = part.numbers
-        sizes = range(1, len(numbers) if _PRODUCTIONS[part.kind] else 1)
-        if self._fixed:
+        sizes = range(1, 1 if part.context.is_number else len(numbers))
+        if self.rules.order == "fixed":
             return [(numbers[:size], numbers[size:]) for size in sizes]
         cuts = []
         for left in choices(numbers, sizes):
@@ -223,26 +183,71 @@ class Grammar:
             cuts.append((left, without(numbers, left)))
         return cuts
 
+    def _sharings_of(self, context: Context) -> dict[tuple[Context, Context], tuple[str, ...]]:
+        """For each pair of contexts that the operands may have, the operators between them."""
+        if context not in self._sharings:
+            sharings: dict[tuple[Context, Context], tuple[str, ...]] = {}
+            for operator in self.language.binary:
+                for sides in contexts_of_operands(context, operator, self.rules):
+                    self._check_budget()
+                    sharings[sides] = (*sharings.get(sides, ()), operator.symbol)
+            self._sharings[context] = sharings
+        return self._sharings[context]
 
-def extra_growth(rules: Rules) -> float:
-    """How many times faster than under the basic rules a table grows with each number."""
-    choices_made = {*rules.ops, *rules.unary_names, rules.decimal}
-    return prod(growth for choice, growth in _EXTRA_GROWTH.items() if choice in choices_made)
+    def _part(self, numbers: Hand, context: Context) -> Part | None:
+        """None if the numbers cannot stand in the context."""
+        try:
+            return self._asked_for[context][numbers]
+        except KeyError:
+            self._check_budget()
+        part, simplest = None, self._simplest(context, len(numbers))
+        if simplest is not None and (part := self.parts.get((numbers, simplest))) is None:
+            part = self.parts[numbers, simplest] = self._new_part(numbers, simplest)
+        self._asked_for.setdefault(context, {})[numbers] = part
+        return part
+
+    def _simplest(self, context: Context, size: int) -> Context | None:
+        """One spelling for contexts that ask the same of so many numbers; None if too much."""
+        rules = self.rules
+        is_number = context.is_number or (
+            not rules.unary
+            and not context.pairs
+            and (size == 1 or context.binding > self._tightest)
+        )
+        length = context.length if context.stock is None else len(context.stock) + 1
+        if is_number:
+            if context.pairs or length not in (None, 1) or (size > 1 and not rules.concat):
+                return None
+            return Context(is_number, context.takes_negated_number, context.length)
+        if length is not None and not (1 if rules.concat else size) <= length <= size:
+            return None
+        if context.pairs is None:
+            return context
+        if not rules.unary and context.pairs >= size + context.leads:
+            return None
+        leads = context.leads and (context.pairs > 0 or context.binding <= NEGATION.precedence)
+        return context._replace(leads=leads, binding=max(context.binding, _LOOSEST))
+
+    def _new_part(self, numbers: Hand, context: Context) -> Part:
+        if self._pool is None:
+            estimate = estimate_of_part(len(numbers), self.rules, context)
+        else:
+            estimate = estimate_of_repeats(len(numbers), len(self._pool), self.rules)
+        # Only the inverses of these lead to needs that are far too large.
+        needs_limit = self.rules.unary or self.rules.needs_magnitude
+        limit = height_limit(numbers, self.language) if needs_limit else None
+        return Part(numbers, context, estimate, limit)
 
 
-def _root_kind(rules: Rules) -> Kind:
-    return Kind.BRACKETED if rules.brackets else Kind.LINE
+def spells_trees_once(rules: Rules) -> bool:
+    """False where different numbers can join to the same ones, as 1 and 11 do either way round."""
+    return not rules.concat or (rules.use == "all" and rules.order == "fixed")
 
 
-_BRACKETED_GROWTH_IN_ORDER = 7.0
-_EXTRA_GROWTH = {"^": 1.3, "minus": 1.3, "sqrt": 1.2, "factorial": 2, "point": 2, "repeating": 3}
-_WAYS_IN_FREE_ORDER = OperatorTable(
-    "search", {"+": ("+",), "-": ("-", "r-"), "*": ("*",), "/": ("/", "r/"), "^": ("^", "r^")}
-)
-_PRODUCTIONS: dict[Kind, list[tuple[Kind, str | None, Kind]]] = {
-    Kind.BRACKETED: [(Kind.BRACKETED, None, Kind.BRACKETED)],
-    Kind.LINE: [(Kind.LINE, SUM, Kind.TERM), (Kind.TERM, PRODUCT, Kind.NUMBER)],
-    Kind.TERM: [(Kind.TERM, PRODUCT, Kind.NUMBER)],
-    Kind.NUMBER: [],
-}
-"""What each kind may be: its left side, the operators (None for all) and its right side."""
+def _ways_round(symbol: str) -> tuple[Way, ...]:
+    return (symbol,) if OPERATORS[symbol].commutes else (symbol, "r" + symbol)
+
+
+@cache
+def _reversed(operators: tuple[str, ...]) -> tuple[Way, ...]:
+    return tuple("r" + operator for operator in operators)

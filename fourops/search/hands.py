@@ -6,13 +6,16 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement
 
-from fourops.models.operators import POWER
-from fourops.models.puzzle import Hand, are_plain
+from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 
 
 def sub_hands(numbers: Hand, rules: Rules) -> Iterator[Hand]:
-    """Each choice of numbers that the rules allow, once, the fewest first."""
+    """Each choice of numbers that the rules allow, once, the fewest first.
+
+    >>> list(sub_hands((2, 1, 2), Rules(use="any", require=(2,))))
+    [(2,), (1, 2), (2, 2), (1, 2, 2)]
+    """
     hand = numbers if rules.order == "fixed" else tuple(sorted(numbers))
     sizes = sizes_of_choices(len(hand), rules)
     if rules.use == "repeat":
@@ -32,8 +35,10 @@ def sizes_of_choices(given: int, rules: Rules) -> range:
     least, most = max(given if rules.use == "all" else 1, len(rules.require)), given
     if rules.lengths is not None:
         least = max(least, rules.lengths[0])
-        if not rules.concat:
-            most = rules.lengths[-1] if rules.use == "repeat" else min(most, rules.lengths[-1])
+        if rules.use == "repeat":
+            most = rules.lengths[-1]
+        elif not rules.concat:
+            most = min(most, rules.lengths[-1])
     if rules.stock is not None and not rules.concat:
         most = min(most, len(rules.stock) + 1)
     return range(least, most + 1)
@@ -42,23 +47,14 @@ def sizes_of_choices(given: int, rules: Rules) -> range:
 @lru_cache(maxsize=64)
 def rules_once_chosen(rules: Rules) -> Rules:
     """What is left of the rules for one choice from `sub_hands`."""
-    return replace(rules, use="all", require=(), length=rules.length if rules.concat else None)
+    # Joining leaves open how many numbers are written. With repeats, only the copies count.
+    length = rules.length if rules.concat and rules.use != "repeat" else None
+    return replace(rules, use="all", require=(), length=length)
 
 
-def is_basic_once_chosen(numbers: Hand, rules: Rules) -> bool:
-    return (rules.is_basic or rules_once_chosen(rules).is_basic) and are_plain(numbers)
-
-
-def basic_rules_within(hand: Hand, rules: Rules) -> Rules | None:
-    """Basic rules under which each solution is one under these too, and with the fewest numbers."""
-    ops = rules.ops.replace(POWER, "")
-    if not ops or rules.use != "all" or rules.stock is not None or not are_plain(hand):
-        return None
-    # Beside a unary minus, `-0` is an idle step.
-    negation = 0 not in hand if "minus" in rules.unary_names else rules.negation
-    chosen = rules_once_chosen(rules)
-    narrower = replace(chosen, ops=ops, negation=negation, unary="", decimal="none")
-    return narrower if narrower.is_basic and any(sub_hands(hand, rules)) else None
+def limits_choices(rules: Rules) -> bool:
+    """Whether `require` or `length` has a say in which numbers are chosen."""
+    return bool(rules.require) or rules.lengths is not None
 
 
 def choices(hand: Hand, sizes: Iterable[int]) -> Iterator[Hand]:
@@ -83,6 +79,8 @@ def without(hand: Hand, taken: Hand) -> Hand:
 
 def _with_repeats(hand: Hand, sizes: range, required: Hand) -> Iterator[Hand]:
     # A deck deals hands that lack a required number.
-    for size in sizes if set(required) <= set(hand) else ():
+    if not set(required) <= set(hand):
+        return
+    for size in sizes:
         for others in combinations_with_replacement(dict.fromkeys(hand), size - len(required)):
             yield tuple(sorted(required + others))

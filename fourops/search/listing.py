@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from fourops.models.canonical import Form, combine, form_of
 from fourops.models.expression import Expression, Operation
+from fourops.models.laws import Law
+from fourops.models.operators import FOUR_OPERATORS, OPERATORS
 from fourops.models.puzzle import Hand
-from fourops.models.rules import Rules
-from fourops.search.arithmetic import Value
-from fourops.search.grammar import Part
+from fourops.search.arithmetic import Value, Way
+from fourops.search.grammar import Part, Split
 from fourops.search.tables import Tables, operation
 
 _Member = tuple[Expression, Form, tuple[int, Hand]]
@@ -15,6 +16,7 @@ _Member = tuple[Expression, Form, tuple[int, Hand]]
 
 # A larger part takes any cut: waiting for the least could hold back its solutions for minutes.
 _MOST_CUT_ONCE = 7
+_NEEDED_TO_CUT_ONCE = Law.SWAPS | Law.REGROUPS | Law.LOCAL | Law.FREE_SIGNS
 
 
 class ClassLister:
@@ -26,9 +28,14 @@ class ClassLister:
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self._ordered = tables.grammar.rules.order == "fixed"
+        rules = tables.grammar.rules
+        self._ordered = rules.order == "fixed"
         # Then any term of a sum, or factor of a product, can come last: only the least is tried.
-        self._rearranges_freely = tables.grammar.rules == Rules()
+        self._rearranges_freely = (
+            tables.grammar.language.keeps(_NEEDED_TO_CUT_ONCE)
+            and rules.ops == FOUR_OPERATORS
+            and not rules.whole
+        )
         self._listed: dict[tuple[Part, Value], list[_Member]] = {}
         tables.to_release.append(self._listed)
 
@@ -101,7 +108,7 @@ class TreeLister:
         total = len(self._tables.leaves(part, value))
         for split, way, small_value, large_value in self._tables.steps(part, value):
             pairs = self.count(split.small, small_value) * self.count(split.large, large_value)
-            total += 2 * pairs if split.mirrored and way in ("+", "*") else pairs
+            total += 2 * pairs if _stands_for_both_orders(split, way) else pairs
         return total
 
     def _new_trees(self, part: Part, value: Value) -> Iterator[Expression]:
@@ -118,5 +125,9 @@ class TreeLister:
             for small in self.solutions(split.small, small_value):
                 for large in self.solutions(split.large, large_value):
                     yield operation(way, small, large)
-                    if split.mirrored and way in ("+", "*"):
+                    if _stands_for_both_orders(split, way):
                         yield Operation(way, large, small)
+
+
+def _stands_for_both_orders(split: Split, way: Way) -> bool:
+    return split.mirrored and OPERATORS[way[-1]].commutes

@@ -1,12 +1,13 @@
 """The single numbers that some given numbers can be written as: joined, or with a point."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations_with_replacement, permutations
 
 from fourops.models.expression import DecimalNumber, Leaf, leaf_for
-from fourops.models.joining import join, spells
-from fourops.models.puzzle import Hand, Number, are_plain
+from fourops.models.joining import counts_of_copies, join, spells
+from fourops.models.puzzle import Hand, Number, are_plain, is_plain
 from fourops.models.rules import Rules
 from fourops.search.hands import without
 from fourops.search.powers import Pair
@@ -36,45 +37,97 @@ def is_joining(number: int, numbers: Hand, rules: Rules) -> bool:
     )
 
 
-def numeral_values(numbers: Hand, rules: Rules) -> Iterator[Number]:
-    """Every value that they have as one written number, perhaps more than once."""
-    if len(numbers) > 1 and not (rules.concat and are_plain(numbers)):
-        return
-    if not are_plain(numbers):
-        yield numbers[0]
-        return
-    yield from joinings(numbers, rules)
-    if rules.decimal == "none":
-        return
-    for order in [numbers] if rules.order == "fixed" else _orders(numbers, numbers):
-        digits = "".join(map(str, order))
-        # A 0 may stand before the point only alone.
-        for point in range(min(2, len(digits)) if digits[0] == "0" else len(digits)):
-            for repeats in _REPEATS[rules.decimal]:
-                bottom = 10 ** (len(digits) - point) - repeats
-                yield int(digits[:point] or 0) + Fraction(int(digits[point:]), bottom)
+class Numerals:
+    """The written numbers that use all of a part's numbers.
+
+    >>> numerals = Numerals(Rules(concat=True, decimal="point"))
+    >>> [str(value) for value in numerals.values((4, 4))]
+    ['44', '11/25', '22/5']
+    >>> [str(leaf) for leaf in numerals.worth((22, 5), (4, 4))]
+    ['4.4']
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def values(self, numbers: Hand) -> Iterator[Number]:
+        """Every value, perhaps more than once."""
+        rules = self._rules
+        if self._stands_alone(numbers):
+            yield numbers[0]
+        elif self._may_be_written(numbers):
+            yield from joinings(numbers, rules)
+            if rules.decimal != "none":
+                for order in [numbers] if rules.order == "fixed" else _orders(numbers, numbers):
+                    yield from _decimal_values("".join(map(str, order)), rules)
+
+    def worth(self, value: Pair, numbers: Hand) -> list[Leaf]:
+        """Each that has this value."""
+        rules = self._rules
+        if self._stands_alone(numbers):
+            return [leaf_for(numbers[0])] if numbers[0].as_integer_ratio() == value else []
+        if not self._may_be_written(numbers):
+            return []
+        candidates = _numerals_worth(value, len("".join(map(str, numbers))), rules)
+        in_order = rules.order == "fixed"
+        return [each for each in candidates if spells(numbers, [each], rules, in_order=in_order)]
+
+    def _stands_alone(self, numbers: Hand) -> bool:
+        return len(numbers) == 1 and (self._rules.decimal == "none" or not is_plain(numbers[0]))
+
+    def _may_be_written(self, numbers: Hand) -> bool:
+        return (len(numbers) == 1 or self._rules.concat) and are_plain(numbers)
 
 
-def numerals_worth(value: Pair, numbers: Hand, rules: Rules) -> list[Leaf]:
-    """Each way to write them as one number with this value."""
-    if len(numbers) > 1 and not (rules.concat and are_plain(numbers)):
-        return []
-    if not are_plain(numbers):
-        return [leaf_for(numbers[0])] if numbers[0].as_integer_ratio() == value else []
+class RepeatedNumerals(Numerals):
+    """The same, where each number of a part stands for any in the pool."""
+
+    def __init__(self, rules: Rules, pool: Hand) -> None:
+        super().__init__(rules)
+        self._pool = pool
+        self._repeating = replace(rules, use="repeat")
+        self._digit_counts = [len(str(number)) for number in pool if is_plain(number)] or [0]
+
+    def values(self, numbers: Hand) -> Iterator[Number]:
+        if len(numbers) == 1 or self._rules.concat:
+            pool = self._pool if len(numbers) == 1 else filter(is_plain, self._pool)
+            for chosen in combinations_with_replacement(pool, len(numbers)):
+                yield from super().values(chosen)
+
+    def worth(self, value: Pair, numbers: Hand) -> list[Leaf]:
+        copies, found = len(numbers), []
+        if copies == 1:
+            for number in self._pool:
+                found += super().worth(value, (number,))
+        elif self._rules.concat:
+            shortest, longest = min(self._digit_counts), max(self._digit_counts)
+            for digits in range(copies * shortest, copies * longest + 1):
+                for numeral in _numerals_worth(value, digits, self._rules):
+                    if copies in counts_of_copies(self._pool, [numeral], self._repeating):
+                        found.append(numeral)
+        return found
+
+
+def _decimal_values(digits: str, rules: Rules) -> Iterator[Fraction]:
+    # A 0 may stand before the point only alone.
+    for point in range(min(2, len(digits)) if digits[0] == "0" else len(digits)):
+        for repeats in _REPEATS[rules.decimal]:
+            bottom = 10 ** (len(digits) - point) - repeats
+            yield int(digits[:point] or 0) + Fraction(int(digits[point:]), bottom)
+
+
+def _numerals_worth(value: Pair, length: int, rules: Rules) -> list[Leaf]:
+    """Those with this many digits in all, whichever the digits are."""
     top, bottom = value
-    length = len("".join(map(str, numbers)))
     if not 0 <= top < bottom * 10**length:
         return []
     found: list[Leaf] = [top] if bottom == 1 and len(str(top)) == length else []
     for repeats in _REPEATS[rules.decimal]:
         found += _decimals_worth(value, length, repeats)
-    return [
-        each for each in found if spells(numbers, [each], rules, in_order=rules.order == "fixed")
-    ]
+    return found
 
 
 def _decimals_worth(value: Pair, length: int, repeats: bool) -> Iterator[DecimalNumber]:
-    """Those with this many digits in all, whichever the digits are."""
     for places in range(1, length + 1):
         unit = 10**places - repeats
         if unit % value[1]:

@@ -12,7 +12,7 @@ from fourops.search.exhaustive import ExhaustiveSearch, Found
 from fourops.search.grammar import Part, spells_trees_once
 from fourops.search.hands import sub_hands
 from fourops.search.listing import ClassLister, TreeLister
-from fourops.search.repeats import RepeatsGrammar
+from fourops.search.shortcuts.pooling import pooled_hands
 from fourops.search.tables import Tables
 
 
@@ -20,6 +20,7 @@ class PlainSearch(ExhaustiveSearch):
     def __init__(self, numbers: Hand, rules: Rules, budget: Budget, pooled: bool = False) -> None:
         self._numbers = numbers
         self._rules = rules
+        self._choices = pooled_hands if pooled else sub_hands
         self.tables = Tables(numbers, rules, budget, pooled)
         self._arithmetic = self.tables.arithmetic
 
@@ -76,14 +77,12 @@ class PlainSearch(ExhaustiveSearch):
         self.tables.release()
 
     def _roots(self) -> Iterator[Part]:
-        grammar = self.tables.grammar
-        pooled = grammar.hands if isinstance(grammar, RepeatsGrammar) else None
-        for numbers in sub_hands(self._numbers, self._rules) if pooled is None else pooled:
+        for numbers in self._choices(self._numbers, self._rules):
             self.tables.budget.check()
-            yield from grammar.roots(numbers)
+            yield from self.tables.grammar.roots(numbers)
 
     def _roots_making(self, target: Fraction | int) -> Iterator[tuple[Part, Value]]:
-        value = self._arithmetic.from_fraction(target)
+        value = self._arithmetic.from_pair(target.as_integer_ratio())
         if value is not None:
             yield from ((root, value) for root in self._roots() if self.tables.makes(root, value))
 

@@ -4,13 +4,14 @@ The height of p/q is the greater of |p| and q. Nothing here computes a value far
 that it is given as a limit.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cached_property
+from itertools import count
 from math import gcd, isqrt, log2
 from typing import Any, TypeAlias
 
-from fourops.models.puzzle import Hand, Number
-from fourops.models.rules import Rules
+from fourops.models.puzzle import Number
 
 Pair: TypeAlias = tuple[int, int]
 
@@ -22,27 +23,16 @@ _ZERO, _ONE, _MINUS_ONE = (0, 1), (1, 1), (-1, 1)
 _EXACT_FLOATS = 2**40
 
 
-def height_limit(numbers: Hand, rules: Rules) -> int:
-    """Every value that these numbers make has a lower height.
-
-    Twice the height of a sum, difference, product or quotient is at most the product of twice its
-    operands' heights. A root or a minus adds nothing, and `magnitude` bounds the rest.
-    """
-    least = rules.magnitude if rules.needs_magnitude else 0
-    digits = sum(max(len(str(height_of(number))), least) for number in numbers)
-    return _power_of_ten(digits) << len(numbers)
-
-
 def height_of(number: Number) -> int:
     return max(abs(number.numerator), number.denominator)
 
 
 class Powers:
-    def __init__(self, magnitude: int, operand_limit: int) -> None:
+    def __init__(self, magnitude: int, operand_limit: int | None) -> None:
+        """No operand reaches the second in height, if it is given."""
         self._limit: int = 10**magnitude
         self._bits = self._limit.bit_length()
-        self._operand_bits = operand_limit.bit_length()
-        self._factorials = _factorials_below(self._limit)
+        self._operand_limit = operand_limit
 
     def power(self, base: Pair, exponent: Pair) -> Pair | None:
         if base[0] < 0 and exponent[1] != 1:
@@ -78,45 +68,59 @@ class Powers:
         top, bottom = exponent
         if top == 0:
             return ANYTHING if result == _ONE else ()
-        size = abs(result[0]), result[1]
-        base = _raised(size, bottom if top > 0 else -bottom, abs(top), self._operand_bits)
+        if self._operand_limit is None:
+            return ANYTHING
+        size, most_bits = (abs(result[0]), result[1]), self._operand_limit.bit_length()
+        base = _raised(size, bottom if top > 0 else -bottom, abs(top), most_bits)
         if base is None:
             return ()
         candidates = {base, (-base[0], base[1])}
         return tuple(each for each in candidates if self.power(each, exponent) == result)
 
-    def square_root(self, value: Pair) -> Pair | None:
-        if value[0] < 0 or (top := isqrt(value[0])) ** 2 != value[0]:
-            return None
-        return (top, bottom) if (bottom := isqrt(value[1])) ** 2 == value[1] else None
-
-    def squares(self, value: Pair) -> tuple[Pair, ...]:
-        return ((value[0] ** 2, value[1] ** 2),) if value[0] >= 0 else ()
-
-    def factorial(self, value: Pair) -> Pair | None:
-        is_known = value[1] == 1 and 0 <= value[0] < len(self._factorials)
-        return self._factorials[value[0]] if is_known else None
-
-    def factorial_arguments(self, value: Pair) -> tuple[Pair, ...]:
-        if value == _ONE:
-            return _ZERO, _ONE
-        return ((self._factorials.index(value), 1),) if value in self._factorials else ()
-
     def _is_short(self, value: Pair) -> bool:
         return abs(value[0]) < self._limit and value[1] < self._limit
 
 
-@lru_cache(maxsize=64)
-def _power_of_ten(digits: int) -> int:
-    return int(10**digits)
+class Factorials:
+    """n(n-k)(n-2k)... for a stride of k, as far as the magnitude allows.
+
+    >>> Factorials(2, magnitude=18).of((7, 1))
+    (105, 1)
+    """
+
+    def __init__(self, stride: int, magnitude: int) -> None:
+        self._stride, self._magnitude = stride, magnitude
+
+    def of(self, value: Pair) -> Pair | None:
+        is_known = value[1] == 1 and 0 <= value[0] < len(self._results)
+        return self._results[value[0]] if is_known else None
+
+    def arguments(self, value: Pair) -> tuple[Pair, ...]:
+        if value == _ONE:
+            return _ZERO, _ONE
+        argument = bisect_left(self._results, value)
+        return ((argument, 1),) if self._results[argument : argument + 1] == [value] else ()
+
+    @cached_property
+    def _results(self) -> list[Pair]:
+        """They ascend."""
+        results, limit = [_ONE], 10**self._magnitude
+        for argument in count(1):
+            result = argument * results[max(argument - self._stride, 0)][0]
+            if result >= limit:
+                break
+            results.append((result, 1))
+        return results
 
 
-@cache
-def _factorials_below(limit: int) -> list[Pair]:
-    factorials = [_ONE]
-    while (following := factorials[-1][0] * len(factorials)) < limit:
-        factorials.append((following, 1))
-    return factorials
+def square_root(value: Pair) -> Pair | None:
+    if value[0] < 0 or (top := isqrt(value[0])) ** 2 != value[0]:
+        return None
+    return (top, bottom) if (bottom := isqrt(value[1])) ** 2 == value[1] else None
+
+
+def squares(value: Pair) -> tuple[Pair, ...]:
+    return ((value[0] ** 2, value[1] ** 2),) if value[0] >= 0 else ()
 
 
 def _raised(value: Pair, power: int, degree: int, most_bits: int) -> Pair | None:

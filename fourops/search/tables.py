@@ -16,12 +16,10 @@ from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
-from fourops.search.arithmetic import ANYTHING, Pair, Value, Way, arithmetic_for, wider_arithmetic
+from fourops.search.arithmetic import ANYTHING, Pair, Value, Way, arithmetic_for
 from fourops.search.grammar import Grammar, Part, Split
-from fourops.search.hands import is_basic_once_chosen, rules_once_chosen
-from fourops.search.powers import height_limit, height_of
-from fourops.search.repeats import RepeatsGrammar
-from fourops.search.wider_grammar import WiderGrammar
+from fourops.search.powers import height_of
+from fourops.search.shortcuts.bounds import height_limit
 
 _BATCH = 20_000
 _LARGEST_SIEVE = 500_000
@@ -58,23 +56,25 @@ def operation(way: Way, small: Expression, large: Expression) -> Operation:
 
 
 class Tables:
+    """The tables of one hand's parts.
+
+    >>> tables = Tables((3, 3, 8, 8), Rules(), Budget())
+    >>> (hand,) = tables.grammar.roots((3, 3, 8, 8))
+    >>> tables.makes(hand, (24, 1)), tables.makes(hand, (1000, 1))
+    (True, False)
+    >>> step = next(tables.steps(hand, (24, 1)))
+    >>> step.small_value, step.way, step.large_value
+    ((8, 1), '/', (1, 3))
+    """
+
     def __init__(self, numbers: Hand, rules: Rules, budget: Budget, pooled: bool = False) -> None:
-        """`pooled` picks `RepeatsGrammar`, whose parts a certificate cannot name."""
-        self._is_step: Callable[[Value], bool] | None = None
-        least = rules.least_step
-        if not pooled and is_basic_once_chosen(numbers, rules):
-            self.grammar = Grammar(rules_once_chosen(rules), budget.check)
-            self.arithmetic = arithmetic_for(rules)
-            self._is_step = None if least is None else least.__le__
-        else:
-            self.grammar = (RepeatsGrammar if pooled else WiderGrammar)(
-                numbers, rules, budget.check
-            )
-            highest = numbers
-            if rules.use == "repeat" and rules.lengths:
-                highest = (max(numbers, key=height_of),) * rules.lengths[-1]
-            self.arithmetic = wider_arithmetic(rules.magnitude, height_limit(highest, rules))
-            self._is_step = (lambda pair: rules.allows_step(*pair)) if rules.whole else None
+        """A certificate cannot name `pooled` parts."""
+        self.grammar = Grammar(numbers, rules, budget.check, pooled=pooled)
+        language, highest = self.grammar.language, numbers
+        if rules.use == "repeat" and rules.lengths:
+            highest = (max(numbers, key=height_of),) * rules.lengths[-1]
+        self.arithmetic = arithmetic_for(language, height_limit(highest, language))
+        self._is_step = self.arithmetic.step_test(rules)
         self.budget = budget
         self.effort = 0
         """Values computed so far: a measure of work that does not depend on the machine."""
@@ -103,7 +103,7 @@ class Tables:
             return value in part.table
         if part.limit is not None and not _is_within(value, part.limit):
             return False
-        if part.spent > _LOOKUPS_PER_ENTRY * part.guess or part.guess < 10:
+        if part.spent > _LOOKUPS_PER_ENTRY * part.estimate or part.estimate < 10:
             return value in self.table(part)
         known = part.known.get(value)
         if known is None:
@@ -118,17 +118,19 @@ class Tables:
     def origins(self, part: Part, value: Value) -> list[Origin]:
         """The value itself, then every other from which unary steps lead to it, the nearest first.
 
-        There are only so many: a square soon passes the part's limit, and no chain comes round.
+        There are only so many, since each must be one that its part may make.
         """
         origins = [Origin(part, value)]
-        for above, result, later in origins if self._has_unary else ():
+        if not self._has_unary:
+            return origins
+        for above, result, later in origins:
             if self._is_step is not None and not self._is_step(result):
                 continue
             for name, under in self.grammar.unary_steps(above):
                 if name == "minus" and later[:1] == ("minus",):
                     continue
                 for operand in self.arithmetic.unary[name].inverse(result):
-                    if operand != result and _is_within(operand, under.limit or 0):
+                    if operand != result and self._may_make(under, operand):
                         origins.append(Origin(under, operand, (name, *later)))
         return origins
 
@@ -153,7 +155,7 @@ class Tables:
             return
         splits = self.grammar.splits(part)
         if len(part.numbers) >= _STEERED_FROM and value != self.arithmetic.zero:
-            peels = [split for split in splits if split.small.guess == 1]
+            peels = [split for split in splits if split.small.estimate == 1]
             splits = splits[len(peels) :]
             yield from self._steered_steps(peels, value)
         sift, is_zero = self.arithmetic.sift, value == self.arithmetic.zero
@@ -167,7 +169,9 @@ class Tables:
                 if large.sieve is not None and not is_zero:
                     sifted = sift(value, batch, large.sieve)
                 # A sieve speaks only of the four operators.
-                for way in ways if sifted or self._has_others else ():
+                if not sifted and not self._has_others:
+                    continue
+                for way in ways:
                     inverse = self.arithmetic.ways[way].inverse
                     for small_value in sifted if way[-1] in FOUR_OPERATORS else batch:
                         needs = inverse(small_value, value)
@@ -185,6 +189,10 @@ class Tables:
         tables = [part.known for part in self.grammar.parts.values()] + self.to_release
         if sum(map(len, tables)) > _FREED_AT_ONCE:
             threading.Thread(target=_drain, args=(tables,), daemon=True).start()
+
+    def _may_make(self, part: Part, value: Value) -> bool:
+        """With no bound on its values, only its table can end a run of squares."""
+        return value in self.table(part) if part.limit is None else _is_within(value, part.limit)
 
     def _is_made_directly(self, origin: Origin) -> bool:
         part, value, _ = origin
@@ -217,7 +225,7 @@ class Tables:
 
     def _lazy_values(self, part: Part) -> Iterator[Value]:
         """The values of a part that may be far too large to tabulate."""
-        if part.table is not None or part.guess < 1000:
+        if part.table is not None or part.estimate < 1000:
             yield from self.table(part)
             return
         seen = {None}
@@ -245,8 +253,9 @@ class Tables:
                 yield fresh
                 batch = [value for name in on_itself for value in self._unary(name, fresh)]
         for name, under in unary_steps:
-            for batch in () if under is part else self._batches(self.table(under)):
-                yield self._unary(name, batch)
+            if under is not part:
+                for batch in self._batches(self.table(under)):
+                    yield self._unary(name, batch)
 
     def _unary(self, name: str, operands: Iterable[Value]) -> list[Value]:
         forwards = self.arithmetic.unary[name].forwards
@@ -257,7 +266,7 @@ class Tables:
         arithmetic, is_step = self.arithmetic, self._is_step
         for leaf in self.grammar.leaves(part):
             self._spend(1)
-            yield [arithmetic.from_fraction(leaf)]
+            yield [arithmetic.from_pair(leaf.as_integer_ratio())]
         for split in self.grammar.splits(part):
             for way in split.ways:
                 for small_value in self.table(split.small):

@@ -93,7 +93,12 @@ TRAITS: OperatorTable[Callable[[Value, Value, Value], Traits]] = OperatorTable(
 )
 """For each operator, what makes a step hard, given its operands and its result."""
 UNARY_TRAITS: OperatorTable[Traits] = OperatorTable(
-    "the difficulty model", {"sqrt": ("working", "root"), "factorial": ("working", "factorial")}
+    "the difficulty model",
+    {
+        "sqrt": ("working", "root"),
+        "factorial": ("working", "factorial"),
+        "double-factorial": ("working", "factorial"),
+    },
 )
 
 

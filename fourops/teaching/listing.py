@@ -1,15 +1,16 @@
-"""Which solutions are weighed: all of them, unless wider rules make them countless."""
+"""Which solutions are weighed: all of them, unless the rules make them countless."""
 
 import sys
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.frontend.run import Run
 from fourops.frontend.task import Goal, Task, task_for
 from fourops.models.errors import UnfinishedError
 from fourops.models.expression import Expression, leaves
-from fourops.models.operators import POWER
+from fourops.models.joining import counts_of_copies
+from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result
 from fourops.models.rules import Distinct, Rules
@@ -17,7 +18,7 @@ from fourops.runtime.budget import Budget
 from fourops.teaching.ordering import may_reorder
 
 # Anything can hide in 1^x, x^0 or 0*x, so it is the easiest puzzles that have so many more.
-MOST_WIDER_SOLUTIONS = 1000
+MOST_SOLUTIONS_WEIGHED = 1000
 
 
 class Listing(NamedTuple):
@@ -37,13 +38,11 @@ def full_listing(puzzle: Puzzle, task: Task, budget: Budget, limit: int = sys.ma
 
 def listing_to_rate(puzzle: Puzzle, task: Task, budget: Budget) -> Listing:
     """Where there are countless solutions, only the plainer ones, as a person would look for."""
-    if puzzle.rules.is_basic:
-        return full_listing(puzzle, task, budget)
     if puzzle.rules.use == "repeat":
         puzzle = _kept_short(puzzle, budget)
     for rules in _plainer_rules(puzzle.rules):
-        listing = full_listing(puzzle, task, budget, MOST_WIDER_SOLUTIONS + 1)
-        if len(listing.solutions) <= MOST_WIDER_SOLUTIONS:
+        listing = full_listing(puzzle, task, budget, MOST_SOLUTIONS_WEIGHED + 1)
+        if len(listing.solutions) <= MOST_SOLUTIONS_WEIGHED:
             return listing
         plainer = replace(puzzle, rules=rules)
         if not listed(plainer, task, "algebraic", budget, limit=1):
@@ -68,18 +67,25 @@ def _kept_short(puzzle: Puzzle, budget: Budget) -> Puzzle:
     found = _finished(Run(puzzle, task_for("one", "search"), budget)).trees
     if not found:
         return puzzle
-    return replace(puzzle, rules=replace(puzzle.rules, length=str(len(leaves(found[0])))))
+    counts = counts_of_copies(puzzle.numbers, leaves(found[0]), puzzle.rules)
+    fewest = min(counts.intersection(puzzle.rules.lengths or counts))
+    return replace(puzzle, rules=replace(puzzle.rules, length=str(fewest)))
 
 
-def _plainer_rules(rules: Rules) -> Iterator[Rules]:
-    """Without powers and minuses, and then without roots, factorials and decimals too."""
-    ops, stock = rules.ops.replace(POWER, ""), rules.stock and rules.stock.replace(POWER, "")
+@lru_cache(maxsize=64)
+def _plainer_rules(rules: Rules) -> list[Rules]:
+    """With no minus and only the four binary operators; then without decimals or any unary one."""
+    ops, stock = _among_the_four(rules.ops), rules.stock and _among_the_four(rules.stock)
     if not ops or stock == "":
         ops, stock = rules.ops, rules.stock
     unary = ",".join(name for name in rules.unary_names if name != "minus")
     plainer = replace(rules, ops=ops, stock=stock, unary=unary)
     plainest = replace(plainer, unary="", decimal="none")
-    return (each for each in dict.fromkeys((plainer, plainest)) if each != rules)
+    return [each for each in dict.fromkeys((plainer, plainest)) if each != rules]
+
+
+def _among_the_four(symbols: str) -> str:
+    return "".join(symbol for symbol in symbols if symbol in FOUR_OPERATORS)
 
 
 def _finished(run: Run) -> Result:

@@ -11,6 +11,8 @@ from math import inf, prod
 from typing import NamedTuple, TypeAlias
 
 from fourops.models.expression import Expression, Negation, Operation, Unary, chain
+from fourops.models.language import language_of
+from fourops.models.laws import Law
 from fourops.models.operators import PRODUCT, SUM
 from fourops.models.rules import Rules
 from fourops.notation.printing import show
@@ -31,17 +33,6 @@ _Chain: TypeAlias = tuple[_Values, _Values]
 _Plan: TypeAlias = tuple[float, Value, str, _Chain, _Chain]
 """The least cost of a chain and its value; then its last step's operator, left and right."""
 
-_INDIFFERENT_TO_ORDER = {
-    "use",
-    "steps",
-    "ops",
-    "concat",
-    "unary",
-    "magnitude",
-    "decimal",
-    "require",
-    "length",
-}
 # Sums of floats differ in their last digits with the order of their terms.
 _ROUNDING = 1e-12
 # Of two orders that cost the same, 6-6+3 reads better than 3-(6-6).
@@ -68,7 +59,7 @@ class _Piece(NamedTuple):
 def may_reorder(rules: Rules) -> bool:
     """Whether every order of a chain obeys the rules, provided that its steps do."""
     has_direct = all(pair[0] in rules.ops for pair in (SUM, PRODUCT) if pair[1] in rules.ops)
-    is_indifferent = rules.changed().keys() <= _INDIFFERENT_TO_ORDER
+    is_indifferent = language_of(rules).keeps(Law.SWAPS | Law.REGROUPS)
     return has_direct and is_indifferent and "minus" not in rules.unary_names
 
 
@@ -139,7 +130,7 @@ class Orders:
             sides[inverted].append(self._reordered(operand))
         for side in sides:
             if len(side) > 1:
-                side.sort(key=_place_in_chain)
+                side.sort(key=_rank_in_chain)
         whole = _values_of(sides[0]), _values_of(sides[1])
         return planner.written(whole, sides[0], sides[1])
 
@@ -226,7 +217,7 @@ def _values_of(pieces: list[_Piece]) -> _Values:
     return tuple([piece.value for piece in pieces])
 
 
-def _place_in_chain(piece: _Piece) -> tuple[Value, str]:
+def _rank_in_chain(piece: _Piece) -> tuple[Value, str]:
     return piece.value, show(piece.tree)
 
 

@@ -33,7 +33,7 @@ def reasons(puzzle: Puzzle, easiest: Expression, count: int | None) -> Iterator[
         yield f"{subject} takes no step: the target can be written down as it is."
         return
     light = sum("working" not in step.traits for step in steps)
-    taken = f"{subject} takes {len(steps)} step{'s' * (len(steps) > 1)}"
+    taken = f"{subject} takes {len(steps)} {'steps' if len(steps) > 1 else 'step'}"
     if light == len(steps):
         yield f"{taken}, with next to no arithmetic."
     else:

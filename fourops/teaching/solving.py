@@ -34,12 +34,12 @@ def hint_from(result: Result, most_steps: int) -> Hint:
     withheld = fields_of(replace(result, solutions=(), trees=()))
     if not result.trees:
         return Hint(**withheld)
-    built = list(steps(result.trees[0]))
-    shown = built[:-1][:most_steps]
+    working = list(steps(result.trees[0]))
+    shown = working[:-1][:most_steps]
     return Hint(
         **withheld,
         steps=tuple(map(explain_step, shown)),
-        steps_left=len(built) - len(shown),
+        steps_left=len(working) - len(shown),
         step_trees=tuple(shown),
     )
 

@@ -136,10 +136,10 @@ def test_hands_that_share_tables_reach_what_they_do_alone():
         rules, size = random_rules(chance), chance.randint(1, 4)
         arrange = list if rules.order == "fixed" else sorted
         hands = [tuple(arrange(chance.choices(SMALL, k=size))) for _ in range(12)]
-        shelves, targets = compiled.Shelves(5000, size), range(chance.choice([-9, 1]), 200)
+        caches, targets = compiled.TableCaches(5000, size), range(chance.choice([-9, 1]), 200)
         for hand in hands:
             alone = PlainSearch(hand, rules, Budget()).made_targets(targets)
-            search = compiled.CompiledSearch(hand, rules, Budget(), shelves)
+            search = compiled.CompiledSearch(hand, rules, Budget(), caches)
             assert search.made_targets(targets) == alone
 
 

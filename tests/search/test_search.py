@@ -19,7 +19,8 @@ from support import (
 )
 
 import fourops
-from fourops.search.bounds import may_make
+from fourops.models.language import language_of
+from fourops.search.shortcuts.bounds import may_make
 
 TWENTY = range(1, 21)
 
@@ -131,7 +132,7 @@ def test_bounds_rule_out_nothing_that_is_made(rules, numbers):
     rules = rules | {"use": "all"}
     for value in set(brute_force.all_trees(numbers, **rules).values()):
         pair, stated = value.as_integer_ratio(), fourops.Rules(**rules)
-        assert may_make(pair, tuple(numbers), stated.ops, stated)
+        assert may_make(pair, tuple(numbers), language_of(stated, numbers))
 
 
 def test_a_target_past_every_value_is_refuted_without_a_search():

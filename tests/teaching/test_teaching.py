@@ -95,11 +95,11 @@ def test_four_fours():
 
 
 def test_of_countless_solutions_only_the_plainer_are_weighed(monkeypatch):
-    monkeypatch.setattr(listing, "MOST_WIDER_SOLUTIONS", 20)
+    monkeypatch.setattr(listing, "MOST_SOLUTIONS_WEIGHED", 20)
     zero = fourops.rate(game="four-fours", target=0)
     assert (zero.solution, zero.count) == ("44-44", None)
     assert zero.why[0] == "Only the plainer solutions were weighed."
-    monkeypatch.setattr(listing, "MOST_WIDER_SOLUTIONS", 1)
+    monkeypatch.setattr(listing, "MOST_SOLUTIONS_WEIGHED", 1)
     needs_a_power = {"numbers": "2 2 5 = 625", "ops": "+-*/^"}
     assert fourops.rate(**needs_a_power).count == fourops.count(**needs_a_power).count > 1
 

@@ -137,18 +137,18 @@ cdef class _Deck:
     cdef int list_uses_of_rests(self) except -1 nogil:
         cdef int32_t hand, use = 0
         cdef int64_t row, count
-        cdef int place, size
+        cdef int position, size
         cdef Cards cards
         for hand in range(self.hand_count):
             cards = self.hands[hand]
             size = _size(cards)
-            for place in range(size):
-                if _takes_first_copies(cards, 1 << place):
+            for position in range(size):
+                if _takes_first_copies(cards, 1 << position):
                     count = self.rests.count
-                    row = add_key(self.arithmetic, self.rests, _chosen(cards, ~(1 << place)))
+                    row = add_key(self.arithmetic, self.rests, _chosen(cards, ~(1 << position)))
                     self.uses[use] = Use(
                         hand,
-                        _chosen(cards, 1 << place),
+                        _chosen(cards, 1 << position),
                         NONE if row == count else self.first_use[row],
                     )
                     self.first_use[row], use = use, use + 1
@@ -242,24 +242,27 @@ cdef inline int _size(Cards cards) noexcept nogil:
     return size
 
 
-cdef inline Cards _chosen(Cards cards, int places) noexcept nogil:
+cdef inline Cards _chosen(Cards cards, int positions) noexcept nogil:
     cdef Cards chosen = 0
     cdef int shift = 0
     while cards:
-        chosen |= (cards & LAST_CARD) * (places & 1) << shift
-        shift += BITS_FOR_A_CARD * (places & 1)
-        cards, places = cards >> BITS_FOR_A_CARD, places >> 1
+        chosen |= (cards & LAST_CARD) * (positions & 1) << shift
+        shift += BITS_FOR_A_CARD * (positions & 1)
+        cards, positions = cards >> BITS_FOR_A_CARD, positions >> 1
     return chosen
 
 
-cdef inline bint _takes_first_copies(Cards cards, int places) noexcept nogil:
+cdef inline bint _takes_first_copies(Cards cards, int positions) noexcept nogil:
     while cards > LAST_CARD:
-        if places & 3 == 2 and cards & LAST_CARD == cards >> BITS_FOR_A_CARD & LAST_CARD:
+        if positions & 3 == 2 and cards & LAST_CARD == cards >> BITS_FOR_A_CARD & LAST_CARD:
             return False
-        cards, places = cards >> BITS_FOR_A_CARD, places >> 1
+        cards, positions = cards >> BITS_FOR_A_CARD, positions >> 1
     return True
 
 
-cdef inline bint _is_small_side(Cards cards, int places) noexcept nogil:
+cdef inline bint _is_small_side(Cards cards, int positions) noexcept nogil:
     """True once for each way to cut the cards in two. Fewer cards pack to a smaller number."""
-    return _takes_first_copies(cards, places) and _chosen(cards, places) <= _chosen(cards, ~places)
+    return (
+        _takes_first_copies(cards, positions)
+        and _chosen(cards, positions) <= _chosen(cards, ~positions)
+    )

@@ -169,14 +169,14 @@ cdef inline int _factors(
 
 
 cdef inline void _sort(uint32_t* links, int length) noexcept nogil:
-    cdef int index, place
+    cdef int index, position
     cdef uint32_t link
     for index in range(1, length):
-        link, place = links[index], index
-        while place and links[place - 1] > link:
-            links[place] = links[place - 1]
-            place -= 1
-        links[place] = link
+        link, position = links[index], index
+        while position and links[position - 1] > link:
+            links[position] = links[position - 1]
+            position -= 1
+        links[position] = link
 
 
 cdef inline uint64_t _hash(uint32_t header, const uint32_t* links) noexcept nogil:

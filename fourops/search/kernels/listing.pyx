@@ -90,13 +90,13 @@ cdef class Lister:
             wanted, last = 1, NONE
             while True:
                 self._fill(goal, wanted)
-                built = {}
+                trees = {}
                 while last != self.goals[goal].last_member:
                     member = self.members[last].next if last != NONE else (
                         self.goals[goal].first_member
                     )
                     last = member
-                    yield self._expression(member, built)
+                    yield self._expression(member, trees)
                 if self.goals[goal].complete:
                     break
                 wanted = GROWTH_OF_ROUNDS * <int64_t>self.goals[goal].member_count
@@ -229,11 +229,11 @@ cdef class Lister:
             self.goals[waiting.small_goal].first_member, large, NONE, 0, waiting.way, 0
         )
         cdef Form left, right
-        cdef int turned
+        cdef int swapped
         while member.small != NONE:
             spend(self.arithmetic, 10)
-            for turned in range(1 + waiting.both_ways_round):
-                member.large_is_left = waiting.large_is_left != turned
+            for swapped in range(1 + waiting.both_ways_round):
+                member.large_is_left = waiting.large_is_left != swapped
                 left, right = self.members[member.small].form, self.members[large].form
                 if member.large_is_left:
                     left, right = right, left
@@ -269,14 +269,14 @@ cdef class Lister:
             return self._pass_up(waiting, new)
         return goal == self.root_goal and owner.member_count >= self.wanted_at_root
 
-    cdef object _expression(self, int32_t index, dict built):
+    cdef object _expression(self, int32_t index, dict trees):
         cdef Member member = self.members[index]
         if member.small == NONE:
             return self.tables.leaf(&self.values.values[member.large], member.way)
-        small = built.get(member.small)
+        small = trees.get(member.small)
         if small is None:
-            small = built[member.small] = self._expression(member.small, built)
-        large = self._expression(member.large, built)
+            small = trees[member.small] = self._expression(member.small, trees)
+        large = self._expression(member.large, trees)
         return operation(<Way>member.way, member.large_is_left, small, large)
 
     cdef object _tree_count(self, int32_t goal, dict counts):

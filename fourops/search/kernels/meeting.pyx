@@ -68,8 +68,8 @@ cdef class Meeting:
         finish(self.arithmetic, needs.values)
         self.kept_needs = {0: needs}
         for index in range(self.plan.parts[0].first_split, self.plan.parts[0].end_split):
-            guess = self.plan.parts[self.plan.splits[index].small].guess
-            self.largest_small = max(self.largest_small, guess)
+            estimate = self.plan.parts[self.plan.splits[index].small].estimate
+            self.largest_small = max(self.largest_small, estimate)
         self.ways_in, self.parts_with_large_sides = {0: []}, set()
         self.tasks = self._tasks()
 
@@ -95,28 +95,28 @@ cdef class Meeting:
         cdef const Part* shape
         cdef const Split* split
         cdef int32_t part, index
-        cdef dict needs_guess = {0: 1.0}, by_width = {}
+        cdef dict needs_estimate = {0: 1.0}, by_width = {}
         cdef list by_size = [[] for _ in range(self.plan.parts[0].size)] + [[0]]
         for parts in reversed(by_size):
             for part in parts:
                 spend(self.arithmetic, 1000)
-                shape, width = &self.plan.parts[part], needs_guess[part]
+                shape, width = &self.plan.parts[part], needs_estimate[part]
                 if self.tables.joins or shape.size == 1:
                     by_width[width, part] = [-1]
                 for index in range(shape.first_split, shape.end_split):
                     split = &self.plan.splits[index]
-                    large_guess = self.plan.parts[split.large].guess
-                    small_guess = self.plan.parts[split.small].guess
-                    if large_guess > self.largest_small:
+                    large_estimate = self.plan.parts[split.large].estimate
+                    small_estimate = self.plan.parts[split.small].estimate
+                    if large_estimate > self.largest_small:
                         if split.large not in self.ways_in:
-                            self.ways_in[split.large], needs_guess[split.large] = [], 0.0
+                            self.ways_in[split.large], needs_estimate[split.large] = [], 0.0
                             by_size[self.plan.parts[split.large].size].append(split.large)
                         self.ways_in[split.large].append((part, index))
                         self.parts_with_large_sides.add(part)
-                        needs_guess[split.large] += width * small_guess * split.way_count / 2
+                        needs_estimate[split.large] += width * small_estimate * split.way_count / 2
                         # Only 0*x and 0/x can end here, and they need no table of x.
-                        large_guess = small_guess
-                    by_width.setdefault((max(width, large_guess), part), []).append(index)
+                        large_estimate = small_estimate
+                    by_width.setdefault((max(width, large_estimate), part), []).append(index)
         return [(key[1], by_width[key]) for key in sorted(by_width)]
 
     cdef _Needs _needs(self, int32_t part):
@@ -157,7 +157,7 @@ cdef class Meeting:
     cdef object _last_step(self, int32_t part, int32_t index, const ValueSet* needs, Value* value):
         """An expression of the part that ends in this split and is worth one of its needs."""
         cdef const Split* split = &self.plan.splits[index]
-        cdef bint is_last = self.plan.parts[split.large].guess <= self.largest_small
+        cdef bint is_last = self.plan.parts[split.large].estimate <= self.largest_small
         cdef StepCursor cursor
         cdef int found = NOTHING
         set_whole(value, 0)

@@ -13,14 +13,15 @@ cdef struct Part:
     int32_t first_split
     int32_t end_split
     # Roughly how many values it makes.
-    double guess
+    double estimate
     uint8_t size
     # With `leads`, it tells apart the parts that have the same numbers.
-    uint8_t kind
+    # The least precedence of its last step: 0 where it may have brackets, and at most 3.
+    uint8_t binding
     # Whether its first number may be negated.
     uint8_t leads
     # Where its numbers stand in the hand.
-    uint8_t places[MOST_NUMBERS]
+    uint8_t positions[MOST_NUMBERS]
 
 cdef struct Split:
     int32_t small

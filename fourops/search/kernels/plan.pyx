@@ -5,7 +5,6 @@ from libc.stdlib cimport calloc, free
 
 from fourops.models.expression import Operation
 from fourops.models.operators import OperatorTable
-from fourops.search.grammar import Kind
 
 from fourops.search.kernels.values cimport (
     ADD, DIVIDE, DIVIDE_INTO, MULTIPLY, SUBTRACT, SUBTRACT_FROM,
@@ -18,8 +17,9 @@ _WAYS = OperatorTable(
         "*": MULTIPLY, "r*": MULTIPLY, "/": DIVIDE, "r/": DIVIDE_INTO,
     },
 )
+# Tighter than a product.
+cdef int NUMBER_BINDING = 3
 cdef dict _SYMBOLS = {way: name[-1] for name, way in _WAYS.items()}
-cdef list _KINDS = list(Kind)
 
 
 @cython.final
@@ -27,7 +27,7 @@ cdef class Plan:
     """It serves every hand with the same pattern of equal numbers, and is never changed."""
 
     def __init__(self, grammar, roots, check_budget):
-        """The grammar's numbers are places in a hand: for equal numbers, that of the first."""
+        """The grammar's numbers are positions in a hand: for equal numbers, that of the first."""
         cdef list parts = list(roots)
         cdef dict numbering = {part: index for index, part in enumerate(parts)}
         cdef int32_t split_count = 0
@@ -60,12 +60,14 @@ cdef class Plan:
 
 cdef int _fill_part(Part* row, part, int32_t first_split) except -1:
     row.first_split, row.end_split = first_split, first_split + len(part.splits)
-    row.guess, row.kind, row.leads = part.guess, _KINDS.index(part.kind), part.leads
+    context = part.context
+    row.estimate, row.leads = part.estimate, context.leads
+    row.binding = NUMBER_BINDING if context.is_number else context.binding
     row.size = len(part.numbers)
     if row.size > MOST_NUMBERS:
         raise ValueError("a part has more numbers than the kernels hold")
-    for index, place in enumerate(part.numbers):
-        row.places[index] = place
+    for index, position in enumerate(part.numbers):
+        row.positions[index] = position
     return 0
 
 

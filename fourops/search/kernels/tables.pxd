@@ -3,7 +3,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from fourops.search.kernels.plan cimport MOST_NUMBERS, Plan
 from fourops.search.kernels.sets cimport ValueSet
-from fourops.search.kernels.shelf cimport Shelf
+from fourops.search.kernels.table_cache cimport TableCache
 from fourops.search.kernels.values cimport Arithmetic, Value
 
 cdef enum:
@@ -18,8 +18,8 @@ cdef struct Knowledge:
     ValueSet* made
     ValueSet* missed
     int64_t spent
-    # Where the table belongs on the shelf, or ABSENT.
-    int64_t shelf_place
+    # Where the table belongs in the cache, or ABSENT.
+    int64_t cache_slot
 
 cdef struct StepCursor:
     # It walks the last steps by which a part makes `wanted`.
@@ -38,7 +38,7 @@ cdef struct StepCursor:
 cdef class Tables:
     cdef readonly Arithmetic arithmetic
     cdef Plan plan
-    cdef Shelf shelf
+    cdef TableCache cache
     cdef int at_once_up_to
     cdef bint keeps_answers
     cdef tuple hand

@@ -5,14 +5,14 @@ from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 from fourops.search.exhaustive import Found
 from fourops.search.kernels.plan import Plan
-from fourops.search.kernels.shelf import Shelf
+from fourops.search.kernels.table_cache import TableCache
 from fourops.search.kernels.values import Arithmetic
 
 def tabulated_at_once(whole: bool) -> int: ...
 
 class Tables:
     def __init__(
-        self, plan: Plan, hand: Hand, rules: Rules, budget: Budget, shelf: Shelf | None
+        self, plan: Plan, hand: Hand, rules: Rules, budget: Budget, cache: TableCache | None
     ) -> None: ...
     @property
     def arithmetic(self) -> Arithmetic: ...

@@ -20,17 +20,17 @@ from fourops.search.kernels.values cimport (
 )
 
 cdef extern from *:
-    bint __sync_bool_compare_and_swap(ValueSet** place, ValueSet* old, ValueSet* new) nogil
+    bint __sync_bool_compare_and_swap(ValueSet** address, ValueSet* old, ValueSet* new) nogil
 
 cdef enum:
-    # These two are compared with a part's guessed size.
+    # These two are compared with a part's estimated size.
     ANSWERS_KEPT_FROM = 2000
     TOO_LARGE_FOR_ONE_VALUE = 20_000
     # In so short a hand, a question seldom comes twice.
     MOST_NUMBERS_WITHOUT_ANSWERS_KEPT = 6
     BITS_FOR_A_DIGIT_COUNT = 6
 
-# A part gets its table once questions have taken this many steps for each value guessed.
+# A part gets its table once questions have taken this many steps for each value estimated.
 cdef double STEPS_WORTH_A_FRACTION = 2, STEPS_WORTH_A_WHOLE_NUMBER = 0.4
 
 
@@ -44,10 +44,10 @@ cpdef int tabulated_at_once(bint whole) noexcept:
 cdef class Tables:
     """One hand. Its tables are kept from one question to the next."""
 
-    def __init__(self, Plan plan, tuple hand, rules, budget, Shelf shelf):
+    def __init__(self, Plan plan, tuple hand, rules, budget, TableCache cache):
         cdef int32_t part
-        cdef int place, size = len(hand)
-        cdef int64_t shelf_place
+        cdef int position, size = len(hand)
+        cdef int64_t cache_slot
         self.arithmetic = Arithmetic(rules, budget)
         self.plan, self.hand, self.rules, self.joins = plan, hand, rules, rules.concat
         self.at_once_up_to = tabulated_at_once(self.arithmetic.whole)
@@ -56,19 +56,19 @@ cdef class Tables:
             # So few questions reach a part of three that its table would not pay.
             self.at_once_up_to, shelved_up_to = 2, min(size - 1, 2)
         self.keeps_answers = size > MOST_NUMBERS_WITHOUT_ANSWERS_KEPT
-        for place in range(min(size, MOST_NUMBERS)):
-            self.numbers[place] = hand[place]
+        for position in range(min(size, MOST_NUMBERS)):
+            self.numbers[position] = hand[position]
         self.known = <Knowledge*>calloc(plan.part_count, sizeof(Knowledge))
         if self.known == NULL:
             raise MemoryError
-        self.shelf = shelf
-        for part in range(0 if shelf is None else plan.part_count):
-            self.known[part].shelf_place = ABSENT
+        self.cache = cache
+        for part in range(0 if cache is None else plan.part_count):
+            self.known[part].cache_slot = ABSENT
             if plan.parts[part].size <= shelved_up_to:
-                shelf_place = shelf.place_for(&plan.parts[part], self.numbers)
-                if shelf_place != ABSENT:
-                    self.known[part].shelf_place = shelf_place
-                    self.known[part].table = shelf.tables[shelf_place]
+                cache_slot = cache.slot_for(&plan.parts[part], self.numbers)
+                if cache_slot != ABSENT:
+                    self.known[part].cache_slot = cache_slot
+                    self.known[part].table = cache.tables[cache_slot]
 
     def __dealloc__(self):
         cdef Knowledge* known
@@ -76,9 +76,9 @@ cdef class Tables:
         for part in range(0 if self.known == NULL else self.plan.part_count):
             known = &self.known[part]
             if known.table != NULL and not (
-                self.shelf is not None
-                and known.shelf_place != ABSENT
-                and self.shelf.take(known.shelf_place, known.table)
+                self.cache is not None
+                and known.cache_slot != ABSENT
+                and self.cache.take(known.cache_slot, known.table)
             ):
                 free_set(known.table)
             if known.made != NULL:
@@ -139,7 +139,7 @@ cdef class Tables:
         cdef const Part* shape = &self.plan.parts[part]
         cdef Value value
         if shape.size == 1:
-            set_whole(&value, self.numbers[shape.places[0]])
+            set_whole(&value, self.numbers[shape.positions[0]])
             add(self.arithmetic, into, &value)
             set_whole(&value, -value.top)
             if shape.leads and value.top >= self.arithmetic.least_step:
@@ -158,7 +158,7 @@ cdef class Tables:
             if value.top % value.bottom:
                 return 0
             number = max(value.top, -value.top) // value.bottom
-            if shape.size == 1 and number != self.numbers[shape.places[0]]:
+            if shape.size == 1 and number != self.numbers[shape.positions[0]]:
                 return 0
             if shape.size > 1 and _digit_counts(number) != self.digit_counts(part):
                 return 0
@@ -172,24 +172,24 @@ cdef class Tables:
         cdef uint64_t counts = 0
         cdef int index
         for index in range(shape.size):
-            counts += _digit_counts(self.numbers[shape.places[index]])
+            counts += _digit_counts(self.numbers[shape.positions[index]])
         return counts
 
     cdef tuple numbers_of(self, int32_t part):
         cdef const Part* shape = &self.plan.parts[part]
-        return tuple([self.hand[shape.places[index]] for index in range(shape.size)])
+        return tuple([self.hand[shape.positions[index]] for index in range(shape.size)])
 
     cdef int makes(self, int32_t part, const Value* value) except -1 nogil:
         cdef Knowledge* known = &self.known[part]
-        cdef double guess = self.plan.parts[part].guess
+        cdef double estimate = self.plan.parts[part].estimate
         cdef double worth = (
             STEPS_WORTH_A_WHOLE_NUMBER if self.arithmetic.whole else STEPS_WORTH_A_FRACTION
         )
         if known.table != NULL:
             return find(self.arithmetic, known.table, value) != ABSENT
-        if self.plan.parts[part].size <= self.at_once_up_to or known.spent > worth * guess:
+        if self.plan.parts[part].size <= self.at_once_up_to or known.spent > worth * estimate:
             return find(self.arithmetic, self.table(part), value) != ABSENT
-        if guess < ANSWERS_KEPT_FROM or not self.keeps_answers:
+        if estimate < ANSWERS_KEPT_FROM or not self.keeps_answers:
             return self.ask(part, value)
         if known.made == NULL:
             known.made = new_set(self.arithmetic, 0)
@@ -245,7 +245,7 @@ cdef class Tables:
         """All that `0*x` asks of x; and with `nonzero`, `0/x`."""
         cdef Value value
         cdef const ValueSet* table
-        if self.plan.parts[part].guess < TOO_LARGE_FOR_ONE_VALUE:
+        if self.plan.parts[part].estimate < TOO_LARGE_FOR_ONE_VALUE:
             table = self.table(part)
             if table.count == 1 and nonzero:
                 return table.values[0].top != 0
@@ -262,7 +262,7 @@ cdef class Tables:
         cdef int64_t row, least = self.arithmetic.least_step
         cdef Way way
         # One chain of steps nearly always does, and spares a large part its table.
-        if shape.guess >= TOO_LARGE_FOR_ONE_VALUE and shape.first_split < shape.end_split:
+        if shape.estimate >= TOO_LARGE_FOR_ONE_VALUE and shape.first_split < shape.end_split:
             large = self.anything(split.large, True, &inner)
             table = self.table(split.small)
             for index in range(0 if large is None else split.way_count):

@@ -42,7 +42,7 @@ cdef enum:
     WORK_BETWEEN_POLLS = 500_000
 
 cdef struct Value:
-    # Where `bottom` is BIG, `top` has the value's sign, and is SMALL plus its place in `bigs`.
+    # Where `bottom` is BIG, `top` has the value's sign, and is SMALL plus its index in `bigs`.
     int64_t top
     int64_t bottom
     # Also 0 where the prime divides the numerator or the denominator, which only BIG ones allow.

@@ -7,7 +7,7 @@ from fourops.search.kernels.values cimport Arithmetic
 
 
 @cython.final
-cdef class Shelf:
+cdef class TableCache:
     cdef Arithmetic arithmetic
     cdef int most_numbers
     cdef ValueSet* keys
@@ -16,5 +16,5 @@ cdef class Shelf:
     cdef int64_t size
     cdef int64_t most_bytes
 
-    cdef int64_t place_for(self, const Part* part, const int64_t* numbers) except -2
-    cdef bint take(self, int64_t place, ValueSet* table) noexcept
+    cdef int64_t slot_for(self, const Part* part, const int64_t* numbers) except -2
+    cdef bint take(self, int64_t slot, ValueSet* table) noexcept

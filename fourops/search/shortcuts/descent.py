@@ -6,23 +6,29 @@ different. Failing proves nothing.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 from itertools import count, islice
 from math import log
 from random import Random
 
 from fourops.models.expression import Expression
+from fourops.models.language import Language, language_of
+from fourops.models.laws import Law
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
-from fourops.search.arithmetic import ANYTHING, Value
-from fourops.search.bounds import may_make
-from fourops.search.grammar import Kind, Part
+from fourops.search.arithmetic import ANYTHING, Pair, Value
+from fourops.search.grammar import Part
 from fourops.search.hands import without
+from fourops.search.shortcuts.bounds import may_make
 from fourops.search.tables import Step, Tables, operation
 
+# Small needs are the likely ones only if steps grow slowly, and a descent starts from one root.
+_NEEDS = Law.SLOW_GROWTH | Law.LOCAL
 # Five numbers in free order; in fixed order six, or seven without brackets.
-_LARGEST_GUESS_ASKED = 76_000
-_LARGEST_GUESS_PEELED = 200
+_LARGEST_ESTIMATE_ASKED = 76_000
+_LARGEST_ESTIMATE_PEELED = 200
 _MOST_PEELED_AT_ONCE = (1, 2, 2, 3)
 _RANDOM_PEELS = 4
 # The plainest need is not always the likeliest, and at the last step a second try is cheap.
@@ -33,15 +39,24 @@ _NOISE = 2.0
 _COST_OF_ONE_LONG_TERM = 50
 
 
-def descents(
-    hand: Hand, target: Value, rules: Rules, budget: Budget
-) -> Iterator[Expression | None]:
-    """Without end: for each descent, a solution with all of the numbers or None."""
+def can_descend(language: Language) -> bool:
+    """A descent takes binary steps only, and the bounds that steer it need plain numbers."""
+    return language.keeps(_NEEDS) and language.has_plain_numbers and not language.unary
+
+
+def descents(hand: Hand, target: Pair, rules: Rules, budget: Budget) -> Iterator[Expression | None]:
+    """Without end: for each descent, a solution with all of the numbers or None.
+
+    >>> from fourops.notation.printing import show
+    >>> show(next(descents(tuple(range(1, 11)), (55, 1), Rules(ops="+"), Budget())))
+    '10+(9+(8+(7+(6+(1+(2+(3+(4+5))))))))'
+    """
     chance = Random(0)
     for attempt in count():
         if attempt % _DESCENTS_SHARING_TABLES == 0:
             tables = Tables(hand, rules, budget)
-        yield _Descent(tables, chance, attempt).down(tables.grammar.root(hand), target)
+            (root,) = tables.grammar.roots(hand)
+        yield _Descent(tables, chance, attempt).down(root, tables.arithmetic.from_pair(target))
 
 
 class _Descent:
@@ -58,7 +73,7 @@ class _Descent:
     def down(self, part: Part, value: Value) -> Expression | None:
         tables = self._tables
         tables.budget.check()
-        if part.guess <= _LARGEST_GUESS_ASKED:
+        if part.estimate <= _LARGEST_ESTIMATE_ASKED:
             return tables.witness(part, value) if tables.makes(part, value) else None
         if leaves := tables.leaves(part, value):
             return leaves[0]
@@ -67,7 +82,7 @@ class _Descent:
             small, rest, _, _ = step.split
             if (large := self.down(rest, step.large_value)) is not None:
                 return operation(step.way, tables.witness(small, step.small_value), large)
-            if rest.guess > _LARGEST_GUESS_ASKED:
+            if rest.estimate > _LARGEST_ESTIMATE_ASKED:
                 break
         return None
 
@@ -75,15 +90,17 @@ class _Descent:
         tables, scored = self._tables, []
         height, chance = tables.arithmetic.height, self._chance
         for split in self._grammar.splits_at(part, self._peels(part.numbers)):
-            if split.small.guess > _LARGEST_GUESS_PEELED:
+            if split.small.estimate > _LARGEST_ESTIMATE_PEELED:
                 continue
             cost = self._cost_of_a_number * len(split.small.numbers)
-            cost += self._cost_of_a_term * (split.large.kind is Kind.TERM is not part.kind)
+            if split.large.context.binding > part.context.binding:
+                cost += self._cost_of_a_term
             for way in split.ways:
                 inverse = tables.arithmetic.ways[way].inverse
                 for small_value in tables.table(split.small):
-                    needs = inverse(small_value, value)
-                    for need in () if needs is ANYTHING else needs:
+                    if (needs := inverse(small_value, value)) is ANYTHING:
+                        continue
+                    for need in needs:
                         score = log(height(need)) + cost + self._noise * chance.random()
                         scored.append((score, Step(split, way, small_value, need)))
         scored.sort(key=lambda entry: entry[0])
@@ -107,10 +124,14 @@ class _Descent:
 
     def _may_work(self, step: Step) -> bool:
         rest, rules = step.split.large, self._grammar.rules
-        if rest.kind is Kind.NUMBER:
+        if rest.context.is_number:
             return bool(self._tables.leaves(rest, step.large_value))
         need = self._tables.arithmetic.to_pair(step.large_value)
-        ops = self._grammar.operators_of(rest)
-        return rules.allows_step(*need) and may_make(
-            need, rest.numbers, ops, rules, leads=rest.leads
-        )
+        language = _language_within(rules, self._grammar.operators_of(rest), rest.context.leads)
+        return rules.allows_step(*need) and may_make(need, rest.numbers, language)
+
+
+@lru_cache(maxsize=64)
+def _language_within(rules: Rules, ops: str, leads: bool) -> Language:
+    """That of one part. A term may be left with no operator, and then it can only be joined."""
+    return language_of(replace(rules, ops=ops or "*", negation=leads))

@@ -1,7 +1,7 @@
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 
-class Shelf:
+class TableCache:
     def __init__(
         self, rules: Rules, most_numbers: int, most_bytes: int, budget: Budget
     ) -> None: ...

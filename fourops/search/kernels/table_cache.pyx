@@ -1,6 +1,6 @@
 """Keeps the tables of small parts, which recur from hand to hand, under one set of rules.
 
-A table is the same whoever builds it, so the shelf saves time and changes nothing else. It is
+A table is the same whoever builds it, so the cache saves time and changes nothing else. It is
 touched only while the interpreter's lock is held, and frees nothing until it is itself dropped.
 """
 
@@ -11,16 +11,16 @@ from fourops.search.kernels.sets cimport ABSENT, add_key, free_set, new_set
 from fourops.search.kernels.values cimport SMALL
 
 cdef enum:
-    # A key holds up to five numbers, then the kind of the part and whether it leads.
+    # A key holds up to five numbers, then the binding of the part and whether it leads.
     MOST_NUMBERS_IN_A_KEY = 5
     BITS_FOR_A_NUMBER = 12
     BYTES_FOR_A_VALUE = 44
     # So few that growing `keys` never polls the budget, where another thread could come in.
-    MOST_PLACES = 1 << 15
+    MOST_SLOTS = 1 << 15
 
 
 @cython.final
-cdef class Shelf:
+cdef class TableCache:
     def __init__(self, rules, int most_numbers, int64_t most_bytes, budget):
         self.arithmetic = Arithmetic(rules, budget)
         self.most_numbers = min(most_numbers, MOST_NUMBERS_IN_A_KEY)
@@ -29,24 +29,24 @@ cdef class Shelf:
 
     @property
     def is_full(self):
-        return self.size > self.most_bytes or self.keys.count == MOST_PLACES
+        return self.size > self.most_bytes or self.keys.count == MOST_SLOTS
 
     def __dealloc__(self):
-        cdef int64_t place
-        for place in range(0 if self.keys == NULL else self.keys.count):
-            free_set(self.tables[place])
+        cdef int64_t slot
+        for slot in range(0 if self.keys == NULL else self.keys.count):
+            free_set(self.tables[slot])
         free_set(self.keys)
         free(self.tables)
 
-    cdef int64_t place_for(self, const Part* part, const int64_t* numbers) except -2:
+    cdef int64_t slot_for(self, const Part* part, const int64_t* numbers) except -2:
         """Where the part's table is or would be; ABSENT for a part that is not kept."""
         cdef int64_t number, key = 0, count = self.keys.count
         cdef size_t size
         cdef int index
-        if part.size > self.most_numbers or count == MOST_PLACES:
+        if part.size > self.most_numbers or count == MOST_SLOTS:
             return ABSENT
         for index in range(part.size):
-            number = numbers[part.places[index]] + 1
+            number = numbers[part.positions[index]] + 1
             if number >> BITS_FOR_A_NUMBER:
                 return ABSENT
             key = key << BITS_FOR_A_NUMBER | number
@@ -55,11 +55,11 @@ cdef class Shelf:
             self.tables = <ValueSet**>self.arithmetic.resized(self.tables, size, 0)
             self.capacity = 2 * count + 64
         self.tables[count] = NULL
-        return add_key(self.arithmetic, self.keys, key << 3 | part.kind << 1 | part.leads)
+        return add_key(self.arithmetic, self.keys, key << 3 | part.binding << 1 | part.leads)
 
-    cdef bint take(self, int64_t place, ValueSet* table) noexcept:
-        """Whether the shelf now owns the table. BIG values belong to one search, so stay there."""
-        if self.tables[place] == NULL and table.largest < SMALL:
-            self.tables[place] = table
+    cdef bint take(self, int64_t slot, ValueSet* table) noexcept:
+        """Whether the cache now owns the table. BIG values belong to one search, so stay there."""
+        if self.tables[slot] == NULL and table.largest < SMALL:
+            self.tables[slot] = table
             self.size += BYTES_FOR_A_VALUE * table.capacity + sizeof(ValueSet)
-        return self.tables[place] == table
+        return self.tables[slot] == table

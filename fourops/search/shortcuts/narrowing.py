@@ -1,0 +1,21 @@
+"""Trying the four operators first, which is far quicker and gives plainer solutions.
+
+It needs no laws, since taking operators away only takes solutions away. Failing proves nothing.
+"""
+
+from dataclasses import replace
+
+from fourops.models.operators import FOUR_OPERATORS
+from fourops.models.puzzle import Hand
+from fourops.models.rules import Rules
+from fourops.search.hands import rules_once_chosen, sub_hands
+
+
+def narrower_rules(hand: Hand, rules: Rules) -> Rules | None:
+    """Rules under which each solution is one under these too, and has the fewest numbers."""
+    ops = "".join(symbol for symbol in rules.ops if symbol in FOUR_OPERATORS)
+    if not ops or rules.use != "all" or rules.stock is not None or not any(sub_hands(hand, rules)):
+        return None
+    # Beside a unary minus, `-0` is an idle step.
+    negation = 0 not in hand if "minus" in rules.unary_names else rules.negation
+    return replace(rules_once_chosen(rules), ops=ops, negation=negation, unary="", decimal="none")
