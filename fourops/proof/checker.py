@@ -30,13 +30,13 @@ from fractions import Fraction
 from functools import lru_cache
 from io import BufferedReader
 from itertools import combinations, combinations_with_replacement, groupby, product
-from math import factorial, gcd, log, prod
+from math import gcd, log, prod
 from typing import Any, NamedTuple
 
 FORMAT = "fourops-certificate"
 LARGEST_FILE = 128 << 20
+MOST_CONTAINERS = 100  # Arrays and objects. Parsed, they take up to 50 times their size.
 MOST_NUMBERS = 20
-NOT_JSON = "it is cut off, or is not JSON, plain or gzipped"
 
 Numbers = tuple[int | Fraction, ...]
 Value = tuple[int, int]  # A fraction in lowest terms, with a positive denominator.
@@ -55,7 +55,8 @@ class Part(NamedTuple):
     length: int = 0  # How many numbers it writes, where joining leaves that open; 0 for any.
 
     def __str__(self) -> str:
-        name = f"{'-' * self.minus}{self.kind} {' '.join(map(str, self.numbers))}"
+        sign = "-" if self.minus else ""
+        name = f"{sign}{self.kind} {' '.join(map(str, self.numbers))}"
         return f"{name} as {self.length}" if self.length else name
 
 
@@ -87,6 +88,10 @@ def divide(left: Value, right: Value) -> Value | None:
     return fraction(left[0] * right[1], left[1] * right[0])
 
 
+def negate(value: Value) -> Value:
+    return -value[0], value[1]
+
+
 def height(value: Value) -> int:
     return max(abs(value[0]), value[1])
 
@@ -99,10 +104,10 @@ def root(number: int, degree: int) -> int | None:
         return None
     # A float gives the first 20 bits, rounded well up. From further off, this could take minutes.
     shift = max(number.bit_length() // degree - 20, 0)
-    guess = int(2 ** (log(number, 2) / degree - shift) + 2) << shift
-    while guess**degree > number:  # Newton's method, which never falls below the whole root.
-        guess = ((degree - 1) * guess + number // guess ** (degree - 1)) // degree
-    return guess if guess**degree == number else None
+    estimate = int(2 ** (log(number, 2) / degree - shift) + 2) << shift
+    while estimate**degree > number:  # Newton's method, which never falls below the whole root.
+        estimate = ((degree - 1) * estimate + number // estimate ** (degree - 1)) // degree
+    return estimate if estimate**degree == number else None
 
 
 def power(base: Value, exponent: Value, limit: int) -> Value | None:
@@ -182,7 +187,7 @@ def power_operator(limit: int, operand_limit: int) -> Operator:
         if (inverse := divide(ONE, exponent)) is None:
             return None if result == ONE else ()
         base = power((abs(result[0]), result[1]), inverse, operand_limit)
-        bases = () if base is None else (base, (-base[0], base[1]))
+        bases = () if base is None else (base, negate(base))
         return tuple(base for base in bases if power(base, exponent, limit) == result)
 
     def find_exponent(result: Value, base: Value) -> Operands:
@@ -190,30 +195,46 @@ def power_operator(limit: int, operand_limit: int) -> Operator:
             return None if result in (base, ONE) else ()
         # The height of a power is that of its base, raised to the size of the exponent.
         size = ZERO if height(result) == 1 else logarithm(height(base), height(result))
-        exponents = () if size is None else (size, (-size[0], size[1]))
+        exponents = () if size is None else (size, negate(size))
         return tuple(each for each in exponents if power(base, each, limit) == result)
 
     return Operator(lambda x, y: power(x, y, limit), find_base, find_exponent, IN_POWER)
 
 
-def unary_operators(limit: int) -> dict[str, UnaryOperator]:
-    factorials = {ZERO: ONE}
-    while (following := factorial(len(factorials))) < limit:
-        factorials[len(factorials), 1] = following, 1
-    return {
-        "sqrt": UnaryOperator(
-            lambda x: power(x, (1, 2), height(x) + 1),
-            lambda r: [(r[0] ** 2, r[1] ** 2)] * (r[0] >= 0),
-        ),
-        "factorial": UnaryOperator(
-            factorials.get, lambda r: [n for n, result in factorials.items() if result == r]
-        ),
-        "minus": UnaryOperator(lambda x: (-x[0], x[1]), lambda r: [(-r[0], r[1])]),
-    }
+def factorial_operator(limit: int) -> UnaryOperator:
+    """No result reaches the limit."""
+    results = [1]
+    while (following := len(results) * results[-1]) < limit:
+        results.append(following)
+    table = {(n, 1): (result, 1) for n, result in enumerate(results)}
+    return UnaryOperator(table.get, lambda r: [n for n, result in table.items() if result == r])
+
+
+def find_square(result: Value) -> list[Value]:
+    return [(result[0] ** 2, result[1] ** 2)] if result[0] >= 0 else []
+
+
+# Each is made from the limit that the magnitude sets.
+UNARY_OPERATORS: dict[str, Callable[[int], UnaryOperator]] = {
+    "sqrt": lambda _: UnaryOperator(lambda x: power(x, (1, 2), height(x) + 1), find_square),
+    "factorial": factorial_operator,
+    "minus": lambda _: UnaryOperator(negate, lambda r: [negate(r)]),
+}
+# The height of their results is bounded by their operands. Any other must obey the magnitude.
+SLOW_GROWING = {"+", "-", "*", "/", "sqrt", "minus"}
 
 
 def subsets(items: Any, between: str) -> list[str]:
     return [between.join(some) for n in range(len(items)) for some in combinations(items, n + 1)]
+
+
+class Version(NamedTuple):
+    """What one version of the format can state."""
+
+    rules: dict[str, Any]  # Each with the values that it may have.
+    has_require: bool = False
+    has_rational_numbers: bool = False
+    has_joined_repeats: bool = False
 
 
 RULES_1: dict[str, Any] = {
@@ -235,8 +256,10 @@ RULES_2 = RULES_1 | {
     "length": [None, *(f"{a}..{b}" for a, b in combinations_with_replacement(range(1, 21), 2))],
     "left_to_right": (False, True),
 }
-RULE_VALUES = {1: RULES_1, 2: RULES_2}
-"""For each version of the format, its rules and the values that they may have."""
+VERSIONS = {
+    1: Version(RULES_1),
+    2: Version(RULES_2, has_require=True, has_rational_numbers=True),
+}
 
 
 def selections(numbers: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
@@ -252,12 +275,28 @@ def orders(numbers: Numbers) -> Iterator[Numbers]:
     if not numbers:
         yield ()
     for first in set(numbers):
-        place = numbers.index(first)
-        yield from ((first, *rest) for rest in orders(numbers[:place] + numbers[place + 1 :]))
+        index = numbers.index(first)
+        for rest in orders(numbers[:index] + numbers[index + 1 :]):
+            yield first, *rest
 
 
 def is_plain(number: int | Fraction) -> bool:
     return type(number) is int and number >= 0
+
+
+def has_no_leading_zero(digits: str) -> bool:
+    return len(digits) < 2 or digits[0] != "0"
+
+
+def decimals(digits: str, may_repeat: bool) -> Iterator[Value]:
+    """The digits with a point before one of them. Those after it may all repeat."""
+    for point in range(len(digits)):
+        before, after = digits[:point], digits[point:]
+        if has_no_leading_zero(before):
+            whole, scale = int(before or 0), 10 ** len(after)
+            yield (whole + Fraction(int(after), scale)).as_integer_ratio()
+            if may_repeat:
+                yield (whole + Fraction(int(after), scale - 1)).as_integer_ratio()
 
 
 def digits_of(number: int | Fraction) -> int:
@@ -273,39 +312,38 @@ def height_limit(numbers: Numbers, least_digits: int) -> int:
 class Checker:
     def __init__(self, certificate: Any, tick: Tick) -> None:
         require(type(certificate) is dict and certificate.get("format") == FORMAT, "no certificate")
-        self.version = version = certificate.get("version")
-        shown = version if isinstance(version, int | float) else "missing"
-        require(version in (1, 2), f"its format version is {shown!s:.20}, not 1 or 2")
+        self.version = certificate.get("version")
+        shown = self.version if isinstance(self.version, int | float) else "missing"
+        require(shown in VERSIONS, f"its format version is {shown!s:.20}, not 1 to {max(VERSIONS)}")
+        version = VERSIONS[self.version]
         self.tick = tick
         self.read_rules(certificate["rules"])
         self.numbers = read_numbers(certificate["numbers"])
-        self.required = read_numbers(certificate["require"]) if version == 2 else ()
+        self.required = read_numbers(certificate["require"]) if version.has_require else ()
+        are_plain = all(map(is_plain, self.numbers))
         require(self.numbers, "it has no numbers")
-        require(version == 2 or all(map(is_plain, self.numbers)), "a number is invalid")
+        require(are_plain or version.has_rational_numbers, "a number is invalid")
         self.target = read_value(certificate["target"])
         require(height(self.target) < 10**1000, "the target is too long")
         self.makes = read_claims(certificate["makes"], tick)
         self.avoids = read_claims(certificate["avoids"], tick)
 
         rules = self.rules
-        self.has_only_whole_numbers = rules["decimal"] == "none" and all(
-            map(is_plain, self.numbers)
-        )
-        is_bounded = "^" in rules["ops"] or "factorial" in rules["unary"]
-        self.least_digits = rules["magnitude"] if is_bounded else 0
+        self.has_only_whole_numbers = are_plain and rules["decimal"] == "none"
+        self.unary_names = rules["unary"].split(",") if rules["unary"] else []
+        grows_slowly = {*rules["ops"], *self.unary_names} <= SLOW_GROWING
+        self.least_digits = 0 if grows_slowly else rules["magnitude"]
         highest = self.numbers
         if rules["use"] == "repeat":
             highest = (max(highest, key=digits_of),) * self.lengths[-1]
         limit = 10 ** rules["magnitude"]
         operand_limit = height_limit(highest, self.least_digits)
-        known = FOUR_OPERATORS | {"^": power_operator(limit, operand_limit)}
-        self.operators = [known[symbol] for symbol in rules["ops"]]
-        self.unary = [
-            each for name, each in unary_operators(limit).items() if name in rules["unary"]
-        ]
+        binary = FOUR_OPERATORS | {"^": power_operator(limit, operand_limit)}
+        self.operators = [binary[symbol] for symbol in rules["ops"]]
+        self.unary = [UNARY_OPERATORS[name](limit) for name in self.unary_names]
 
     def read_rules(self, stated: Any) -> None:
-        known = RULE_VALUES[self.version]
+        known = VERSIONS[self.version].rules
         require(stated.keys() == known.keys(), "it lacks a rule, or has an unknown one")
         for name, values in known.items():
             is_known = stated[name] in values and not isinstance(stated[name], float)
@@ -314,10 +352,11 @@ class Checker:
         least, most = map(int, (rules["length"] or f"1..{MOST_NUMBERS}").split(".."))
         self.lengths = range(least, most + 1)
         require(rules["brackets"] or not rules["unary"], "unary operators need brackets")
-        is_free = rules["order"] == "any" and not rules["concat"]
-        require(
-            rules["use"] != "repeat" or (is_free and rules["length"]), "its repeats have no end"
-        )
+        if rules["use"] == "repeat":
+            require(rules["length"], "its repeats have no end")
+            require(rules["order"] == "any", "repeats have no order to keep")
+            can_join = VERSIONS[self.version].has_joined_repeats or not rules["concat"]
+            require(can_join, "its version cannot join repeats")
 
     def is_step(self, value: Value) -> bool:
         """Whether an operator may give this value."""
@@ -330,61 +369,69 @@ class Checker:
     def part(self, kind: str, minus: bool, numbers: Numbers, length: int = 0) -> Part:
         if kind == "base":  # It would need brackets to take a minus.
             return Part("number", False, numbers, length)
-        is_number = kind == "factor" and "^" not in self.rules["ops"]
-        is_number |= len(numbers) == 1 and not self.unary
-        return Part("number" if is_number else kind, minus, numbers, length)
+        if kind == "factor" and "^" not in self.rules["ops"]:
+            kind = "number"
+        if len(numbers) == 1 and not self.unary:
+            kind = "number"
+        return Part(kind, minus, numbers, length)
 
     def leaves(self, part: Part) -> Iterator[Value]:
         """The part as one written number, with or without a minus."""
-        if part.length < 2 and (len(part.numbers) == 1 or self.rules["concat"]):
-            for top, bottom in self.written_numbers(part.numbers):
-                yield top, bottom
-                if part.minus and self.is_step((-top, bottom)):
-                    yield -top, bottom
+        if self.can_be_one_number(part):
+            for value in self.written_numbers(part.numbers):
+                yield value
+                if part.minus and self.is_step(negate(value)):
+                    yield negate(value)
 
     def written_numbers(self, numbers: Numbers) -> Iterator[Value]:
         """A given number, or several joined; perhaps with a point before one of the digits."""
         if not all(map(is_plain, numbers)):
-            yield from [numbers[0].as_integer_ratio()] if len(numbers) == 1 else []
+            if len(numbers) == 1:
+                yield numbers[0].as_integer_ratio()
             return
-        repeats = {"none": [], "point": [0], "repeating": [0, 1]}[self.rules["decimal"]]
-        for order in [numbers] if self.rules["order"] == "fixed" else orders(numbers):
+        allowed_orders = [numbers] if self.rules["order"] == "fixed" else orders(numbers)
+        for order in allowed_orders:
             self.tick()
             digits = "".join(map(str, order))
-            if digits[0] != "0" or len(digits) == 1:
+            if has_no_leading_zero(digits):
                 yield int(digits), 1
-            for repeat, point in product(repeats, range(len(digits))):
-                if digits[0] != "0" or point < 2:
-                    decimals = Fraction(int(digits[point:]), 10 ** len(digits[point:]) - repeat)
-                    yield (int(digits[:point] or 0) + decimals).as_integer_ratio()
+            if self.rules["decimal"] != "none":
+                yield from decimals(digits, self.rules["decimal"] == "repeating")
 
     def splits(self, part: Part) -> Iterator[tuple[Part, Operator, Part]]:
         """Every (left, operator, right) that the part may be written as."""
         numbers = part.numbers
         operators = [operator for operator in self.operators if part.kind in operator.kinds]
+        if not operators:
+            return
         in_order = ((numbers[:size], numbers[size:]) for size in range(len(numbers)))
         cuts = in_order if self.rules["order"] == "fixed" else selections(numbers)
         shares = [(n, part.length - n) for n in range(1, part.length)] if part.length else [(0, 0)]
-        for on_left, on_right in cuts if operators else ():
+        for on_left, on_right in cuts:
             self.tick()
-            for operator, lengths in product(operators, shares):
+            for operator, (left_length, right_length) in product(operators, shares):
                 left_kind, right_kind = operator.kinds[part.kind]
-                right_kind = "number" if self.rules["left_to_right"] else right_kind
-                left = self.part(left_kind, part.minus, on_left, lengths[0])
-                right = self.part(right_kind, False, on_right, lengths[1])
+                if self.rules["left_to_right"]:
+                    right_kind = "number"
+                left = self.part(left_kind, part.minus, on_left, left_length)
+                right = self.part(right_kind, False, on_right, right_length)
                 if self.can_be_written(left) and self.can_be_written(right):
                     yield left, operator, right
 
+    def can_be_one_number(self, part: Part) -> bool:
+        return part.length < 2 and (len(part.numbers) == 1 or self.rules["concat"])
+
     def can_be_written(self, part: Part) -> bool:
-        size = len(part.numbers)
-        if size < max(part.length, 1):
+        if len(part.numbers) < max(part.length, 1):
             return False
-        return part.kind != "number" or (part.length < 2 and (size == 1 or self.rules["concat"]))
+        return part.kind != "number" or self.can_be_one_number(part)
 
     def rules_out(self, part: Part, value: Value) -> bool:
         """Whether the claims say that the part cannot make the value."""
         made = self.makes.get(part)
-        if value in self.avoids.get(part, ()) if made is None else value not in made:
+        if made is not None and value not in made:
+            return True
+        if made is None and value in self.avoids.get(part, ()):
             return True
         if self.has_only_whole_numbers and value != ZERO and not self.is_step(value):
             return True  # Neither a step nor a written number, which is whole and not negative.
@@ -395,28 +442,28 @@ class Checker:
         require(all(leaf in values for leaf in self.leaves(part)), complaint)
         for left, operator, right in self.splits(part):
             require(left in self.makes and right in self.makes, f"a set under '{part}' is missing")
-            for a in self.makes[left] if self.makes[right] else ():
-                for b in self.makes[right]:
-                    self.tick()
-                    value = operator.apply(a, b)
-                    require(value is None or value in values or not self.is_step(value), complaint)
-        for unary, operand in product(self.unary if part.kind == "any" else (), values):
-            self.tick()
-            value = unary.apply(operand)
-            require(value is None or value in values or not self.is_step(value), complaint)
+            for a, b in product(self.makes[left], self.makes[right]):
+                self.tick()
+                value = operator.apply(a, b)
+                require(value is None or value in values or not self.is_step(value), complaint)
+        if part.kind == "any":
+            for unary, operand in product(self.unary, values):
+                self.tick()
+                value = unary.apply(operand)
+                require(value is None or value in values or not self.is_step(value), complaint)
 
     def check_avoids(self, part: Part, values: set[Value]) -> None:
         complaint = f"it does not show that '{part}' avoids its values"
         require(values.isdisjoint(self.leaves(part)), complaint)
-        results = set()
-        for value in values:
-            self.tick()
-            if self.is_step(value):
-                results.add(value)
-        for unary, result in product(self.unary if part.kind == "any" else (), results):
-            self.tick()
-            require(all(self.rules_out(part, x) for x in unary.find_operands(result)), complaint)
-        for left, operator, right in self.splits(part) if results else ():
+        results = list(filter(self.is_step, values))
+        if not results:
+            return
+        if part.kind == "any":
+            for unary, result in product(self.unary, results):
+                self.tick()
+                operands = unary.find_operands(result)
+                require(all(self.rules_out(part, x) for x in operands), complaint)
+        for left, operator, right in self.splits(part):
             listed = [side for side in (left, right) if side in self.makes]
             require(listed, f"a set under '{part}' is missing")
             is_left = min(listed, key=lambda side: len(self.makes[side])) == left
@@ -425,16 +472,16 @@ class Checker:
             for known, result in product(self.makes[known_side], results):
                 self.tick()
                 needs = find_other(result, known)
-                if needs is None:
-                    # Endlessly many might do, as in 0*x or 1^x, so try each that the side makes.
-                    require(other in self.makes, complaint)
-                    for x in self.makes[other]:
-                        self.tick()
-                        operands = (known, x) if is_left else (x, known)
-                        require(operator.apply(*operands) != result, complaint)
-                for need in needs or ():
-                    if need is not None and not self.rules_out(other, need):
-                        raise RejectedError(complaint)
+                if needs is not None:
+                    for need in needs:
+                        require(need is None or self.rules_out(other, need), complaint)
+                    continue
+                # Endlessly many might do, as in 0*x or 1^x, so try each that the side makes.
+                require(other in self.makes, complaint)
+                for x in self.makes[other]:
+                    self.tick()
+                    value = operator.apply(known, x) if is_left else operator.apply(x, known)
+                    require(value != result, complaint)
 
     def roots(self) -> Iterator[Part]:
         """The whole expression, for each choice of numbers that the rules allow."""
@@ -447,8 +494,8 @@ class Checker:
             different = sorted(set(hand))
             hands = (c for n in self.lengths for c in combinations_with_replacement(different, n))
         # A minus adds nothing beside the unary one, nor where it could never give an allowed step.
-        minus = rules["negation"] and "minus" not in rules["unary"]
-        minus = bool(minus and (rules["steps"] != "positive" or min(hand) < 0))
+        can_be_step = rules["steps"] != "positive" or min(hand) < 0
+        minus = rules["negation"] and "minus" not in self.unary_names and can_be_step
         kind = "any" if rules["brackets"] else "line"
         for numbers in hands:
             self.tick()
@@ -461,32 +508,41 @@ class Checker:
                 yield self.part(kind, minus, numbers)
 
     def check(self) -> None:
-        for claims, check in (self.makes, self.check_makes), (self.avoids, self.check_avoids):
-            for part, values in claims.items():
-                self.tick()
-                check(part, values)
+        for part, values in self.makes.items():
+            self.tick()
+            self.check_makes(part, values)
+        for part, values in self.avoids.items():
+            self.tick()
+            self.check_avoids(part, values)
         for whole in self.roots():
             require(self.rules_out(whole, self.target), f"'{whole}' may make the target")
 
     def claim(self) -> str:
-        stated = {name: self.rules[name] for name in RULE_VALUES[self.version]}
-        if self.version == 2:
+        stated = {name: self.rules[name] for name in VERSIONS[self.version].rules}
+        proviso = ""
+        if self.version > 1:
             stated |= {"unary": stated["unary"] or None, "length": stated["length"] or "any"}
             stated["require"] = " ".join(map(str, self.required)) or None
-        rules = ", ".join(f"{name} {value}".lower() for name, value in stated.items())
-        rules += "; every step exact and rational" * (self.version == 2)
+            proviso = "; every step exact and rational"
+        rules = ", ".join(f"{name} {value}".lower() for name, value in stated.items()) + proviso
         numbers = " ".join(map(str, self.numbers))
         return f"no expression over {numbers} makes {Fraction(*self.target)} ({rules})"
 
 
+DIGITS = "[0-9]{1,1000}|0x[0-9a-f]{1,200000}"
+VALUE = re.compile(f"(-?(?:{DIGITS}))(?:/({DIGITS}))?")
+PART = re.compile(
+    "(-?)(any|line|term|factor|number)((?: [-/0-9]{1,40}){1,99})(?: as ([0-9]{1,2}))?"
+)
+
+
 def read_value(text: str) -> Value:
     """In decimal or, since Python reads only so many decimal digits, in hexadecimal."""
-    whole = "[0-9]{1,1000}|0x[0-9a-f]{1,200000}"
-    match = re.fullmatch(f"(-?(?:{whole}))(?:/({whole}))?", text)
-    top, bottom = (int(n, 16 if "x" in n else 10) for n in (match.groups("1") if match else "00"))
-    if (value := fraction(top, bottom)) is None:
-        raise RejectedError(f"{text[:40]!r} is not a fraction")
-    return value
+    if match := VALUE.fullmatch(text):
+        top, bottom = (int(n, 16 if "x" in n else 10) for n in match.groups("1"))
+        if (value := fraction(top, bottom)) is not None:
+            return value
+    raise RejectedError(f"{text[:40]!r} is not a fraction")
 
 
 def read_numbers(items: Any) -> Numbers:
@@ -500,11 +556,10 @@ def read_claims(claims: dict[str, str], tick: Tick) -> dict[Part, set[Value]]:
     sets: dict[Part, set[Value]] = {}
     for name, values in claims.items():
         tick()
-        kinds, numbers = "any|line|term|factor|number", "(?: [-/0-9]{1,40}){1,99}"
-        match = re.fullmatch(f"(-?)({kinds})({numbers})(?: as ([0-9]{{1,2}}))?", name)
-        if not match:
+        if not (match := PART.fullmatch(name)):
             raise RejectedError(f"{name[:40]!r} names no part")
-        part = Part(match[2], bool(match[1]), read_numbers(match[3].split()), int(match[4] or 0))
+        sign, kind, numbers, length = match.groups("0")
+        part = Part(kind, sign == "-", read_numbers(numbers.split()), int(length))
         sets[part] = made = set()
         for word in re.finditer(r"\S+", values):
             tick()
@@ -522,81 +577,20 @@ def verify(certificate: Any, tick: Tick = lambda: None) -> str:
     return checker.claim()
 
 
-class JsonReader:
-    """Reads an item at a time. json.loads cannot be stopped, however much memory it takes."""
-
-    SPACE = re.compile(r"[ \t\n\r]*")
-
-    def __init__(self, text: str, tick: Tick) -> None:
-        self.text, self.place, self.tick = text, 0, tick
-        self.read_scalar = json.JSONDecoder().raw_decode
-
-    def skip(self, sign: str) -> bool:
-        """Move past any space, and past the sign if that comes next."""
-        if space := self.SPACE.match(self.text, self.place):
-            self.place = space.end()
-        found = self.text.startswith(sign, self.place)
-        self.place += len(sign) * found
-        return found
-
-    def items(self, closing: str) -> Iterator[None]:
-        """Stops before each item of an array or object."""
-        if not self.skip(closing):
-            yield
-            while not self.skip(closing):
-                require(self.skip(","), NOT_JSON)
-                yield
-
-    def key(self) -> str:
-        key: str = self.value()
-        require(type(key) is str and self.skip(":"), NOT_JSON)
-        return key
-
-    def value(self) -> Any:
-        self.tick()
-        if self.skip("["):
-            return [self.value() for _ in self.items("]")]
-        if self.skip("{"):
-            return {self.key(): self.value() for _ in self.items("}")}
-        scalar, self.place = self.read_scalar(self.text, self.place)
-        return scalar
-
-    def document(self) -> Any:
-        value = self.value()
-        require(self.skip("") and self.place == len(self.text), NOT_JSON)
-        return value
-
-
-def read_text(file: BufferedReader, tick: Tick, reserve: Callable[[int], None]) -> str:
+def read(file: BufferedReader, on_read: Callable[[int], None] = lambda size: None) -> Any:
+    """The JSON in a file, which may be gzipped. `on_read` is told the size read so far."""
     source = gzip.GzipFile(fileobj=file) if file.peek(1).startswith(b"\x1f") else file
     data = bytearray()
-    while piece := source.read(1 << 20):
-        data += piece
-        require(len(data) <= LARGEST_FILE, f"it is larger than {LARGEST_FILE >> 20} MiB")
-        tick()
-        reserve(len(data))
-    if not data.isascii() or b"\\u" in data:
-        # One wide character makes each take four bytes, in the text and in a string cut from it.
-        reserve(8 * len(data))
-    return data.decode(json.detect_encoding(data))
-
-
-def read(
-    file: BufferedReader,
-    tick: Tick = lambda: None,
-    reserve: Callable[[int], None] = lambda size: None,
-) -> Any:
-    """The JSON in a file, which may be gzipped. `reserve` is told of bytes about to be taken."""
     try:
-        return JsonReader(read_text(file, tick, reserve), tick).document()
-    except (ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error):
-        raise RejectedError(NOT_JSON) from None
-
-
-def load(path: str) -> Any:
-    """The file's JSON. OSError if it cannot be opened."""
-    with open(0, "rb", closefd=False) if path == "-" else open(path, "rb") as file:
-        return read(file)
+        while piece := source.read(1 << 20):
+            data += piece
+            require(len(data) <= LARGEST_FILE, f"it is larger than {LARGEST_FILE >> 20} MiB")
+            on_read(len(data))
+        containers = data.count(b"[") + data.count(b"{")
+        require(containers <= MOST_CONTAINERS, f"it has over {MOST_CONTAINERS} arrays and objects")
+        return json.loads(data)
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
+        raise RejectedError("it is cut off, or is not JSON, plain or gzipped") from None
 
 
 def main(arguments: list[str]) -> int:
@@ -604,7 +598,9 @@ def main(arguments: list[str]) -> int:
         print("usage: python checker.py CERTIFICATE", file=sys.stderr)
         return 2
     try:
-        print("verified:", verify(load(arguments[0])))
+        with open(0 if arguments == ["-"] else arguments[0], "rb") as file:
+            certificate = read(file)
+        print("verified:", verify(certificate))
     except RejectedError as error:
         print("rejected:", error)
         return 1

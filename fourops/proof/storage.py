@@ -41,13 +41,15 @@ def save(data: bytes, name: FileName) -> None:
 def load(name: FileName, budget: Budget) -> Any:
     """The JSON that the file holds, or the checker's RejectedError."""
 
-    def reserve(size: int) -> None:
+    def on_read(size: int) -> None:
+        budget.check()
         if size >= _LEAST_BYTES_TO_RESERVE:
-            budget.reserve(size)
+            # Parsing cannot be stopped, and takes the text and the strings that are cut from it.
+            budget.reserve(2 * size)
 
     try:
         with _open(name) as file:
-            return checker.read(file, budget.check, reserve)
+            return checker.read(file, on_read)
     except OSError as error:
         raise InputError.about_file("read", name, error) from None
 

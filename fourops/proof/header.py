@@ -1,0 +1,72 @@
+"""States a puzzle as a certificate does, in the oldest version of the format that can."""
+
+from typing import Any
+
+from fourops.models.errors import UnsupportedError
+from fourops.models.puzzle import Hand, Puzzle
+from fourops.models.rules import Rules
+from fourops.models.support import Support
+from fourops.proof import checker
+
+
+def header_of(puzzle: Puzzle) -> dict[str, Any]:
+    """All of a certificate but its sets.
+
+    Raises:
+        UnsupportedError: No version can state one of the operators or rules.
+    """
+    number = _oldest_version(puzzle)
+    version = checker.VERSIONS[number]
+    header = {
+        "format": checker.FORMAT,
+        "version": number,
+        "numbers": _as_json(puzzle.numbers),
+        "target": str(puzzle.target),
+        "rules": _stated(puzzle.rules, version),
+    }
+    if version.has_require:
+        header["require"] = _as_json(puzzle.rules.require)
+    return header
+
+
+def _oldest_version(puzzle: Puzzle) -> int:
+    for number, version in checker.VERSIONS.items():
+        lacking = _lacks(version, puzzle)
+        if lacking is None:
+            return number
+    raise UnsupportedError(f"the checker does not know {lacking}")
+
+
+def _lacks(version: checker.Version, puzzle: Puzzle) -> str | None:
+    """Something in the puzzle that the version cannot state."""
+    if (lacking := _support_of(version).lacks(puzzle.rules, puzzle.numbers)) is not None:
+        return lacking
+    for name, value in _stated(puzzle.rules, version).items():
+        if value not in version.rules[name]:
+            return f'`{name}="{value}"`'
+    return None
+
+
+def _support_of(version: checker.Version) -> Support:
+    rules = set(version.rules)
+    if version.has_require:
+        rules.add("require")
+    return Support(
+        operators=max(version.rules["ops"], key=len),
+        unary=frozenset(version.rules.get("unary", ())),
+        rules=frozenset(rules),
+        repeats="repeat" in version.rules["use"],
+        rational_numbers=version.has_rational_numbers,
+        joined_repeats=version.has_joined_repeats,
+    )
+
+
+def _stated(rules: Rules, version: checker.Version) -> dict[str, Any]:
+    stated = {name: getattr(rules, name) for name in version.rules}
+    if rules.lengths is not None:
+        stated["length"] = f"{rules.lengths[0]}..{rules.lengths[-1]}"
+    return stated
+
+
+def _as_json(numbers: Hand) -> list[int | str]:
+    return [number if isinstance(number, int) else str(number) for number in numbers]
