@@ -1,0 +1,40 @@
+"""Honest and made-up certificates, for the tests of proofs."""
+
+from fractions import Fraction
+from random import Random
+
+from random_puzzles import random_case
+
+from fourops.models.puzzle import Puzzle
+from fourops.models.rules import Rules
+from fourops.proof import checker
+from fourops.proof.certificate import build_certificate
+from fourops.proof.header import header_of
+from fourops.runtime.budget import Budget
+
+
+def certificate_for(numbers, target, **rules):
+    return build_certificate(Puzzle(tuple(numbers), Fraction(target), Rules(**rules)), Budget())
+
+
+def claiming(numbers, target, makes=None, avoids=None, **rules):
+    """A certificate with just these sets, true or not."""
+    header = header_of(Puzzle(tuple(numbers), Fraction(target), Rules(**rules)))
+    return header | {"makes": makes or {}, "avoids": avoids or {}}
+
+
+def accepted(certificate):
+    try:
+        return bool(checker.verify(certificate))
+    except checker.RejectedError:
+        return False
+
+
+def certifiable_cases(seeds):
+    for seed in seeds:
+        numbers, _, rules, trees = random_case(seed)
+        is_joined = rules.get("use") == "repeat" and "concat" in rules
+        if is_joined or "double" in rules.get("unary", ""):
+            continue
+        if "stock" not in rules and "max_brackets" not in rules:
+            yield numbers, rules, set(trees.values()), Random(seed)

@@ -1,0 +1,274 @@
+"""No certificate of a false claim is accepted. The brute force says which claims are false."""
+
+import copy
+from fractions import Fraction
+from random import Random
+
+import brute_force
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from proof.certificates import accepted, certifiable_cases, certificate_for, claiming
+from support import rule_sets, small_numbers
+
+from fourops.proof import checker
+
+HALF = Fraction(1, 2)
+NEVER_MADE = Fraction(10**30 + 57, 10**29 + 319)
+
+
+def true_sets(verifier):
+    """The values of every part, by the checker's own account of what a part may be."""
+    sets = {}
+
+    def tabulate(part):
+        if part not in sets:
+            made = set(verifier.leaves(part))
+            for left, operator, right in verifier.splits(part):
+                sides = tabulate(left), tabulate(right)
+                outcomes = {operator.apply(a, b) for a in sides[0] for b in sides[1]} - {None}
+                made |= set(filter(verifier.is_step, outcomes))
+            pending = list(made) if part.kind == "any" else []
+            for value in pending:
+                outcomes = {unary.apply(value) for unary in verifier.unary} - {None} - made
+                pending += filter(verifier.is_step, outcomes)
+                made |= set(filter(verifier.is_step, outcomes))
+            sets[part] = made
+        return sets[part]
+
+    for whole in verifier.roots():
+        tabulate(whole)
+    return sets
+
+
+def as_text(sets):
+    return {str(part): " ".join(f"{a}/{b}" for a, b in values) for part, values in sets.items()}
+
+
+def with_origins(verifier, part, value):
+    """What a forger would add, so that the unary operators do not give the lie away."""
+    values = [value]
+    limit = checker.height_limit(part.numbers, verifier.least_digits)
+    for result in values:
+        if part.kind == "any" and verifier.is_step(result):
+            for unary in verifier.unary:
+                operands = unary.find_operands(result)
+                values += [x for x in operands if x not in values and checker.height(x) < limit]
+    return set(values)
+
+
+def cover_up(certificate):
+    """What a forger would do: strike the target from every set, and claim that it is avoided."""
+    target = certificate["target"]
+    for name, values in certificate["makes"].items():
+        certificate["makes"][name] = " ".join(v for v in values.split() if v != target)
+    for name in certificate["avoids"]:
+        certificate["avoids"][name] += f" {target}"
+
+
+def mutate(certificate, chance):
+    changed = copy.deepcopy(certificate)
+    for _ in range(chance.choice([1, 1, 2, 3])):
+        claims = changed[chance.choice(["makes", "avoids"])]
+        name = chance.choice(list(claims)) if claims else None
+        kind = chance.randrange(6)
+        if kind == 0 and name and (values := claims[name].split()):
+            values.remove(chance.choice(values))
+            claims[name] = " ".join(values)
+        elif kind == 1 and name:
+            del claims[name]
+        elif kind == 2:
+            changed["numbers"][chance.randrange(len(changed["numbers"]))] = chance.randrange(9)
+        elif kind == 3:
+            rule = chance.choice(list(checker.RULES_1))
+            changed["rules"][rule] = chance.choice(checker.RULES_1[rule])
+        else:
+            changed["target"] = str(chance.choice([0, 0, 1, chance.randint(-9, 30)]))
+            if kind == 4:
+                cover_up(changed)
+    return changed
+
+
+@settings(max_examples=120)
+@given(
+    rule_sets,
+    st.lists(small_numbers, min_size=2, max_size=4),
+    st.sampled_from([0, 19, 83]),
+    st.integers(),
+)
+def test_no_mutation_proves_a_solvable_puzzle(rules, numbers, target, seed):
+    assume(not brute_force.solutions(numbers, target, **rules))
+    certificate, chance = certificate_for(numbers, target, **rules), Random(seed)
+    assert accepted(certificate)
+    for _ in range(25):
+        forged = mutate(certificate, chance)
+        if accepted(forged):
+            claimed = forged["numbers"], Fraction(forged["target"])
+            assert not brute_force.solutions(*claimed, **forged["rules"])
+
+
+@settings(max_examples=150)
+@given(rule_sets, st.lists(small_numbers, min_size=2, max_size=4), st.data())
+def test_a_lie_about_the_whole_hand_alone_is_caught(rules, numbers, data):
+    """Every smaller set is true and complete, so only the local condition stands in the way."""
+    values = sorted(set(brute_force.all_trees(numbers, **rules | {"use": "all"}).values()))
+    assume(values)
+    target = str(data.draw(st.sampled_from(values)))
+    certificate = claiming(numbers, target, **rules | {"use": "all"})
+    verifier = checker.Checker(certificate, lambda: None)
+    sets = true_sets(verifier)
+    (whole,) = verifier.roots()
+    del sets[whole]
+    with pytest.raises(checker.RejectedError, match="does not show"):
+        checker.verify(certificate | {"makes": as_text(sets), "avoids": {str(whole): target}})
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(150), pytest.param(range(150, 900), marks=pytest.mark.slow)]
+)
+def test_the_checker_knows_every_value_and_catches_a_lie_about_any(seeds):
+    """Every other set is true and complete, so only the local condition stands in the way."""
+    lies = 0
+    for numbers, rules, made, chance in certifiable_cases(seeds):
+        certificate = claiming(numbers, NEVER_MADE, **rules)
+        verifier = checker.Checker(certificate, lambda: None)
+        sets = true_sets(verifier)
+        assert {Fraction(*value) for whole in verifier.roots() for value in sets[whole]} == made
+        parts = [part for part in sets if sets[part]]
+        for part in chance.sample(parts, min(3, len(parts))):
+            values = sorted(sets[part])
+            for value in {*chance.choices(values, k=4), *sets[part] & {(0, 1), (1, 1), (-1, 1)}}:
+                limit = checker.height_limit(part.numbers, verifier.least_digits)
+                assert checker.height(value) < limit
+                verifier.makes, verifier.avoids = sets | {part: sets[part] - {value}}, {}
+                with pytest.raises(checker.RejectedError, match="lacks a value"):
+                    verifier.check_makes(part, verifier.makes[part])
+                del verifier.makes[part]
+                verifier.avoids = {part: with_origins(verifier, part, value)}
+                with pytest.raises(checker.RejectedError, match="does not show"):
+                    verifier.check_avoids(part, verifier.avoids[part])
+                lies += 1
+    assert lies > 3 * len(seeds)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "target", "honest", "forged"),
+    [
+        ([2, 3], 8, {}, {"ops": "+-*/^"}),
+        ([2, 3], 9, {}, {"ops": "+-*/^"}),
+        ([1, 7], 1, {"ops": "+"}, {"ops": "+^"}),
+        ([0, 0], 1, {}, {"ops": "+-*/^"}),
+        ([-1, 7], -1, {}, {"ops": "+-*/^"}),
+        ([8, Fraction(2, 3)], 4, {}, {"ops": "+-*/^"}),
+        ([2, 3, 2], 512, {"brackets": False}, {"ops": "+-*/^"}),
+        ([2, 64], 2**64, {"ops": "^"}, {"magnitude": 20}),
+        ([2, 8], 4, {"ops": "*"}, {"unary": "sqrt"}),
+        ([81], 3, {}, {"unary": "sqrt"}),
+        ([3], 720, {}, {"unary": "factorial"}),
+        ([0], 1, {}, {"unary": "factorial"}),
+        ([2, 3], -5, {}, {"unary": "minus"}),
+        ([-3], 3, {"steps": "positive"}, {"negation": True}),
+        ([4, 4], 10, {}, {"decimal": "point"}),
+        ([4], Fraction(2, 5), {"steps": "positive"}, {"decimal": "point"}),
+        ([4, 4], 9, {"decimal": "point"}, {"decimal": "repeating"}),
+        ([0, 5], Fraction(1, 20), {"decimal": "point"}, {"concat": True}),
+        ([3], 9, {"use": "any", "length": "1..2"}, {"use": "repeat"}),
+        ([3], 27, {"use": "repeat", "length": "1..2"}, {"length": "1..3"}),
+        ([1, 2, 3], 15, {"concat": True, "length": "3"}, {"length": "2..3"}),
+        ([1, 2, 9], 3, {"use": "any", "ops": "+", "require": (9,)}, {"require": ()}),
+        ([2, 3, 4], 14, {"order": "fixed", "left_to_right": True}, {"left_to_right": False}),
+    ],
+)
+def test_a_proof_under_one_rule_is_none_under_a_looser(numbers, target, honest, forged):
+    assert brute_force.solutions(numbers, target, **honest | forged)
+    certificate = certificate_for(numbers, target, **honest)
+    assert accepted(certificate)
+    # All but the sets of a true certificate under the looser rules.
+    header = certificate_for(numbers, NEVER_MADE, **honest | forged) | {"target": str(target)}
+    assert not accepted(header | {key: certificate[key] for key in ("makes", "avoids")})
+    covered = copy.deepcopy(header)
+    cover_up(covered)
+    assert not accepted(header) and not accepted(covered)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "target", "rules", "makes"),
+    [
+        # The other side would need a base past the magnitude, or a negative base or exponent.
+        ([400, HALF], 20, {"ops": "^", "magnitude": 2}, {"number 1/2": "1/2", "number 400": "400"}),
+        ([400, HALF], 20, {"ops": "^", "magnitude": 2, "order": "fixed"}, {"number 1/2": "1/2"}),
+        ([-3, 2], 9, {"ops": "^", "order": "fixed"}, {"number 2": "2"}),
+        ([2, -1], HALF, {"ops": "^", "order": "fixed"}, {"number 2": "2"}),
+        # The listed side hides the other, which has no set.
+        ([0, 5], 0, {"ops": "*"}, {"number 0": "0"}),
+        ([0, 5], 0, {"ops": "/"}, {"number 0": "0"}),
+        ([5, 0], 1, {"ops": "^", "order": "fixed"}, {"number 0": "0"}),
+        ([0, 5], 0, {"ops": "^", "order": "fixed"}, {"number 0": "0"}),
+        ([1, 5], 1, {"ops": "^", "order": "fixed"}, {"number 1": "1"}),
+        ([-1, 5], -1, {"ops": "^", "order": "fixed"}, {"number -1": "-1"}),
+        # It hides the other, whose set gives the lie away.
+        ([0, 5], 0, {"ops": "*"}, {"number 0": "0", "number 5": "5"}),
+        ([0, 5], 0, {"ops": "/"}, {"number 0": "0", "number 5": "5"}),
+        # A given 0 is no positive step, and yet it may be an operand.
+        ([5, 0], 5, {"ops": "+", "steps": "positive"}, {"number 5": "5"}),
+        ([2, 3], 5, {"ops": "+"}, {}),
+    ],
+)
+def test_no_operand_is_overlooked(numbers, target, rules, makes):
+    assert brute_force.solutions(numbers, target, **rules)
+    (whole,) = checker.Checker(claiming(numbers, target, **rules), lambda: None).roots()
+    assert not accepted(claiming(numbers, target, makes, {str(whole): str(target)}, **rules))
+
+
+def test_a_base_may_be_as_high_as_all_of_the_repeats():
+    """Copies of 4 make 4^7, which is far above all that the two given numbers make."""
+    forged = claiming([4, Fraction(1, 14)], 2, ops="*^", magnitude=1, use="repeat", length="8")
+    power = checker.Checker(forged, lambda: None).operators[-1]
+    assert (4**7, 1) in power.find_left((2, 1), (1, 14))
+
+
+@pytest.mark.parametrize(
+    ("makes", "complaint"),
+    [
+        ({"any 2 3": "7"}, "is missing"),
+        ({"any 2 3": "7", "number 2": "2"}, "is missing"),
+        ({"any 2 3": "7", "number 2": "2", "number 3": "3"}, "lacks a value"),
+        ({"any 2 3": "", "number 2": "2", "number 3": ""}, "lacks a value"),
+    ],
+)
+def test_a_set_rests_on_true_sets_for_both_sides(makes, complaint):
+    with pytest.raises(checker.RejectedError, match=complaint):
+        checker.verify(claiming([2, 3], 5, makes, ops="+"))
+
+
+@pytest.mark.parametrize(
+    ("numbers", "target", "rules"),
+    [
+        ([9, 9], 9**9, {"ops": "^"}),
+        ([9], 362880, {"unary": "factorial"}),
+        ([7], Fraction(7, 10), {"decimal": "point"}),
+        ([99, 99], 9999, {"concat": True}),
+        ([9], 9**4, {"use": "repeat", "length": "4", "ops": "*"}),
+    ],
+)
+def test_a_value_that_is_made_is_not_too_high(numbers, target, rules):
+    """With no sets at all, only its height could rule the target out."""
+    assert brute_force.solutions(numbers, target, **rules)
+    assert not accepted(claiming(numbers, target, **rules))
+    assert accepted(claiming(numbers, 10**40, **rules))
+
+
+@pytest.mark.parametrize(
+    ("rules", "change", "complaint"),
+    [
+        # Twenty-one 1s make 21, but the checker counts only up to twenty.
+        ({"use": "repeat"}, {"length": None}, "no end"),
+        ({"use": "repeat"}, {"order": "fixed"}, "no order"),
+        ({"unary": "sqrt"}, {"brackets": False}, "need brackets"),
+    ],
+)
+def test_rules_that_the_checker_cannot_cover_are_rejected(rules, change, complaint):
+    honest = certificate_for([1], 21, ops="+", length="1..20", **rules)
+    assert accepted(honest)
+    with pytest.raises(checker.RejectedError, match=complaint):
+        checker.verify(honest | {"rules": honest["rules"] | change})

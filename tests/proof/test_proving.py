@@ -1,0 +1,128 @@
+"""`prove` gives a certificate wherever it should, and lists just the evidence that it has."""
+
+import gzip
+import json
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from proof.certificates import certifiable_cases
+from support import cli, json_lines, rule_sets, small_numbers
+
+import fourops
+
+TARGETS = [0, 1, -1, Fraction(1, 2), 2, 4, 7, Fraction(1, 9), 83]
+
+
+@settings(max_examples=150)
+@given(
+    rule_sets,
+    st.lists(small_numbers, min_size=1, max_size=5),
+    st.sampled_from([0, 7, -5, 83, "2/3"]),
+)
+def test_every_rule_set_is_covered(rules, numbers, target):
+    proof = fourops.prove(numbers, target, backend="search", **rules)
+    assert proof.proved == (proof.status == "unsolvable") != bool(proof.solutions)
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(120), pytest.param(range(120, 900), marks=pytest.mark.slow)]
+)
+def test_every_mix_of_rules_is_proved(seeds):
+    for numbers, rules, made, _ in certifiable_cases(seeds):
+        for target in [target for target in TARGETS if target not in made][:3]:
+            assert fourops.prove(numbers, target, backend="search", **rules).proved
+
+
+def test_all_unsolvable_hands_of_the_24_game():
+    hands = combinations_with_replacement(range(1, 14), 4)
+    assert sum(fourops.prove(hand, 24, backend="search").proved for hand in hands) == 458
+
+
+@pytest.mark.parametrize(
+    "rules", [{"ops": "+"}, {"ops": "+-", "use": "any", "brackets": False}, {"order": "fixed"}]
+)
+def test_twenty_numbers_are_proved(rules):
+    assert fourops.prove([0] * 19 + [1], 5, backend="search", **rules).proved
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "methods"),
+    [
+        ("1 1 1 1 24", ["z3", "certificate"]),
+        ("1 1 1 1 24 --backend cpsat", ["cpsat", "certificate"]),
+        ("--game countdown 1 3 7 10 25 50 831", ["certificate"]),
+        ("--game komachi --negation --target 1071", ["cpsat", "certificate"]),
+        ("2 3 5 7 9 10 11 99991", ["certificate"]),
+    ],
+)
+def test_prove_then_verify(tmp_path, puzzle, methods):
+    path = tmp_path / "proof.json.gz"
+    done = cli("prove --json", puzzle, "--certificate", path)
+    (record,) = json_lines(done.stdout)
+    assert (done.returncode, record["status"]) == (0, "unsolvable")
+    assert [piece["method"] for piece in record["evidence"]] == methods
+    assert len(gzip.decompress(path.read_bytes())) < 1_000_000
+    checked = cli("verify", path)
+    assert (checked.returncode, checked.stdout) == (
+        0,
+        f"verified: {record['evidence'][-1]['claim']}\n",
+    )
+
+
+def test_four_fours_cannot_make_113(tmp_path):
+    path = tmp_path / "113.json"
+    done = cli("prove --game four-fours 113 --backend search --json --certificate", path)
+    assert (done.returncode, json.loads(path.read_text())["version"]) == (0, 2)
+    claim = json_lines(done.stdout)[0]["evidence"][-1]["claim"]
+    assert "magnitude 18" in claim and "exact and rational" in claim
+    assert fourops.verify(path).message == claim
+
+
+@pytest.mark.slow
+def test_10958_is_certified():
+    rules = {"game": "komachi", "brackets": True, "ops": "+-*/^", "unary": "minus"}
+    assert fourops.prove(target=10958, timeout=0, **rules).proved
+
+
+def test_a_solvable_puzzle_gets_its_solution_and_no_certificate(tmp_path):
+    done = cli("prove 3 3 8 8 24 --certificate", path := tmp_path / "proof.json")
+    assert (done.returncode, "8/(3-8/3) = 24" in done.stdout, path.exists()) == (1, True, False)
+
+
+def test_the_json_is_as_released(tmp_path):
+    proof = fourops.prove([1, 1], 7, backend="z3", certificate=tmp_path / "a.json")
+    record = proof.as_dict()
+    assert list(record)[-3:] == ["complete", "seconds", "evidence"]
+    assert [list(piece) for piece in record["evidence"]] == [
+        ["method", "seconds"],
+        ["method", "seconds", "claim", "bytes", "file"],
+    ]
+    claim = proof.evidence[1].claim
+    assert fourops.verify(tmp_path / "a.json").as_dict() == {"verified": True, "message": claim}
+
+
+def test_a_solver_is_the_second_witness_when_any_numbers_may_be_used():
+    proof = fourops.prove([1, 1, 1], 24, use="any")
+    assert [piece.method for piece in proof.evidence] == ["z3", "certificate"]
+
+
+def test_evidence_leaves_out_a_solver_that_ran_out_of_time(monkeypatch):
+    def giving_up(*_):
+        raise fourops.UnfinishedError("out of time", "time")
+
+    monkeypatch.setattr("fourops.backends.z3_backend.Z3Backend.open", giving_up)
+    proof = fourops.prove([1, 1, 1, 1], 24)
+    assert [piece.method for piece in proof.evidence] == ["certificate"]
+    assert (proof.message, proof.stopped_by) == ("no verdict from z3: out of time", "time")
+
+
+@pytest.mark.parametrize("puzzle", ["3 4 5 60 --stock +*", "3 4 5 35 --max-brackets 0"])
+def test_limits_on_the_spelling_get_witnesses_but_no_certificate(puzzle):
+    done = cli("prove --json", puzzle)
+    (record,) = json_lines(done.stdout)
+    assert (done.returncode, record["status"]) == (3, "unsolvable")
+    assert [piece["method"] for piece in record["evidence"]] == ["search", "z3"]
+    assert record["message"].startswith("no certificate")
