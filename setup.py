@@ -9,11 +9,15 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
-# Plain modules that every solution passes through. The .pxd file beside each gives it C types.
+# Plain modules, each of which makes listing or rating a third faster or more once it is compiled.
+# The .pxd file beside each gives it C types. The re-check is never among them: what ships must be
+# what the tests run.
 HOT_MODULES = [
-    source
-    for source in sorted(Path("fourops").rglob("*.py"))
-    if source.with_suffix(".pxd").exists()
+    Path("fourops/models/canonical.py"),
+    Path("fourops/models/tidying.py"),
+    Path("fourops/notation/printing.py"),
+    Path("fourops/teaching/effort.py"),
+    Path("fourops/teaching/ordering.py"),
 ]
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "annotation_typing": False}
 KERNEL_DIRECTIVES = DIRECTIVES | {"boundscheck": False, "cdivision": True}

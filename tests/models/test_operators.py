@@ -80,7 +80,6 @@ def opened(name, **rules):
 calls = [
     lambda: violation(tree, puzzle),
     lambda: plainest(tree, puzzle),
-    lambda: algebraic_key(tree),
     lambda: fourops.explain("2@3"),
     lambda: PlainSearch((2, 3), replace(puzzle.rules, order="fixed"), Budget()).first(6),
     *(opened(name) for name in ("z3", "cpsat", "search", "z3:model=steps", "cpsat:model=steps")),

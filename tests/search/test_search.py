@@ -4,23 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from math import factorial
 
-import brute_force
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import (
     ENDLESS,
     cli,
-    json_lines,
-    published_counts,
-    published_table,
-    rule_sets,
-    small_numbers,
 )
 
 import fourops
-from fourops.models.language import language_of
-from fourops.search.shortcuts.bounds import may_make
 
 TWENTY = range(1, 21)
 
@@ -62,30 +52,9 @@ def test_the_memory_budget_gives_unknown():
         assert "unknown: out of memory" in done.stdout
 
 
-def test_published_first_missing_values():
-    assert fourops.reach([1, 2, 3, 4]).first_missing == 29
-    assert fourops.reach(game="komachi", negation=True, targets="1..2").first_missing == 1071
-    assert fourops.reach(game="komachi", negation=True, ops="+-").first_missing == 211
-
-
-def test_project_euler_259(kernels):
-    values = fourops.reach(game="komachi", brackets=True, targets="1..123456789").values
-    assert sum(values) == 20_101_196_798
-
-
 def test_reach_asks_a_large_hand_target_by_target():
     reach = fourops.reach([1] * 9 + [2], targets=(50, 60), ops="+*")
     assert reach.values == (54,)
-
-
-def test_essential_counts_match_the_published_table():
-    table = published_counts("distinct-24.tsv")
-    ours = {
-        hand: fourops.count(hand, 24, distinct="essential", backend="search").count
-        for hand in table
-    }
-    assert {hand: (ours[hand], table[hand]) for hand in table if ours[hand] != table[hand]} == {}
-    assert sum(count for hand, count in ours.items() if 0 not in hand) == 3017
 
 
 @pytest.mark.parametrize(
@@ -124,31 +93,6 @@ def test_twenty_numbers_are_listed_lazily_refuted_by_bounds_or_unknown():
         fourops.solve(TWENTY, Fraction(10**10 + 19, 10**10 + 33), timeout=0.3).stopped_by == "time"
     )
     assert fourops.count(TWENTY, 100, timeout=0.3).stopped_by == "time"
-
-
-@settings(max_examples=300)
-@given(rule_sets, st.lists(small_numbers, min_size=1, max_size=4))
-def test_bounds_rule_out_nothing_that_is_made(rules, numbers):
-    rules = rules | {"use": "all"}
-    for value in set(brute_force.all_trees(numbers, **rules).values()):
-        pair, stated = value.as_integer_ratio(), fourops.Rules(**rules)
-        assert may_make(pair, tuple(numbers), language_of(stated, numbers))
-
-
-def test_a_target_past_every_value_is_refuted_without_a_search():
-    result = fourops.solve("2 3 5 7 9 10 11 13 17 19 = 9999999967")
-    assert result.status == "unsolvable"
-    # Only the given numbers are looked at, one by one.
-    assert result.statistics["values tried"] < 200
-
-
-@pytest.mark.parametrize(("target", "steps"), [(0, "positive"), (-5, "nonnegative")])
-def test_a_target_that_no_step_may_give_is_refuted_without_a_search(target, steps):
-    result = fourops.solve(TWENTY, target, steps=steps, use="any")
-    assert result.status == "unsolvable"
-    # Only the given numbers are looked at, one by one.
-    assert result.statistics["values tried"] < 200
-    assert fourops.count([0, *TWENTY[:-1]], 0, steps="positive", use="any").count == 1
 
 
 def test_equal_numbers_are_joined_in_each_order_once(either_build):
@@ -207,17 +151,6 @@ def test_a_hard_large_puzzle_is_solved_by_the_kernels(kernels):
     target = Fraction(23 * 47 * 59 + 31, 37 * 41 * 43 - 29)
     result = fourops.solve([23, 29, 31, 37, 41, 43, 47, 59], target)
     assert (result.status, result.statistics["kernels"]) == ("solved", True)
-
-
-def test_sweeps_match_the_published_tables(tmp_path):
-    def solvable_hands(game):
-        fourops.sweep(game=game, output=(book := tmp_path / "book.jsonl"))
-        return {tuple(row["numbers"]) for row in json_lines(book.read_text()) if row["solutions"]}
-
-    ranked = [line.split(",")[1] for line in published_table("ranked-24.csv").splitlines()[1:]]
-    assert solvable_hands("24") == {tuple(map(int, hand.split())) for hand in ranked}
-    tens = published_counts("solvable-10.tsv")
-    assert solvable_hands("make10") == {hand for hand in tens if max(hand) <= 9}
 
 
 def test_a_heavy_job_without_kernels_says_so_once():

@@ -64,7 +64,7 @@ def test_the_easiest_is_the_cheapest_tree_and_its_steps_are_graded_correct(puzzl
 
 
 @pytest.mark.parametrize("seed", range(100))
-def test_the_easiest_under_wider_rules_is_the_cheapest_tree(seed):
+def test_the_easiest_under_any_rules_is_the_cheapest_tree(seed):
     numbers, target, rules, trees = random_case(seed)
     rating = fourops.rate(numbers, target, **rules)
     assert rating.status == ("solved" if target in trees.values() else "unsolvable")
@@ -107,6 +107,17 @@ def test_of_countless_solutions_only_the_plainer_are_weighed(monkeypatch):
 def test_where_numbers_repeat_the_shortest_solutions_are_weighed():
     rating = fourops.rate([2, 7], 100, use="repeat")
     assert (rating.solution, rating.count) == ("7*2*7+2", None)
+
+
+def test_where_copies_join_the_fewest_are_weighed():
+    rating = fourops.rate([5], 12, use="repeat", concat=True)
+    assert (rating.solution, rating.count) == ("(55+5)/5", None)
+
+
+def test_a_double_factorial_is_rated():
+    rating = fourops.rate([5, 6], 63, unary="double-factorial")
+    assert rating.steps == ("6!! = 48", "5!! = 15", "48 + 15 = 63")
+    assert "It needs a factorial." in rating.why
 
 
 def test_a_rating_as_json():

@@ -1,0 +1,96 @@
+"""The laws that operators and rules declare are true, and a new one declares none."""
+
+from fractions import Fraction
+from itertools import product
+
+import brute_force
+import pytest
+
+from fourops import Rules
+from fourops.models.arithmetic import evaluate
+from fourops.models.expression import Operation, apply_unary
+from fourops.models.language import language_of
+from fourops.models.laws import NO_LAWS, Law
+from fourops.models.operators import OPERATORS, UNARY, Operator
+from fourops.models.rules import RULES, Rule
+
+VALUES = [Fraction(text) for text in ("0", "1", "2", "3", "4", "9", "-1", "-4", "1/2", "-9/4")]
+
+
+def value_of(tree):
+    try:
+        return evaluate(tree)
+    except ArithmeticError:
+        return None
+
+
+def weight(value):
+    return abs(value.numerator) + value.denominator
+
+
+def steps_of(name):
+    """The operands and the result of each step that has one."""
+    if name in UNARY:
+        steps = [((x,), value_of(apply_unary(name, x))) for x in VALUES]
+    else:
+        steps = [((x, y), value_of(Operation(name, x, y))) for x, y in product(VALUES, VALUES)]
+    return [(operands, result) for operands, result in steps if result is not None]
+
+
+@pytest.mark.parametrize("name", [*OPERATORS, *UNARY])
+def test_an_operator_keeps_the_laws_of_values_that_it_declares(name):
+    laws = (OPERATORS | UNARY)[name].laws
+    for operands, result in steps_of(name):
+        if Law.WHOLE in laws and all(each.denominator == 1 for each in operands):
+            assert result.denominator == 1
+        if Law.POSITIVE in laws and min(operands) >= 0:
+            assert result > 0 if min(operands) > 0 else result >= 0
+        if Law.SLOW_GROWTH in laws:
+            others = weight(operands[1]) if len(operands) == 2 else 1
+            assert weight(result) <= weight(operands[0]) * others
+
+
+@pytest.mark.parametrize("symbol", OPERATORS)
+def test_an_operator_commutes_associates_and_undoes_as_it_declares(symbol):
+    operator = OPERATORS[symbol]
+    for x, y, z in product(VALUES[1:], repeat=3):
+        step = Operation(symbol, x, y)
+        if operator.commutes:
+            assert value_of(step) == value_of(Operation(symbol, y, x))
+        if Law.ASSOCIATES in operator.laws:
+            regrouped = Operation(symbol, x, Operation(symbol, y, z))
+            assert value_of(Operation(symbol, step, z)) == value_of(regrouped)
+        if operator.inverse_of:
+            assert value_of(Operation(operator.inverse_of, step, y)) == x
+
+
+CHANGES = [
+    *({"use": "any"}, {"order": "fixed"}, {"steps": "positive"}, {"brackets": False}),
+    *({"concat": True}, {"negation": True}, {"decimal": "point"}, {"length": "3"}),
+    *({"left_to_right": True}, {"stock": "+*"}, {"max_brackets": 0}, {"unary": "minus"}),
+]
+
+
+@pytest.mark.parametrize("change", CHANGES, ids=str)
+def test_a_rule_keeps_the_laws_that_it_declares(change):
+    numbers, rules = [1, 2, 3], {"ops": "+*"} | change
+    language, trees = language_of(Rules(**rules), numbers), brute_force.all_trees(numbers, **rules)
+    commuting = [tree for tree in trees if isinstance(tree, tuple) and len(tree) == 3]
+    holds = {
+        Law.WHOLE: all(value.denominator == 1 for value in trees.values()),
+        Law.POSITIVE: min(trees.values()) > 0,
+        Law.SWAPS: all((sign, right, left) in trees for sign, left, right in commuting),
+    }
+    assert holds == {law: language.keeps(law) for law in holds}
+
+
+def test_the_given_numbers_have_a_say():
+    rules = Rules(ops="+*")
+    assert not language_of(rules, [1, Fraction(1, 2)]).keeps(Law.WHOLE)
+    assert not language_of(rules, [1, -1]).keeps(Law.POSITIVE)
+
+
+def test_what_is_new_declares_no_law():
+    assert Operator("@", "toy", "@", "@", 2).laws == NO_LAWS
+    assert Rule("toy", False, "A toy.", "numbers").laws_kept(True) == NO_LAWS
+    assert next(rule for rule in RULES if rule.name == "use").laws_kept("twice") == NO_LAWS
