@@ -201,10 +201,10 @@ def power_operator(limit: int, operand_limit: int) -> Operator:
     return Operator(lambda x, y: power(x, y, limit), find_base, find_exponent, IN_POWER)
 
 
-def factorial_operator(limit: int) -> UnaryOperator:
-    """No result reaches the limit."""
-    results = [1]
-    while (following := len(results) * results[-1]) < limit:
+def factorial_operator(stride: int, limit: int) -> UnaryOperator:
+    """The product n(n - stride)(n - 2 stride)..., for a stride of 1 or 2, if below the limit."""
+    results = [1, 1]
+    while (following := len(results) * results[-stride]) < limit:
         results.append(following)
     table = {(n, 1): (result, 1) for n, result in enumerate(results)}
     return UnaryOperator(table.get, lambda r: [n for n, result in table.items() if result == r])
@@ -217,7 +217,8 @@ def find_square(result: Value) -> list[Value]:
 # Each is made from the limit that the magnitude sets.
 UNARY_OPERATORS: dict[str, Callable[[int], UnaryOperator]] = {
     "sqrt": lambda _: UnaryOperator(lambda x: power(x, (1, 2), height(x) + 1), find_square),
-    "factorial": factorial_operator,
+    "factorial": lambda limit: factorial_operator(1, limit),
+    "double-factorial": lambda limit: factorial_operator(2, limit),
     "minus": lambda _: UnaryOperator(negate, lambda r: [negate(r)]),
 }
 # The height of their results is bounded by their operands. Any other must obey the magnitude.
@@ -256,9 +257,13 @@ RULES_2 = RULES_1 | {
     "length": [None, *(f"{a}..{b}" for a, b in combinations_with_replacement(range(1, 21), 2))],
     "left_to_right": (False, True),
 }
+RULES_3 = RULES_2 | {
+    "unary": ["", *subsets(["sqrt", "factorial", "double-factorial", "minus"], ",")],
+}
 VERSIONS = {
     1: Version(RULES_1),
     2: Version(RULES_2, has_require=True, has_rational_numbers=True),
+    3: Version(RULES_3, has_require=True, has_rational_numbers=True, has_joined_repeats=True),
 }
 
 
@@ -348,7 +353,7 @@ class Checker:
         for name, values in known.items():
             is_known = stated[name] in values and not isinstance(stated[name], float)
             require(is_known, f"the rule '{name}' has an unknown value")
-        self.rules = rules = {name: values[0] for name, values in RULES_2.items()} | stated
+        self.rules = rules = {name: values[0] for name, values in RULES_3.items()} | stated
         least, most = map(int, (rules["length"] or f"1..{MOST_NUMBERS}").split(".."))
         self.lengths = range(least, most + 1)
         require(rules["brackets"] or not rules["unary"], "unary operators need brackets")
@@ -501,7 +506,8 @@ class Checker:
             self.tick()
             if not Counter(self.required) <= Counter(numbers):
                 continue
-            if rules["concat"] and rules["length"]:
+            # Where numbers repeat, the length counts the copies, joined or not.
+            if rules["concat"] and rules["length"] and rules["use"] != "repeat":
                 lengths = [length for length in self.lengths if length <= len(numbers)]
                 yield from (self.part(kind, minus, numbers, length) for length in lengths)
             elif len(numbers) in self.lengths:

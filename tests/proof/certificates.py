@@ -33,8 +33,5 @@ def accepted(certificate):
 def certifiable_cases(seeds):
     for seed in seeds:
         numbers, _, rules, trees = random_case(seed)
-        is_joined = rules.get("use") == "repeat" and "concat" in rules
-        if is_joined or "double" in rules.get("unary", ""):
-            continue
         if "stock" not in rules and "max_brackets" not in rules:
             yield numbers, rules, set(trees.values()), Random(seed)

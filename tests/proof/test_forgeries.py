@@ -166,6 +166,13 @@ def test_the_checker_knows_every_value_and_catches_a_lie_about_any(seeds):
         ([81], 3, {}, {"unary": "sqrt"}),
         ([3], 720, {}, {"unary": "factorial"}),
         ([0], 1, {}, {"unary": "factorial"}),
+        ([5], 15, {"unary": "factorial"}, {"unary": "double-factorial"}),
+        ([5], 120, {"unary": "double-factorial"}, {"unary": "factorial,double-factorial"}),
+        ([3], 48, {"unary": "factorial"}, {"unary": "factorial,double-factorial"}),
+        ([0], 1, {}, {"unary": "double-factorial"}),
+        ([7], 105, {"unary": "double-factorial", "magnitude": 2}, {"magnitude": 3}),
+        ([5], 11, {"use": "repeat", "length": "3"}, {"concat": True}),
+        ([5], 555, {"use": "repeat", "concat": True, "length": "1..2"}, {"length": "3"}),
         ([2, 3], -5, {}, {"unary": "minus"}),
         ([-3], 3, {"steps": "positive"}, {"negation": True}),
         ([4, 4], 10, {}, {"decimal": "point"}),
@@ -220,6 +227,11 @@ def test_no_operand_is_overlooked(numbers, target, rules, makes):
     assert not accepted(claiming(numbers, target, makes, {str(whole): str(target)}, **rules))
 
 
+@pytest.mark.parametrize("unary", ["factorial", "double-factorial"])
+def test_both_operands_that_give_1_must_be_ruled_out(unary):
+    assert not accepted(claiming([0], 1, avoids={"any 0": "1"}, unary=unary))
+
+
 def test_a_base_may_be_as_high_as_all_of_the_repeats():
     """Copies of 4 make 4^7, which is far above all that the two given numbers make."""
     forged = claiming([4, Fraction(1, 14)], 2, ops="*^", magnitude=1, use="repeat", length="8")
@@ -246,6 +258,8 @@ def test_a_set_rests_on_true_sets_for_both_sides(makes, complaint):
     [
         ([9, 9], 9**9, {"ops": "^"}),
         ([9], 362880, {"unary": "factorial"}),
+        ([9], 945, {"unary": "double-factorial"}),
+        ([9], 9999, {"use": "repeat", "length": "4", "concat": True}),
         ([7], Fraction(7, 10), {"decimal": "point"}),
         ([99, 99], 9999, {"concat": True}),
         ([9], 9**4, {"use": "repeat", "length": "4", "ops": "*"}),

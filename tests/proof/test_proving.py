@@ -4,11 +4,14 @@ import gzip
 import json
 from fractions import Fraction
 from itertools import combinations_with_replacement
+from random import Random
 
+import brute_force
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from proof.certificates import certifiable_cases
+from random_puzzles import NUMBERS, random_rules
 from support import cli, json_lines, rule_sets, small_numbers
 
 import fourops
@@ -34,6 +37,37 @@ def test_every_mix_of_rules_is_proved(seeds):
     for numbers, rules, made, _ in certifiable_cases(seeds):
         for target in [target for target in TARGETS if target not in made][:3]:
             assert fourops.prove(numbers, target, backend="search", **rules).proved
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"unary": "double-factorial"},
+        {"unary": "factorial,double-factorial,minus", "magnitude": 3},
+        {"use": "repeat", "concat": True, "length": "1..3"},
+        {"use": "repeat", "concat": True, "length": "3"},
+    ],
+)
+def test_version_3_proves_just_what_cannot_be_made(rules):
+    proofs = 0
+    for seed in range(30):
+        chance = Random(seed)
+        numbers = chance.choices(NUMBERS, k=2)
+        mixed = random_rules(chance, numbers) | {"brackets": True, "order": "any"}
+        mixed |= {"stock": None, "max_brackets": None, "use": "any", "unary": ""} | rules
+        made = set(brute_force.all_trees(numbers, **mixed).values())
+        for target in chance.sample(TARGETS, 3):
+            proof = fourops.prove(numbers, target, backend="search", **mixed)
+            assert proof.proved == (target not in made)
+            proofs += proof.proved
+    assert proofs > 30
+
+
+@pytest.mark.parametrize(("digit", "target", "fewest"), [(5, 12, 4), (2, 11, 3), (7, 100, 6)])
+def test_no_fewer_joined_copies_will_do(digit, target, fewest):
+    rules = {"use": "repeat", "concat": True, "backend": "search"}
+    assert fourops.prove([digit], target, length=f"1..{fewest - 1}", **rules).proved
+    assert fourops.prove([digit], target, length=str(fewest), **rules).status == "solved"
 
 
 def test_all_unsolvable_hands_of_the_24_game():

@@ -23,6 +23,9 @@ OLDEST_VERSIONS = [
     ([1, 1], {"left_to_right": True}, 2),
     ([1, 1], {"length": "2", "concat": True}, 2),
     ([1], {"use": "repeat", "length": "1..2"}, 2),
+    ([1, 1], {"unary": "double-factorial"}, 3),
+    ([1, 1], {"unary": "sqrt,factorial,double-factorial,minus"}, 3),
+    ([1], {"use": "repeat", "length": "1..2", "concat": True}, 3),
 ]
 
 
