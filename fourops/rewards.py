@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, Literal, Unpack, get_args
 
 from fourops.files.columns import Record, attempt
-from fourops.files.layout import Reading, find_layout, is_number_list
+from fourops.files.layout import Reading, find_layout
+from fourops.files.puzzle_columns import is_number_list
 from fourops.grading.answers import grade
 from fourops.grading.verdict import Extract
 from fourops.models.games import Game, RuleOptions, game_of

@@ -87,8 +87,8 @@ def compare(  # type: ignore[misc]
         repeat: How often each back end runs each puzzle.
         plot: Where to draw the suite's cactus plot: a .png, .svg or .pdf file.
         jobs: How many runs go on at a time. The default is one for each core.
-        numbers_column: Where the file has its numbers, if that cannot be guessed.
-        target_column: Where the file has its targets, if that cannot be guessed.
+        numbers_column: Where the file has its numbers, if their column has no usual name.
+        target_column: Where the file has its targets, if their column has no usual name.
         encoding: The file's encoding, if it is not UTF-8 or UTF-16.
         on_result: Outside a study, it is called with each back end's result as soon as that ends.
         on_comparison: In a study, it is called with each comparison, how many are done and how

@@ -9,8 +9,9 @@ from fourops.bulk.columns import BatchTask
 from fourops.bulk.deck import Cards, Deck
 from fourops.bulk.summary import BatchSummary
 from fourops.bulk.sweep import Sweep, run_sweep
+from fourops.files.rendering import Renderer
 from fourops.files.text import require_apart
-from fourops.files.writing import Renderer, format_of, open_output
+from fourops.files.writing import format_of, open_output
 from fourops.frontend.task import Task
 from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError
@@ -261,7 +262,7 @@ def generate(
             file.write(page.encode())
     elif path is not None:
         with open_output(path, renderer) as append:
-            append(renderer.render([result.as_dict() for result in results]))
+            append([renderer.render(result.as_dict()) for result in results])
     return results
 
 

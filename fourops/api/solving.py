@@ -172,7 +172,7 @@ def reach(
     Args:
         numbers: A list of numbers, or a line of text, with no target.
         targets: Keep only the whole values in this range: "100..999", (100, 999) or a `range`.
-            Under "four-fours" and "year" it is the game's range, unless it is given.
+            Under "four-fours", "year" and "nctm" it is the game's range, unless it is given.
         solutions: Also find an expression for each value.
         backend: "auto" or "search"; no other can list values.
         timeout: Seconds for the whole list; 0 or None for no limit.

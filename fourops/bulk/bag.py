@@ -49,10 +49,11 @@ class Bag:
         """Each next card, with what may follow it. Without an order, a hand ascends."""
         for at, (card, copies) in enumerate(stock):
             lower = stock[:at] if self._is_ordered else ()
-            yield card, lower + ((card, copies - 1),) * (copies > 1) + stock[at + 1 :]
+            same = ((card, copies - 1),) if copies > 1 else ()
+            yield card, lower + same + stock[at + 1 :]
 
     def _count(self, stock: _Stock, size: int) -> int:
-        return _count_hands(tuple(sorted([copies for _, copies in stock])), size, self._is_ordered)
+        return _count_hands(tuple(sorted(copies for _, copies in stock)), size, self._is_ordered)
 
 
 @lru_cache(maxsize=4096)

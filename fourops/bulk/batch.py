@@ -16,20 +16,13 @@ from fourops.bulk.summary import BatchSummary, Tally
 from fourops.files.columns import Columns, dotted
 from fourops.files.layout import Reading
 from fourops.files.reading import Source, count_rows_roughly, open_source, read_puzzles
-from fourops.files.resuming import VERSION, finished_rows, stored_version
+from fourops.files.rendering import Format, Kind, Renderer, kind_of, to_json
+from fourops.files.resuming import finished_rows, stored_version
 from fourops.files.row_rules import for_other_files
 from fourops.files.rows import Row
+from fourops.files.stamping import VERSION, Stamper, stamped_overrides, stamped_rules
 from fourops.files.text import require_apart
-from fourops.files.writing import (
-    STANDARD_OUTPUT,
-    TEXT_FORMATS,
-    Format,
-    Kind,
-    Renderer,
-    format_of,
-    kind_of,
-    open_output,
-)
+from fourops.files.writing import STANDARD_OUTPUT, TEXT_FORMATS, format_of, open_output
 from fourops.frontend.task import Task
 from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, UnsupportedError, quoted
@@ -98,10 +91,10 @@ def run_batch(
         expected = None if progress is None else count_rows_roughly(request.path, source)
         with (
             open_output(output, job.renderer, keep_bytes=keep_bytes, arrow=passed) as append,
-            closing(map_chunks(job, ((n, *row) for n, row in rows), placement)) as chunks,
+            closing(map_chunks(job, rows, placement)) as chunks,
         ):
             for chunk in chunks:
-                append(job.renderer.finish(chunk.rendered, *totals.add(chunk)))
+                append(job.renderer.finish(chunk.rendered, totals.add(chunk)))
                 if progress is not None:
                     progress(totals.rows, expected)
     return BatchSummary(
@@ -125,15 +118,15 @@ class _Totals:
         self.tally = Tally()
         self.rows = self.duplicates = self.overlap = 0
 
-    def add(self, chunk: Chunk) -> tuple[list[int | None], list[int | None]]:
-        """Each row's `duplicate_of` and `also_in`."""
+    def add(self, chunk: Chunk) -> dict[str, list[int | None]]:
+        """Gives the late columns of its rows."""
         earlier = self._seen.earlier_rows(self.rows + 1, chunk.fingerprints)
         elsewhere = [None if key is None else self._seen.other_row(key) for key in chunk.hand_keys]
         self.tally.add(chunk.tally)
         self.rows += len(earlier)
         self.duplicates += len(earlier) - earlier.count(None)
         self.overlap += len(elsewhere) - elsewhere.count(None)
-        return earlier, elsewhere
+        return {"duplicate_of": earlier, "also_in": elsewhere}
 
 
 def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> BatchJob:
@@ -149,17 +142,33 @@ def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> Bat
         source.layout,
         source.reading,
         _renderer(request, source, version),
+        Stamper(version, to_json(_question(request, source, version, other_file))),
         request.extract,
         group_by,
-        other_file,
+        other_file is not None,
         request.reword,
-        version,
     )
+
+
+def _question(
+    request: BatchRequest, source: Source, version: int, other_file: str | None
+) -> list[object]:
+    """What the stamps say was asked. This is a stored format."""
+    reading, task, game = source.reading, request.task, source.reading.game
+    target = None if reading.target is None else str(read_target(reading.target))
+    asked = [request.kind, task.distinct, task.closest, *stamped_rules(game.rules)]
+    asked += [target, game.target]
+    asked += [reading.numbers_column, reading.target_column, reading.answer_column]
+    if version == 1:
+        return [*asked, request.extract] if request.extract else asked
+    # Which rules were stated matters only where rows have rules for them to override.
+    stated = [game.name, stamped_overrides(game)] if source.layout.rules else None
+    return [*asked, stated, request.extract, other_file]
 
 
 def _renderer(request: BatchRequest, source: Source, version: int) -> Renderer:
     format = format_of(request.output)
-    late = ("duplicate_of", "also_in")[: 1 if request.against is None else 2]
+    late = ("duplicate_of",) if request.against is None else ("duplicate_of", "also_in")
     own = own_columns(request.kind, request.task.closest, version)
     # A CSV file keeps the columns with which it was begun.
     is_old_table = format == "csv" and version == 1
@@ -208,12 +217,11 @@ def _resume(
     """Counts the finished rows, takes them from `rows`, and gives the offset where they end."""
     assert request.output is not None
     renderers = [job.renderer, _renderer(request, source, 1)]
-    finished = finished_rows(request.output, renderers, job.stamp, rows)
+    finished = finished_rows(request.output, renderers, job.stamper.stamp, rows)
     keep_bytes = 0
     while stored := list(islice(finished, _STORED_ROWS_AT_ONCE)):
-        records, inputs, ends = zip(*stored, strict=True)
-        totals.add(job.recount(list(records), [row.columns() for row in inputs]))
-        keep_bytes = ends[-1]
+        totals.add(job.recount((record, row) for record, row, _ in stored))
+        _, _, keep_bytes = stored[-1]
     return keep_bytes
 
 
@@ -225,8 +233,9 @@ def _warnings(tally: Tally, source: Source) -> Iterator[str]:
             f"{events['answers']:,}); if they are not in {quoted(dotted(layout.answers[0]))}, "
             "give `answer_column`"
         )
-    for path in layout.rules.ignored if layout.rules else ():
-        yield f"the column {quoted(dotted(path))} names no game or rules, and was not used"
+    if layout.rules:
+        for path in layout.rules.ignored:
+            yield f"the column {quoted(dotted(path))} names no game or rules, and was not used"
     for path in Columns(source.sample).called(_OPERATOR_COLUMNS):
         if len(path) == 1 and not (layout.rules or "ops" in dict(source.reading.game.overrides)):
             yield f"the column {quoted(path[0])} was not used; give `ops`, or a column 'rules'"

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from fourops.files.resuming import STAMP
-from fourops.files.writing import Kind
+from fourops.files.rendering import Kind
+from fourops.files.stamping import STAMP
 
 BatchTask = Literal["solve", "count", "check", "rate"]
 

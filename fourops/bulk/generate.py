@@ -1,5 +1,6 @@
 """Deals new puzzles: seeded, with no repeats, and each with its verdict."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from fourops.bulk.deck import Deck
 from fourops.bulk.seen import Seen, hand_key
 from fourops.files.layout import Reading
 from fourops.files.reading import read_puzzles
-from fourops.files.writing import Kind
+from fourops.files.rendering import Kind
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
@@ -74,7 +75,7 @@ class Request:
         return columns
 
 
-class _Haul(NamedTuple):
+class _Draw(NamedTuple):
     """What one deck gave."""
 
     kept: list[Result]
@@ -88,7 +89,7 @@ class _Haul(NamedTuple):
 def generate_puzzles(
     request: Request, excluded: Seen | None, on_progress: Progress | None
 ) -> list[Result]:
-    kept = [result for haul in _hauls(request, excluded, on_progress) for result in haul.kept]
+    kept = [result for draw in _draws(request, excluded, on_progress) for result in draw.kept]
     # Otherwise the rarer verdict would gather at the end.
     random.Random(f"order {request.seed}").shuffle(kept)
     if request.explain:
@@ -102,33 +103,34 @@ def generate_puzzles(
     return kept
 
 
-def _hauls(request: Request, excluded: Seen | None, on_progress: Progress | None) -> list[_Haul]:
+def _draws(request: Request, excluded: Seen | None, on_progress: Progress | None) -> list[_Draw]:
     """An even share from each deck. What one lacks, the others make up."""
-    unsolvable = int(request.count * request.unsolvable + 0.5)
+    # Not `round`, which takes a half to the even side, and so would deal other puzzles for a seed.
+    unsolvable = math.floor(request.count * request.unsolvable + 0.5)
     wanted = {Status.SOLVED: request.count - unsolvable, Status.UNSOLVABLE: unsolvable}
-    hauls = [_Haul([]) for _ in request.decks]
-    room = {status: [count] * len(hauls) for status, count in wanted.items()}
+    draws = [_Draw([]) for _ in request.decks]
+    room = {status: [count] * len(draws) for status, count in wanted.items()}
     fruitless_deals = 0
 
     def report(found_here: int) -> None:
         if on_progress is not None:
-            elsewhere = sum(len(haul.kept) for haul in hauls) - len(hauls[at].kept)
+            elsewhere = sum(len(draw.kept) for draw in draws) - len(draws[at].kept)
             on_progress(min(elsewhere + found_here, request.count), request.count)
 
-    while sum(len(haul.kept) for haul in hauls) < request.count:
+    while sum(len(draw.kept) for draw in draws) < request.count:
         for status, count in wanted.items():
             if (found := sum(room[status])) < count:
                 raise _too_few(request, status, f"{found:,} of {count:,}", fruitless_deals)
         shares = {status: _even_shares(count, room[status]) for status, count in wanted.items()}
         for at, deck in enumerate(request.decks):
             share = Counter({status: shares[status][at] for status in wanted})
-            if any(share[status] != hauls[at].found(status) for status in wanted):
-                hauls[at] = _haul(request, deck, share, excluded, report)
-                fruitless_deals += hauls[at].fruitless_deals
+            if any(share[status] != draws[at].found(status) for status in wanted):
+                draws[at] = _draw(request, deck, share, excluded, report)
+                fruitless_deals += draws[at].fruitless_deals
                 for status in wanted:
-                    if (found := hauls[at].found(status)) < share[status]:
+                    if (found := draws[at].found(status)) < share[status]:
                         room[status][at] = found
-    return hauls
+    return draws
 
 
 def _even_shares(total: int, room: list[int]) -> list[int]:
@@ -139,13 +141,13 @@ def _even_shares(total: int, room: list[int]) -> list[int]:
     return shares
 
 
-def _haul(
+def _draw(
     request: Request,
     deck: Deck,
     wanted: Counter[Status],
     excluded: Seen | None,
     report: Callable[[int], None],
-) -> _Haul:
+) -> _Draw:
     lacking = wanted.copy()
     kept: list[Result] = []
     fruitless_deals = fruitless_work = 0
@@ -166,8 +168,8 @@ def _haul(
             if not lacking.total():
                 break
             if fruitless_work >= MOST_FRUITLESS_WORK:
-                return _Haul(kept, fruitless_deals)
-    return _Haul(kept)
+                return _Draw(kept, fruitless_deals)
+    return _Draw(kept)
 
 
 def _too_few(request: Request, status: Status, found: str, fruitless_deals: int) -> InputError:
@@ -175,8 +177,10 @@ def _too_few(request: Request, status: Status, found: str, fruitless_deals: int)
     if status is Status.SOLVED:
         kind = "solvable puzzles"
         if (levels := request.levels) is not None:
-            kind += f" of level {levels[0]}" + f"..{levels[-1]}" * (len(levels) > 1)
-        kind += " with one solution" * request.unique
+            span = f"{levels[0]}..{levels[-1]}" if len(levels) > 1 else levels[0]
+            kind += f" of level {span}"
+        if request.unique:
+            kind += " with one solution"
     if fruitless_deals:
         found += f", then none in {fruitless_deals:,} deals"
     return InputError(f"the deck has too few {kind}: found {found}; ask for fewer, or widen it")
@@ -194,13 +198,13 @@ def puzzles_in(paths: Sequence[Path], decks: Sequence[Deck], game: Game) -> Iter
 
 
 def _deals(deck: Deck, seed: int) -> Iterator[Puzzle]:
-    """Every puzzle once, in random order: a shuffle that stores only the places it has moved."""
+    """Every puzzle once, in random order: a Fisher-Yates shuffle that stores only its swaps."""
     chance = random.Random(f"deal {seed}")
     moved: dict[int, int] = {}
     for last in range(deck.puzzle_count - 1, -1, -1):
-        place = chance.randrange(last + 1)
-        position = moved.get(place, place)
-        moved[place] = moved.pop(last, last)
+        picked = chance.randrange(last + 1)
+        position = moved.get(picked, picked)
+        moved[picked] = moved.pop(last, last)
         hand, target = divmod(position, len(deck.targets))
         yield Puzzle(deck.hand_at(hand), Fraction(deck.targets[target]), deck.rules)
 

@@ -18,9 +18,9 @@ _CACHE_KIB = 16_000
 _pack = msgspec.json.Encoder(enc_hook=str).encode
 
 
-def fingerprint(puzzle: Puzzle, rules: str) -> bytes:
-    """Equal for repeats of a puzzle. `rules` tells its rules from those of other rows."""
-    return _pack((identity(puzzle), rules))
+def fingerprint(puzzle: Puzzle) -> bytes:
+    """Equal for repeats of a puzzle under the same rules."""
+    return _pack((identity(puzzle), puzzle.rules.as_dict()))
 
 
 def hand_key(puzzle: Puzzle) -> HandKey:
@@ -31,8 +31,6 @@ def hand_key(puzzle: Puzzle) -> HandKey:
 class Seen:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._repeats: dict[int, int] = {}
-        database.create_function("repeats", 2, self._repeats.__setitem__)
         database.executescript(
             f"""PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHE_KIB};
             CREATE TABLE own (puzzle INTEGER PRIMARY KEY, row);
@@ -42,17 +40,21 @@ class Seen:
 
     def earlier_rows(self, first_row: int, keys: Sequence[bytes | None]) -> list[int | None]:
         """Notes the fingerprints of consecutive rows. For each, the first earlier row with it."""
-        # Python's own 64-bit hash is the quickest, and the same throughout this one process.
+        # Python's own 64-bit hash is the same throughout this one process.
         hashes = [None if key is None else hash(key) for key in keys]
-        self._repeats.clear()
-        # `repeats` is called only on a conflict, and gives NULL, so that the first row stays.
+        chunk = {"hashes": _pack(hashes).decode(), "first": first_row}
         self._database.execute(
-            "INSERT INTO own SELECT value, key + :first FROM json_each(:keys) "
-            "WHERE value IS NOT NULL ON CONFLICT (puzzle) "
-            "DO UPDATE SET row = row WHERE repeats(excluded.row - :first, row)",
-            {"keys": _pack(hashes).decode(), "first": first_row},
+            "INSERT OR IGNORE INTO own SELECT value, :first + key FROM json_each(:hashes) "
+            "WHERE value IS NOT NULL",
+            chunk,
         )
-        return list(map(self._repeats.get, range(len(keys))))
+        repeats = self._database.execute(
+            "SELECT key, row FROM json_each(:hashes) JOIN own ON puzzle = value "
+            "WHERE row < :first + key",
+            chunk,
+        )
+        earlier = dict(repeats)
+        return [earlier.get(position) for position in range(len(keys))]
 
     def add_other_file(self, puzzles: Iterable[Puzzle]) -> None:
         rows = ((*hand_key(puzzle), row) for row, puzzle in enumerate(puzzles, 1))

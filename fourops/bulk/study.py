@@ -10,7 +10,8 @@ from statistics import fmean, median
 from typing import Any
 
 from fourops.backends.registry import solver_version
-from fourops.files.writing import Kind, Renderer, format_of, open_output
+from fourops.files.rendering import Kind, Renderer
+from fourops.files.writing import format_of, open_output
 from fourops.frontend.compare import Comparer, Comparison
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
@@ -45,7 +46,7 @@ class Undecided(AsJson):
     """A puzzle on which some back ends did not finish."""
 
     puzzle: int
-    """Its place in the suite, from 1."""
+    """Its position in the suite, from 1."""
     numbers: Hand
     target: Fraction
     rules: Rules
@@ -105,8 +106,8 @@ def run_study(
     runs = (puzzle for puzzle in puzzles for _ in range(repeat))
     with _row_writer(output) as write:
         for comparison in comparer.compare_each(runs):
-            place, turn = divmod(len(comparisons), repeat)
-            shared = {"puzzle": place + 1, "repeat": turn + 1, "agree": comparison.agree}
+            index, turn = divmod(len(comparisons), repeat)
+            shared = {"puzzle": index + 1, "repeat": turn + 1, "agree": comparison.agree}
             write([shared | _row(result, timeout) for result in comparison.results])
             comparisons.append(comparison)
             on_comparison(comparison, len(comparisons), len(puzzles) * repeat)
@@ -121,7 +122,7 @@ def _row_writer(output: Path | None) -> Iterator[Callable[[list[dict[str, Any]]]
     path = None if str(output) == "-" else output
     renderer = Renderer(format_of(path), _COLUMNS)
     with open_output(path, renderer) as append:
-        yield lambda rows: append(renderer.render(rows))
+        yield lambda rows: append([renderer.render(row) for row in rows])
 
 
 def _row(result: Result, timeout: float | None) -> dict[str, Any]:
@@ -141,18 +142,19 @@ def summed_up(
     puzzles: Sequence[Puzzle], comparisons: list[Comparison], repeat: int, timeout: float | None
 ) -> Study:
     agreements, typical_runs, undecided = [], [], []
-    for place, puzzle in enumerate(puzzles):
-        repeats = comparisons[place * repeat : (place + 1) * repeat]
+    for index, puzzle in enumerate(puzzles):
+        repeats = comparisons[index * repeat : (index + 1) * repeat]
         verdicts = [each.agree for each in repeats if each.agree is not None]
         agreements.append(all(verdicts) if verdicts else None)
         by_backend = zip(*(each.results for each in repeats), strict=True)
         typical_runs.append([sorted(runs, key=_time_to_decide)[repeat // 2] for runs in by_backend])
         if names := tuple(run.backend for run in typical_runs[-1] if not run.complete):
             undecided.append(
-                Undecided(place + 1, puzzle.numbers, puzzle.target, puzzle.rules, names)
+                Undecided(index + 1, puzzle.numbers, puzzle.target, puzzle.rules, names)
             )
+    is_undecided = None in agreements and False not in agreements
     return Study(
-        agree=False if False in agreements else None if None in agreements else True,
+        agree=None if is_undecided else all(agreements),
         puzzles=len(puzzles),
         agreed=agreements.count(True),
         disagreed=agreements.count(False),

@@ -63,22 +63,20 @@ class Tally:
         """Rated rows by group and level."""
         self.events: Counter[str] = Counter()
 
-    def add_records(self, records: list[Record], groups: list[str]) -> None:
-        # Rows are nearly all alike, so each kind is weighed only once.
-        kinds = Counter(map(_kind_of, records, groups))
-        for (group, outcome, reasons), rows in kinds.items():
-            self.outcomes[group, outcome] += rows
-            if reasons:
-                self.scores[group, len(reasons), reasons.count(None)] += rows
-                self.events["answers"] += len(reasons) * rows
-            for reason in filter(None, reasons):
-                self.reasons[reason] += rows
-        self.events["sampled"] += len([record for record in records if record.get("samples")])
-
-    def add_levels(self, records: list[Record], groups: list[str]) -> None:
-        for record, group in zip(records, groups, strict=True):
-            if level := record.get("level"):
-                self.levels[group, level] += 1
+    def add_record(self, record: Record, group: str) -> None:
+        self.outcomes[group, _outcome(record)] += 1
+        if level := record.get("level"):
+            self.levels[group, level] += 1
+        if record.get("status") == "error" or "correct" not in record:
+            return
+        if samples := record.get("samples"):
+            self.events["sampled"] += 1
+        answers = samples or [record]
+        faults = [answer["reason"] for answer in answers if answer["reason"]]
+        for reason in faults:
+            self.reasons[reason] += 1
+        self.scores[group, len(answers), len(answers) - len(faults)] += 1
+        self.events["answers"] += len(answers)
 
     def add(self, other: "Tally") -> None:
         for name, counts in vars(other).items():
@@ -108,25 +106,23 @@ class Tally:
         for score in self.scores.items():
             scores[score[0][0]].append(score)
         groups = {group: _counts(counted) for group, counted in outcomes.items()}
-        for group, scored in scores.items() if self.events["sampled"] else ():
-            groups[group]["pass_at"] = _pass_at(scored)
-        for group in groups if is_rated else ():
-            groups[group]["levels"] = self._levels({group})
+        for group, counts in groups.items():
+            if self.events["sampled"] and group in scores:
+                counts["pass_at"] = _pass_at(scores[group])
+            if is_rated:
+                counts["levels"] = self._levels({group})
         return groups
 
 
-def _kind_of(record: Record, group: str) -> tuple[str, str, tuple[str | None, ...]]:
-    """A row's group, its outcome, and the reason of each of its answers: None for a correct one."""
+def _outcome(record: Record) -> str:
     status: str = record.get("status", "")
     if status == "error":
-        return group, "errors", ()
+        return "errors"
     if "correct" not in record:
-        return group, status if record.get("complete", True) else "unknown", ()
-    reason = record["reason"] or None
-    outcome = "correct" if record["correct"] else "unknown" if reason == "undecided" else "wrong"
-    if samples := record.get("samples"):
-        return group, outcome, tuple([sample["reason"] for sample in samples])
-    return group, outcome, (reason,)
+        return status if record.get("complete", True) else "unknown"
+    if record["correct"]:
+        return "correct"
+    return "unknown" if record["reason"] == "undecided" else "wrong"
 
 
 def _counts(outcomes: Iterable[tuple[tuple[str, str], int]]) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from typing import Any
 from fourops.bulk.columns import RATING_COLUMNS, RESULT_COLUMNS
 from fourops.bulk.deck import Deck
 from fourops.files.columns import Record
-from fourops.files.writing import Kind, Renderer, format_of, open_output
+from fourops.files.rendering import Kind, Renderer
+from fourops.files.writing import format_of, open_output
 from fourops.frontend.reach import made_targets, settles_ranges_at_once, shares_work_among_hands
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
@@ -134,7 +135,7 @@ class _SweepJob:
     def __call__(self, hands: list[Hand]) -> tuple[Any, Counter[str]]:
         counts = Counter(hands=len(hands))
         records = list((self._ratings if self.rates else self._records)(hands, counts))
-        return None if self.renderer is None else self.renderer.render(records), counts
+        return None if self.renderer is None else list(map(self.renderer.render, records)), counts
 
     def _ratings(self, hands: list[Hand], counts: Counter[str]) -> Iterator[Record]:
         for hand, target in product(hands, self.targets):

@@ -126,8 +126,9 @@ def generate(seed: int | None, as_json: bool, **flags: Any) -> Exit:
     chosen_seed = secrets.randbits(32) if seed is None else seed
     with Activity(lambda: "puzzles") as activity:
         dealt = fourops.generate(seed=chosen_seed, progress=activity.advance, **flags)
-    for result in dealt if flags["output"] is None else ():
-        say_json(result.as_dict())
+    if flags["output"] is None:
+        for result in dealt:
+            say_json(result.as_dict())
     if seed is None:
         remark(f"--seed {chosen_seed} deals these again")
     return Exit.YES

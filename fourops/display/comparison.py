@@ -67,7 +67,7 @@ def show_study(study: "Study") -> None:
     for rules in study.rules:
         say(f"rules: {rules.in_words()}")
     limit = "no timeout" if study.timeout is None else f"timeout {study.timeout:g} s"
-    say(limit + f"; each puzzle's median of {study.repeat} runs" * (study.repeat > 1))
+    say(f"{limit}; each puzzle's median of {study.repeat} runs" if study.repeat > 1 else limit)
     _print(_table(_STUDY_HEADINGS, list(map(_summary_row, study.backends))))
     for each in study.undecided:
         puzzle = Puzzle(each.numbers, each.target, each.rules)

@@ -25,6 +25,8 @@ _DECIMAL = {
     "repeating": "You may give a number a decimal point, as in .4, but add no digit. "
     "Decimals may repeat: .(4) is .444…",
 }
+_NEGATION = "You may put a minus before the first number."
+_CALCULATOR = "Work as on a pocket calculator: each step takes the last result and one more number."
 
 
 def _listed(words: list[str], last: str = "and") -> str:
@@ -42,6 +44,13 @@ def _signs(symbols: str) -> str:
     return _listed([OPERATORS[s].phrase or OPERATORS[s].unicode for s in symbols])
 
 
+def _joining(rules: Rules) -> str:
+    if not rules.concat:
+        return ""
+    example = "5 and 5 make 55" if rules.use == "repeat" else "1 and 2 make 12"
+    return f"You may join given numbers: {example}."
+
+
 def _unary(rules: Rules) -> str:
     if not rules.unary_names:
         return ""
@@ -51,10 +60,13 @@ def _unary(rules: Rules) -> str:
 
 def _magnitude(rules: Rules) -> str:
     """With the other limit on powers and roots, since "no solution" holds only within both."""
-    has_roots = POWER in rules.ops or "sqrt" in rules.unary_names
-    exact = "Roots and powers must come out exact: √2 and 2^(1/2) are not allowed." * has_roots
-    bound = f"No power or factorial may have more than {plural(rules.magnitude, 'digit')}."
-    return f"{exact} {bound * rules.needs_magnitude}".strip()
+    sentences = []
+    if POWER in rules.ops or "sqrt" in rules.unary_names:
+        sentences.append("Roots and powers must come out exact: √2 and 2^(1/2) are not allowed.")
+    if rules.needs_magnitude:
+        digits = plural(rules.magnitude, "digit")
+        sentences.append(f"No power or factorial may have more than {digits}.")
+    return " ".join(sentences)
 
 
 def _required(rules: Rules) -> str:
@@ -90,17 +102,14 @@ SENTENCES: dict[str, Callable[[Rules], str]] = {
     "ops": _operators,
     "brackets": _brackets,
     "steps": lambda rules: _STEPS[rules.steps],
-    "concat": lambda rules: "You may join given numbers: 1 and 2 make 12." * rules.concat,
-    "negation": lambda rules: "You may put a minus before the first number." * rules.negation,
+    "concat": _joining,
+    "negation": lambda rules: _NEGATION if rules.negation else "",
     "unary": _unary,
     "magnitude": _magnitude,
     "decimal": lambda rules: _DECIMAL[rules.decimal],
     "require": _required,
     "length": _length,
-    "left_to_right": lambda rules: (
-        rules.left_to_right
-        * "Work as on a pocket calculator: each step takes the last result and one more number."
-    ),
+    "left_to_right": lambda rules: _CALCULATOR if rules.left_to_right else "",
     "stock": _operators,
     "max_brackets": _brackets,
 }

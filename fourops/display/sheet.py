@@ -28,8 +28,7 @@ def sheet_of(puzzles: Sequence[Dealt], title: str | None) -> str:
     if not all_solvable:
         rules.append("A puzzle may have no solution. If so, write “impossible”.")
     lines = max(_FEWEST_LINES, min(max(len(each.numbers) for each in puzzles) - 1, _MOST_LINES))
-    width = max(map(_width, puzzles))
-    layout = " wide" if width > _WIDEST_WHEN_TIGHT else " tight" * (width > _WIDEST_AT_EASE)
+    layout = _layout_class(max(map(_width, puzzles)))
     # A level would tell which puzzles have a solution.
     cards = [_card(n, each, lines, shows_level=all_solvable) for n, each in enumerate(puzzles, 1)]
     answers = [_answer(n, each) for n, each in enumerate(puzzles, 1)]
@@ -60,7 +59,7 @@ def sheet_of(puzzles: Sequence[Dealt], title: str | None) -> str:
 
 
 def _easy_first(puzzles: Sequence[Dealt]) -> list[Dealt]:
-    """Those with no solution keep their places: at the end they would give themselves away."""
+    """Those with no solution keep their positions: at the end they would give themselves away."""
     solvable = iter(sorted((each for each in puzzles if each.status is Status.SOLVED), key=_rank))
     return [next(solvable) if each.status is Status.SOLVED else each for each in puzzles]
 
@@ -69,6 +68,12 @@ def _rank(puzzle: Dealt) -> tuple[int, float]:
     if puzzle.level is None or puzzle.difficulty is None:
         return LEVELS.stop, len(puzzle.numbers)
     return puzzle.level, puzzle.difficulty
+
+
+def _layout_class(width: int) -> str:
+    if width > _WIDEST_WHEN_TIGHT:
+        return " wide"
+    return " tight" if width > _WIDEST_AT_EASE else ""
 
 
 def _width(puzzle: Dealt) -> int:
@@ -98,7 +103,8 @@ def _answer(number: int, puzzle: Dealt) -> str:
     if puzzle.level is not None:
         given += f" · level {puzzle.level}"
     solution, steps = "impossible", []
-    for tree in puzzle.trees[:1]:
+    if puzzle.trees:
+        tree = puzzle.trees[0]
         solution = f"{show(tree, 'unicode')} = {_value(puzzle.target)}"
         steps = explain(tree, "unicode") if puzzle.steps else []
     working = "".join(f'<p class="step">{_text(step)}</p>' for step in steps)

@@ -15,8 +15,10 @@ _MOST_LINES = 30
 
 def summary_lines(summary: "BatchSummary", graded: bool) -> Iterator[str]:
     names = ["correct", "wrong"] if graded else ["solved", "unsolvable"]
-    names += ["unknown"] * (bool(summary.unknown) or not graded) + ["errors"]
-    totals = [*names, "duplicates"] + ["resumed"] * bool(summary.resumed)
+    if summary.unknown or not graded:
+        names.append("unknown")
+    names.append("errors")
+    totals = [*names, "duplicates", "resumed"] if summary.resumed else [*names, "duplicates"]
     yield f"{_counts(summary.as_dict(), totals)} ({summary.seconds:.2f} s)"
     columns = (f"{role} from {quoted(name)}" for role, name in summary.columns.items() if name)
     yield f"columns: {', '.join(columns)}"

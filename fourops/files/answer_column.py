@@ -1,4 +1,4 @@
-"""Chooses the column to grade, and never guesses between a model's output and a reference."""
+"""Chooses the column to grade, and stops if it could be either a model's output or a reference."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -135,8 +135,8 @@ def _holds_values(columns: Columns, path: KeyPath) -> bool:
     cells = columns.cells(path)
     return bool(cells) and all(
         isinstance(cell, int | float)
-        or (attempt(read_target, cell) is not None and "/" not in cell)
-        for cell in (cell if isinstance(cell, int | float) else str(cell) for cell in cells)
+        or (attempt(read_target, str(cell)) is not None and "/" not in str(cell))
+        for cell in cells
     )
 
 

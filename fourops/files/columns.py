@@ -63,8 +63,9 @@ class Columns:
     ) -> KeyPath | None:
         """The one of these that holds readable values. Copies of the same values count as one."""
         readable = self.readable(paths, read)
-        for record in self.sample if len(readable) > 1 else ():
-            if len({attempt(read, cell) for p in readable for cell in self.cells(p, [record])}) > 1:
+        for record in self.sample:
+            cells = [cell for path in readable for cell in self.cells(path, [record])]
+            if len(cells) > 1 and len({attempt(read, cell) for cell in cells}) > 1:
                 raise rivalry(readable, what, option)
         return next(iter(readable or paths), None)
 
@@ -94,7 +95,7 @@ def cell_at(record: Record, path: KeyPath) -> Any:
             value = value[int(key)]
         else:
             raise LookupError(key)
-    return without_guard(value) if type(value) is str and value[:1] == "'" else value
+    return without_guard(value) if isinstance(value, str) else value
 
 
 def cell_or_none(record: Record, path: KeyPath) -> Any:

@@ -1,21 +1,22 @@
-"""Cuts text into cells with the standard library's CSV parser, at any length of cell."""
+"""Takes a row from a `csv.reader`, with cells as long as a model's reply."""
 
-import sys
-from collections.abc import Callable, Iterator
-from importlib.util import find_spec, module_from_spec
-from typing import Any
+import csv
+import threading
+from collections.abc import Iterator
 
+_LONGEST_CELL = 2**31 - 1
 
-def _private_parser() -> Any:
-    """The limit on a cell belongs to the module, and raising it in `csv` would change the host."""
-    spec = find_spec("_csv")
-    assert spec is not None and spec.loader is not None
-    parser = module_from_spec(spec)
-    spec.loader.exec_module(parser)
-    parser.field_size_limit(min(sys.maxsize, 2**31 - 1))
-    return parser
+# The limit belongs to the whole process. With a stack, the last thread out restores the host's.
+_earlier_limits: list[int] = []
+_lock = threading.Lock()
 
 
-_parser = _private_parser()
-csv_reader: Callable[..., Iterator[list[str]]] = _parser.reader
-CsvError: type[Exception] = _parser.Error
+def next_cells(reader: Iterator[list[str]]) -> list[str] | None:
+    """None at the end. The host's limit on a cell is lifted only while the row is read."""
+    with _lock:
+        _earlier_limits.append(csv.field_size_limit(_LONGEST_CELL))
+    try:
+        return next(reader, None)
+    finally:
+        with _lock:
+            csv.field_size_limit(_earlier_limits.pop())

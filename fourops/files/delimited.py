@@ -1,11 +1,12 @@
 """Reads CSV and its kin as spreadsheets and scripts save them, with any separator."""
 
-import re
+import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from fourops.files.csv_cells import CsvError, csv_reader
-from fourops.files.layout import Reading, is_likely_hand
+from fourops.files.csv_cells import next_cells
+from fourops.files.layout import Reading
+from fourops.files.puzzle_columns import is_likely_hand
 from fourops.files.tables import Cells, Table, find_header, headerless_table
 
 _SEPARATORS = "\t;|,"
@@ -40,17 +41,17 @@ def records(lines: Iterable[str], separator: str, reading: Reading) -> Iterator[
 
     def new_reader() -> Iterator[list[str]]:
         supply = iter(next_line, None)
-        return csv_reader(supply, delimiter=separator, strict=True, skipinitialspace=True)
+        return csv.reader(supply, delimiter=separator, strict=True, skipinitialspace=True)
 
     reader = new_reader()
     while True:
         try:
-            cells = next(reader, None)
+            cells = next_cells(reader)
             if cells is None:
                 return
             if len(taken) > 1 and _are_rows(taken, separator, max(width, 2), reading):
-                raise CsvError
-        except CsvError:
+                raise csv.Error
+        except csv.Error:
             cells, reader = None, new_reader()
             given_back.extendleft(reversed(taken[1:]))
             del taken[1:]
@@ -58,7 +59,7 @@ def records(lines: Iterable[str], separator: str, reading: Reading) -> Iterator[
             if separator == "\t" and taken[0].count("\t") + 1 >= width > 1:
                 cells = taken[0].rstrip("\r\n").split("\t")
         text = "".join(taken)
-        if cells and not reading.as_version_1 and (text[0] == " " or separator + " " in text):
+        if cells and not reading.as_version_1:
             cells = _with_leading_spaces(cells, text, separator)
         if cells is None or any(map(str.strip, cells)):
             width = len(cells) if cells else width
@@ -80,12 +81,9 @@ def _are_rows(lines: list[str], separator: str, width: int, reading: Reading) ->
 
 def _with_leading_spaces(cells: list[str], text: str, separator: str) -> list[str]:
     """The parser has to skip them to see the quote in `a, "b"`. Those of a bare cell are data."""
-    if '"' not in text:
-        return text.rstrip("\r\n").split(separator)
-    mark = re.escape(separator)
-    spaces = re.findall(rf'(?:^|{mark})(?: *"(?:[^"]++|"")*+"|( *)[^{mark}]*)', text)
-    if len(spaces) != len(cells):
-        return cells
-    return [
-        lead + cell.lstrip(" ") if lead else cell for lead, cell in zip(spaces, cells, strict=True)
-    ]
+    pieces, start, kept = text.rstrip("\r\n").split(separator), 0, []
+    for cell in cells:
+        is_quoted = pieces[start].lstrip(" ").startswith('"')
+        kept.append(cell if is_quoted else pieces[start])
+        start += cell.count(separator) + 1
+    return kept

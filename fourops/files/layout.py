@@ -1,9 +1,8 @@
-"""Finds the numbers, the target, the rules and the answer among a row's columns."""
+"""Which columns hold the numbers, the target, the rules and the answer, and a row read by them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fourops.files.answer_column import find_answers, role_of
@@ -20,30 +19,30 @@ from fourops.files.columns import (
     plain_name,
     rivalry,
 )
+from fourops.files.decimal_commas import require_one_reading, without_decimal_commas
+from fourops.files.puzzle_columns import (
+    LONGER_TARGET_NAMES,
+    NUMBER_NAMES,
+    NUMBERED_NAME,
+    TARGET_NAMES,
+    find_numbers,
+    find_target,
+    outputs_that_are_targets,
+)
 from fourops.files.row_rules import RULE_COLUMN_NAMES, RuleColumns, find_rule_columns
 from fourops.grading.chats import text_of, unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
-from fourops.models.puzzle import Hand, Puzzle, are_plain
+from fourops.models.puzzle import Hand, Puzzle
 from fourops.notation.puzzle_text import (
     Target,
-    read_numbers,
     read_puzzle,
     read_target,
     takes_last_as_target,
 )
 
-NUMBER_NAMES = ("numbers", "nums", "puzzle", "puzzles", "cards", "input")
-TARGET_NAMES = ("target", "goal")
-_LONGER_TARGET_NAMES = [
-    f"target{gap}{noun}" for noun in ("number", "value") for gap in ("_", " ", "")
-]
-NUMBERED_NAME = re.compile(r"n\d{1,2}")
 LAST = "last"
 """As the target column, the last of the numbers."""
-
-_TWO_READINGS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
-_DECIMAL_COMMA = re.compile(r" *[-−]?\d+,\d+ *")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,16 +85,11 @@ class Layout(NamedTuple):
 
     def fitted(self, record: Record, reading: Reading) -> "Layout":
         """This layout, or the row's own: the rows of a JSON file need not all be alike."""
-        keys = self.keys
-        if (record.keys() == keys and not self.inner_keys) or self.is_typed_line:
+        if (record.keys() == self.keys and not self.inner_keys) or self.is_typed_line:
             return self
         new = self._new_columns(record)
-        is_odd = any(map(_matters, new))
-        if (
-            not is_odd
-            and self.numbers[0][0] in record
-            and (self.target or self.numbers[0])[0] in record
-        ):
+        has_puzzle = all(path[0] in record for path in (self.numbers[0], self.target) if path)
+        if has_puzzle and not any(map(_matters, new)):
             return self
         own = find_layout([record], replace(reading, wants_answer=False, answer_column=None))
         answers = self.answers
@@ -125,14 +119,14 @@ class Layout(NamedTuple):
                     "the row lacks a column that the others have; fill it in"
                 ) from None
             return own.puzzle(record, reading)
-        if (type(numbers) is not list or not numbers) and is_blank(numbers):
+        if is_blank(numbers):
             raise InputError("the row has no numbers; fill them in, or drop it")
-        if type(target) is not int and is_blank(target):
+        if is_blank(target):
             target = None
         if reading.may_have_decimal_commas:
-            _require_one_reading(numbers, None if reading.target is not None else target)
-            numbers = _without_decimal_commas(numbers)
-        if type(numbers) is str and target is not None and reading.target is None:
+            require_one_reading(numbers, None if reading.target is not None else target)
+            numbers = without_decimal_commas(numbers)
+        if isinstance(numbers, str) and target is not None and reading.target is None:
             _require_one_target(numbers, target)
         game = reading.game if self.rules is None else self.rules.game_of(record, reading.game)
         if self.ends_with_target:
@@ -168,12 +162,16 @@ class Layout(NamedTuple):
 
 
 def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
-    """Raises InputError, naming the columns and the option, rather than guess."""
+    """Raises InputError, naming the columns and the option, where there is any doubt."""
     columns = Columns(sample)
-    numbers = _find_numbers(columns, reading)
+    numbers = find_numbers(columns, reading.numbers_column, reading.game)
     rules = find_rule_columns(columns, numbers[0][:-1])
     ends_with_target = plain_name(reading.target_column) == LAST and LAST not in columns.by_name
-    target = None if ends_with_target else _find_target(columns, numbers[0], reading)
+    target = None
+    if reading.target_column is not None and not ends_with_target:
+        target = columns.named(reading.target_column, "`target_column`")
+    elif reading.target_column is None and reading.target is None:
+        target = find_target(columns, numbers[0])
     keys = frozenset(key for record in sample for key in record)
     layout = Layout(numbers, target, (), rules, False, ends_with_target, keys, _inner_keys(columns))
     if not (
@@ -194,30 +192,8 @@ def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
     def hand_of(record: Record) -> Hand:
         return layout.puzzle(record, reading).numbers
 
-    taken = [*numbers, *filter(None, [target]), *_outputs_that_are_targets(columns, numbers[0])]
+    taken = [*numbers, *filter(None, [target]), *outputs_that_are_targets(columns, numbers[0])]
     return layout._replace(answers=tuple(find_answers(columns, taken, hand_of)))
-
-
-def is_number_list(cell: object, game: Game) -> bool:
-    return len(_hand_in(cell, game)) > 1
-
-
-def is_plain_list(cell: object, game: Game) -> bool:
-    """Whether it lists whole numbers from 0, as scores, dates and coordinates seldom do."""
-    return len(hand := _hand_in(cell, game)) > 1 and are_plain(hand)
-
-
-def is_likely_hand(cell: object, game: Game) -> bool:
-    """Whether it lists numbers, and not measurements such as `[0.0, 0.5]` or `-1 -2`."""
-    hand, text = _hand_in(cell, game), str(cell)
-    has_whole = max(hand, default=0) >= 0 and text.count(".") < len(hand)
-    return len(hand) > 1 and (are_plain(hand) or has_whole or "/" in text)
-
-
-def _hand_in(cell: object, game: Game) -> Hand:
-    # A serial number such as 1234 is no hand, unless the game always writes its hands so.
-    game = game if game.splits_digits else game._replace(hand_size=None)
-    return attempt(partial(read_numbers, game=game), cell) or ()
 
 
 def _inner_keys(columns: Columns) -> tuple[tuple[KeyPath, frozenset[str]], ...]:
@@ -235,76 +211,10 @@ def _is_all_null(columns: Columns, path: KeyPath) -> bool:
 
 @lru_cache(maxsize=1024)
 def _matters(path: KeyPath) -> bool:
-    known = (*NUMBER_NAMES, *TARGET_NAMES, *_LONGER_TARGET_NAMES, *RULE_COLUMN_NAMES)
+    known = (*NUMBER_NAMES, *TARGET_NAMES, *LONGER_TARGET_NAMES, *RULE_COLUMN_NAMES)
     return role_of(path) in ("output", "chat") or any(
         name in known or NUMBERED_NAME.fullmatch(name) for name in map(plain_name, path)
     )
-
-
-def _find_numbers(columns: Columns, reading: Reading) -> tuple[KeyPath, ...]:
-    option, game = "`numbers_column`", reading.game
-    if (given := reading.numbers_column) is not None:
-        names = [given] if plain_name(given) in columns.by_name else given.split(",")
-        return tuple(columns.named(name, option) for name in names)
-    if columns.are_our_results:
-        return (("numbers",),)
-    named = columns.called(NUMBER_NAMES)
-    # A column called "puzzle" may as well hold a serial number.
-    lists = [path for path in named if any(is_number_list(c, game) for c in columns.cells(path))]
-    numbered = [path for path in columns.paths if NUMBERED_NAME.fullmatch(plain_name(path[-1]))]
-    lists = _without_measurements(columns, lists, game, has_numbered=bool(numbered))
-    with_copies = columns.called([plain_name(path[-1]) for path in numbered])
-    if numbered and (lists or with_copies != numbered):
-        raise columns.complaint("more than one place for the numbers", option)
-    if numbered:
-        siblings = [path for path in numbered if path[:-1] == numbered[0][:-1]]
-        return tuple(sorted(siblings, key=lambda path: int(plain_name(path[-1])[1:])))
-    # Numbers beside a range of targets are the settings of a generator, not a hand.
-    targets = columns.called(TARGET_NAMES)
-    ranges = {p[:-1] for p in targets if any(isinstance(c, list) for c in columns.cells(p))}
-    lists = [path for path in lists if path[:-1] not in ranges] or lists
-    path = columns.only(lists or named, partial(read_numbers, game=game), "numbers", option)
-    if path is None:
-        raise columns.complaint("no numbers", option)
-    return (path,)
-
-
-def _without_measurements(
-    columns: Columns, lists: list[KeyPath], game: Game, *, has_numbered: bool
-) -> list[KeyPath]:
-    """A column with no plain hand yields to one that has some, unless its name is the surer."""
-
-    def rank(path: KeyPath) -> int:
-        return next(at for at, name in enumerate(NUMBER_NAMES) if path in columns.called([name]))
-
-    plain = [path for path in lists if any(is_plain_list(c, game) for c in columns.cells(path))]
-    ranks = [*map(rank, plain), *[NUMBER_NAMES.index("nums")] * has_numbered]
-    return [p for p in lists if p in plain or rank(p) <= min(ranks, default=len(NUMBER_NAMES))]
-
-
-def _find_target(columns: Columns, numbers: KeyPath, reading: Reading) -> KeyPath | None:
-    if reading.target_column is not None:
-        return columns.named(reading.target_column, "`target_column`")
-    if reading.target is not None:
-        return None
-    if columns.are_our_results:
-        return ("target",)
-    found = columns.called(TARGET_NAMES) or _outputs_that_are_targets(columns, numbers)
-    found = found or columns.readable(columns.called(_LONGER_TARGET_NAMES), read_target)
-    return columns.only(found, read_target, "target", "`target_column`")
-
-
-def _outputs_that_are_targets(columns: Columns, numbers: KeyPath) -> list[KeyPath]:
-    """An `output` beside an `input` is the target if it mostly holds numbers."""
-    if plain_name(numbers[-1]) != "input" and not columns.are_our_results:
-        return []
-    return [
-        path
-        for path in columns.called(["output"])
-        if (path[:-1] == numbers[:-1] or columns.are_our_results)
-        and (cells := columns.cells(path))
-        and 2 * sum(attempt(read_target, cell) is not None for cell in cells) >= len(cells)
-    ]
 
 
 def _states_targets(columns: Columns, layout: Layout, reading: Reading) -> bool:
@@ -336,33 +246,3 @@ def _require_one_target(numbers: str, target: object) -> None:
         raise InputError(
             f"{quoted(numbers)} has another target than the column's {quoted(target)}; keep one"
         )
-
-
-def _without_decimal_commas(numbers: Any) -> Any:
-    """`0,5` in a cell of its own is a half. Among spaced numbers it may as well be two."""
-    if isinstance(numbers, list):
-        is_decimal = _DECIMAL_COMMA.fullmatch
-        return [c.replace(",", ".") if type(c) is str and is_decimal(c) else c for c in numbers]
-    if isinstance(numbers, str) and "," in numbers:
-        words = re.findall(r"[^\s;]+", numbers.partition("=")[0])
-        for word in filter(_DECIMAL_COMMA.fullmatch, words if len(words) > 1 else ()):
-            raise InputError(
-                f"{quoted(word)} could be one number or two; "
-                "write it with a point, or put a space after its comma"
-            )
-    return numbers
-
-
-def _require_one_reading(numbers: object, target: object) -> None:
-    """Where no comma separates the cells, `3,500` and `1.000` may each be thousands or decimals."""
-    if isinstance(numbers, str):
-        listed, _, stated = numbers.partition("=")
-        cells = [listed.replace(",", " "), stated, target]
-    else:
-        cells = [*numbers, target] if isinstance(numbers, list) else [target]
-    for cell in cells:
-        if isinstance(cell, str) and (doubtful := _TWO_READINGS.search(cell)):
-            raise InputError(
-                f"{quoted(doubtful[0])} could be thousands or a decimal; "
-                "write it with no separator, or as a fraction"
-            )

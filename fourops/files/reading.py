@@ -3,33 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fourops.files.columns import Record, plain_name
 from fourops.files.delimited import find_table, records
-from fourops.files.json_rows import members_of, parse_row
-from fourops.files.layout import LAST, NUMBER_NAMES, TARGET_NAMES, Layout, Reading, find_layout
-from fourops.files.row_rules import RULE_COLUMN_NAMES
+from fourops.files.json_document import ARRAY_OF_ROWS, document_rows
+from fourops.files.layout import LAST, Layout, Reading, find_layout
 from fourops.files.rows import TEXT, Row, checked_row
 from fourops.files.tables import table_rows
-from fourops.files.text import read_lines, require_decoded, suffix_of
+from fourops.files.text import read_lines, suffix_of
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.notation.puzzle_text import is_blank_line
 
 if TYPE_CHECKING:
-    from fourops.files.arrow import ArrowInput
+    from fourops.files.arrow_input import ArrowInput
 
 _SAMPLE = 100
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ARROW_SUFFIXES = (".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc")
 _EXCEL_SUFFIXES = (".xlsx", ".xlsm")
-_KEY = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*:\s*')
-_ARRAY_OF_ROWS = re.compile(r"\[\s*\{")
-_new_row = partial(tuple.__new__, Row)
 
 
 class Source(NamedTuple):
@@ -44,12 +39,12 @@ def open_source(path: Path, reading: Reading) -> Source:
     """Raises InputError now if the file as a whole is unreadable or ambiguous."""
     arrow = layout = None
     if path.is_dir() or suffix_of(path) in _ARROW_SUFFIXES:
-        from fourops.files.arrow import ArrowInput
+        from fourops.files.arrow_input import ArrowInput
 
         arrow = ArrowInput(path)
         rows = arrow.rows()
     elif suffix_of(path) in _EXCEL_SUFFIXES:
-        from fourops.files.excel import excel_rows
+        from fourops.files.excel_input import excel_rows
 
         rows, table = excel_rows(path, reading)
         numbers_column = table.numbers_column or reading.numbers_column
@@ -104,10 +99,11 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
             "or give `encoding`"
         )
     if suffix in _JSON_SUFFIXES or re.match(r'\[?\s*\{\s*"', start):
-        is_array_of_rows = _ARRAY_OF_ROWS.match(start)
+        is_array_of_rows = ARRAY_OF_ROWS.match(start)
         if not is_array_of_rows and (suffix in _JSON_SUFFIXES[1:] or _looks_like_json_lines(head)):
-            return _json_lines(lines), None, reading
-        return _json_document("".join(lines), reading), None, reading
+            rows = (Row(number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+            return rows, None, reading
+        return document_rows("".join(lines), reading), None, reading
     must_be_table = suffix in (".csv", ".tsv") or reading.numbers_column is not None
     if (found := find_table(head, reading, must_be_table)) is not None:
         table, separator = found
@@ -135,48 +131,3 @@ def _looks_like_json_lines(head: list[str]) -> bool:
     filled = [line for line in head if line.strip()]
     whole = [line[0] == "{" and line.rstrip().endswith("}") for line in filled]
     return sum(whole) > 1
-
-
-def _json_lines(lines: Iterable[str]) -> Iterator[Row]:
-    return (_new_row((at, line, None)) for at, line in enumerate(lines, 1) if not line.isspace())
-
-
-def _json_document(text: str, reading: Reading) -> Iterator[Row]:
-    """An array of rows, an object that holds one such array, or a single row."""
-    require_decoded(text)
-    start = len(text) - len(text.lstrip())
-    shared: Record = {}
-    if text.startswith("{", start):
-        start, shared = _start_of_rows(text, start)
-    if start == len(text):
-        return
-    spans = list(members_of(text, start)) if text[start] == "[" else [(start, len(text))]
-    line, counted = 1, 0
-    for begin, end in spans:
-        line, counted = line + text.count("\n", counted, begin), begin
-        row = Row(line, text[begin:end])
-        if shared and not reading.as_version_1:
-            columns, fault = row.columns()
-            row = Row(line, shared | columns, fault)
-        yield row
-
-
-def _start_of_rows(text: str, start: int) -> tuple[int, Record]:
-    """Where an object's array of rows opens, with the target and rules that it states for them all.
-
-    If the object is itself a row, where it opens.
-    """
-    keys = [(key, end) for at, end in members_of(text, start) if (key := _KEY.match(text, at))]
-    values = {key[1]: key.end() for key, _ in keys}
-    tables = [name for name, at in values.items() if _ARRAY_OF_ROWS.match(text, at)]
-    if not tables or any(plain_name(name) in NUMBER_NAMES for name in values.keys() - tables):
-        return start, {}
-    if len(tables) > 1:
-        names = " and ".join(map(quoted, tables))
-        raise InputError(f"{names} could each be the rows; save one as a file of its own")
-    shared = {
-        key[1]: parse_row(text[key.end() : end])[0]
-        for key, end in keys
-        if plain_name(key[1]) in (*TARGET_NAMES, *RULE_COLUMN_NAMES) and key[1] != tables[0]
-    }
-    return values[tables[0]], shared

@@ -1,5 +1,6 @@
 """Reads back the output of an interrupted batch, and checks that it belongs to this input."""
 
+import csv
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -7,13 +8,11 @@ from pathlib import Path
 from typing import IO
 
 from fourops.files.columns import Record
-from fourops.files.csv_cells import CsvError, csv_reader
+from fourops.files.csv_cells import next_cells
+from fourops.files.rendering import Format, Renderer
 from fourops.files.rows import Row
-from fourops.files.writing import Format, Renderer
+from fourops.files.stamping import STAMP, VERSION
 from fourops.models.errors import InputError, quoted
-
-STAMP = "resume"
-VERSION = 2
 
 _ROW_STARTS = (b'{"numbers":', b'{"status":', b'{"correct":')
 
@@ -24,10 +23,11 @@ class _ForeignFileError(Exception):
 
 def stored_version(path: Path, format: Format) -> int:
     """The version of the format in which an output was begun; today's if none was."""
-    with suppress(OSError, CsvError, _ForeignFileError), path.open("rb") as file:
+    with suppress(OSError, csv.Error, _ForeignFileError), path.open("rb") as file:
         if format == "csv":
             lines = (line.decode(errors="replace") for line in file if line.endswith(b"\n"))
-            return 1 if next(csv_reader(lines, strict=True), [])[-1:] == [STAMP] else VERSION
+            header = next_cells(csv.reader(lines, strict=True))
+            return 1 if header and header[-1] == STAMP else VERSION
         for stored, _ in _json_records(file):
             return 1 if str(stored.get(STAMP)).startswith("v1-") else VERSION
     return VERSION
@@ -110,13 +110,14 @@ def _csv_records(file: IO[bytes], renderers: list[Renderer]) -> Iterator[tuple[R
                 end += len(line)
                 yield line.decode(errors="replace")
 
+    reader = csv.reader(whole_lines(), strict=True)
     try:
-        for cells in csv_reader(whole_lines(), strict=True):
+        while (cells := next_cells(reader)) is not None:
             if len(cells) != len(names):
                 raise _ForeignFileError
             # A column of the user's called `correct` or `level` is not to be counted as ours.
             yield _as_record({n: c for n, c in zip(names, cells, strict=True) if n in own}), end
-    except CsvError:
+    except csv.Error:
         # At the very end, that is a row torn inside a quoted cell.
         if file.read(1):
             raise _ForeignFileError from None

@@ -82,7 +82,7 @@ def find_rule_columns(columns: Columns, beside: KeyPath) -> RuleColumns | None:
                     else:
                         ignored.append(path)
     if columns.are_our_results and "rules" in found:
-        # Ours are complete, but silent on a wider rule that a flag took from the row's game.
+        # Ours leave out a rule at its default, which the row's game must not then bring back.
         found.pop("game", None)
     if not found and not columns.are_our_results:
         found = _elsewhere(columns)
@@ -121,7 +121,7 @@ def _states_rules(cell: object) -> bool:
 
 def _hashable(stated: dict[str, Any]) -> _Stated:
     """`require`, `unary` and `length` may be lists."""
-    return tuple([(k, tuple(v) if type(v) is list else v) for k, v in stated.items()])
+    return tuple((k, tuple(v) if isinstance(v, list) else v) for k, v in stated.items())
 
 
 @lru_cache(maxsize=256)

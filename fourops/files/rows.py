@@ -22,23 +22,16 @@ class Row(NamedTuple):
     fault: str | None = None
 
     def columns(self) -> tuple[dict[str, Any], str | None]:
-        return columns_of(self.content, self.fault)
-
-
-def columns_of(
-    content: dict[str, Any] | str, fault: str | None
-) -> tuple[dict[str, Any], str | None]:
-    """The user's own columns, and what is wrong with the row, if anything."""
-    if not isinstance(content, str):
-        return content, fault
-    try:
-        if not content.isascii():
-            require_decoded(content)
-        item, fault = parse_row(content)
-    except InputError as error:
-        return {TEXT: content.rstrip("\r\n")}, str(error)
-    # A bare list or string is read as the numbers.
-    return item if isinstance(item, dict) else {"numbers": item}, fault
+        """The user's own columns, and what is wrong with the row, if anything."""
+        if not isinstance(self.content, str):
+            return self.content, self.fault
+        try:
+            require_decoded(self.content)
+            item, fault = parse_row(self.content)
+        except InputError as error:
+            return {TEXT: self.content.rstrip("\r\n")}, str(error)
+        # A bare list or string is read as the numbers.
+        return item if isinstance(item, dict) else {"numbers": item}, fault
 
 
 def checked_row(line: int, columns: dict[str, Any], text: str) -> Row:

@@ -1,35 +1,37 @@
-"""The bytes of a row that its resume stamp is a hash of. This is a stored format."""
+"""The stamp that ties an output row to its input row and to what was asked: a stored format."""
 
-from typing import Any
-
-import msgspec
+from hashlib import blake2b
+from typing import NamedTuple
 
 from fourops.files.columns import Record
-from fourops.files.writing import to_json
+from fourops.files.rendering import to_json
+from fourops.models.games import Game
+from fourops.models.rules import ALWAYS_STATED, RULES, Rules
 
-_encode = msgspec.json.encode
-_spaced = msgspec.json.format
-_DELETE = "\x7f"
-
-
-def stamped_form(columns: Record) -> bytes:
-    """What `json.dumps` writes. msgspec is far quicker, where it writes the same."""
-    if _is_written_alike(columns):
-        return _spaced(_encode(columns), indent=0)
-    return to_json(columns).encode()
+STAMP = "resume"
+VERSION = 2
 
 
-def _is_written_alike(value: Any) -> bool:
-    if type(value) is str:
-        return value.isascii() and _DELETE not in value
-    if type(value) is list:
-        for item in value:  # noqa: SIM110, as a generator is slow once compiled
-            if type(item) is not int and not _is_written_alike(item):
-                return False
-        return True
-    if type(value) is dict:
-        for key, item in value.items():
-            if not (type(key) is str and _is_written_alike(key) and _is_written_alike(item)):
-                return False
-        return True
-    return type(value) is int or type(value) is bool or value is None
+class Stamper(NamedTuple):
+    version: int
+    question: str
+    """What was asked of every row, as JSON."""
+
+    def stamp(self, columns: Record) -> str:
+        digest = blake2b((self.question + to_json(columns)).encode(), digest_size=8)
+        return f"v{self.version}-{digest.hexdigest()}"
+
+
+def stamped_rules(rules: Rules) -> list[object]:
+    """The values of the rules that are always stated, and then any others by name."""
+    others = rules.as_dict()
+    values = [others.pop(name) for name in ALWAYS_STATED]
+    return [*values, others] if others else values
+
+
+def stamped_overrides(game: Game) -> list[tuple[str, object]]:
+    """A whole `Rules` states them all, but its stamp must not change when a rule is added."""
+    if len(game.overrides) < len(RULES):
+        return list(game.overrides)
+    unsaid = [(rule.name, rule.default) for rule in RULES if rule.name not in ALWAYS_STATED]
+    return [override for override in game.overrides if override not in unsaid]

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fourops.files.columns import is_blank, plain_name
-from fourops.files.layout import (
+from fourops.files.layout import Reading
+from fourops.files.puzzle_columns import (
     NUMBER_NAMES,
     NUMBERED_NAME,
     TARGET_NAMES,
-    Reading,
     is_likely_hand,
     is_number_list,
     is_plain_list,
@@ -105,7 +105,7 @@ def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> It
         else:
             columns = dict(zip(names, [*cells, *[empty] * (len(names) - len(cells))], strict=False))
             extra = {str(at): c for at, c in enumerate(cells, 1) if at > len(names) and c != empty}
-            # In text, a further cell means that the row was cut in the wrong places.
+            # In text, a further cell means that the row was split wrongly.
             if has_header and text and not all(map(is_blank, extra.values())):
                 yield Row(line, columns | extra, _TOO_MANY_CELLS)
             else:

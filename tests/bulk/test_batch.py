@@ -1,135 +1,23 @@
-import csv
-import gzip
-import json
-import random
-import resource
-import shutil
-import signal
-import subprocess
+"""The tasks of `batch`, its flags, its summary and its workers."""
 
-import psutil
-import pyarrow as pa
-import pyarrow.parquet as pq
+import json
+
 import pytest
-from support import COMMAND, DATA, ENDLESS, cli, is_gone, json_lines, wait_until
+from batches import (
+    TABLE,
+    PipedBatch,
+    csv_rows,
+    lines,
+    untimed,
+)
+from support import (
+    DATA,
+    ENDLESS,
+    cli,
+    json_lines,
+)
 
 import fourops
-
-THREE = [
-    ([3, 3, 8, 8], "24", "solved"),
-    ([1, 1, 1, 1], "24", "unsolvable"),
-    ([1, 5, 11, 12], "24", "solved"),
-]
-TABLE = "name,numbers,target\nÄ,3 3 8 8,24\nB,1 1 1 1,24\nC,1 5 11 12,24\n"
-NESTED = [{"numbers": numbers, "target": 24} for numbers, _, _ in THREE]
-
-
-@pytest.fixture
-def run(tmp_path):
-    def batch(name, content, **options):
-        (path := tmp_path / name).write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-        fourops.batch(path, output=tmp_path / "out.jsonl", **options)
-        return json_lines((tmp_path / "out.jsonl").read_text())
-
-    return batch
-
-
-def verdicts(rows):
-    return [(row["numbers"], row["target"], row["status"]) for row in rows]
-
-
-def untimed(path):
-    rows = json_lines(path.read_text()) if path.suffix == ".jsonl" else csv_rows(path)
-    return [{key: value for key, value in row.items() if key != "seconds"} for row in rows]
-
-
-def csv_rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def many_rows(path, count):
-    chance = random.Random(1)
-    rows = (
-        {"nums": chance.sample(range(1, 100), 4), "target": chance.randrange(100)}
-        for _ in range(count)
-    )
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
-
-
-@pytest.mark.parametrize("path", sorted((DATA / "inputs").iterdir()), ids=lambda path: path.name)
-def test_every_layout_works_with_no_column_flags(run, path):
-    options = {"game": "24"} if path.stem == "no-target" else {}
-    rows = run(path.name, path.read_bytes(), **options)
-    assert verdicts(rows) == THREE
-    assert [row["row"] for row in rows] == [1, 2, 3]
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("semicolons.csv", TABLE.replace(",", ";")),
-        ("bars.CSV", TABLE.replace(",", "|").upper()),
-        ("padded.csv", TABLE.replace(",", " , ")),
-        ("mac.csv", TABLE.replace("\n", "\r")),
-        ("marked.csv", TABLE.encode("utf-8-sig")),
-        ("excel.txt", TABLE.replace(",", "\t").replace("\n", "\r\n").encode("utf-16")),
-        ("big-endian.csv", ("\ufeff" + TABLE).encode("utf-16-be")),
-        ("titled.csv", "sep=,\nPuzzles\nWeek 3, 2026\n,,\n" + TABLE + "\n,,\n"),
-        ("joined.csv", TABLE.replace("B,", "name,numbers,target\nB,")),
-        ("packed.csv.gz", gzip.compress(TABLE.encode())),
-        ("lines.json", "".join(json.dumps(row) + "\n" for row in NESTED)),
-        ("wrapped.json", json.dumps({"version": 1, "data": NESTED}, indent=2)),
-        ("array.jsonl", json.dumps(NESTED)),
-        ("no-suffix", "".join(json.dumps(row) + "\r\n\r\n" for row in NESTED).encode("utf-16")),
-        (
-            "mixed.jsonl",
-            '{"nums": [3,3,8,8], "target": 24}\n'
-            '{"cards": "A A A A", "Goal": "24"}\n{"numbers": "1 5 J Q = 24"}',
-        ),
-    ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
-)
-def test_files_as_people_save_them(run, name, content):
-    assert verdicts(run(name, content)) == THREE
-
-
-def test_another_encoding_is_named_and_can_be_given(run):
-    rows = run("old.csv", TABLE.encode("cp1252"))
-    assert "`encoding" in rows[0]["message"]
-    rows = run("old.csv", TABLE.encode("cp1252"), encoding="windows-1252")
-    assert (verdicts(rows), rows[0]["input"]["name"]) == (THREE, "Ä")
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        (
-            "a.csv",
-            "id,nums\n1,3 3 8 8 24\n",
-            r"no target in the columns 'id', 'nums'; give `target_column`",
-        ),
-        ("a.tsv", "3 3 8 8\t1\n", "no target"),
-        ("a.csv", "Zahlen;Ziel\n3 3 8 8;24\n", r"'Zahlen', 'Ziel'; give `numbers_column`"),
-        ("a.csv", "3,3,8,8,24\n", "`numbers_column`"),
-        ("a.csv", "nums,cards,target\n1 2,3 4,5\n", "'nums' and 'cards' could each be"),
-        ("a.csv", "nums,target,goal\n1 2,3,4\n", "`target_column`"),
-        ("a.csv", "nums,target,target\n1 2,3,4\n", "`target_column`"),
-        ("a.jsonl", '{"a": {"b": [1, 2]}}\n', r"no numbers in the columns 'a\.b'"),
-        ("a.json", '[{"nums": [1, 2], ', "not JSON"),
-        ("a.csv", "", "no puzzles"),
-        ("a.xls", "PK\x03\x04\0\0", "not text"),
-        ("a.xlsx", "PK\x03\x04\0\0", "not .xlsx"),
-        ("a.parquet", "PAR1", "not Parquet"),
-    ],
-)
-def test_an_ambiguous_file_gets_a_message_and_no_output(run, tmp_path, name, content, message):
-    with pytest.raises(fourops.InputError, match=message):
-        run(name, content)
-    assert not (tmp_path / "out.jsonl").exists()
 
 
 def test_column_flags(run):
@@ -216,25 +104,6 @@ def test_the_users_text_cannot_drive_the_terminal():
     assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
 
 
-def test_parquet_in_and_out(tmp_path):
-    table = pa.table(
-        {"reward": [{"truth": row} for row in NESTED], "id": pa.array([1, 2, None], pa.int8())}
-    )
-    pq.write_table(table, tmp_path / "a.parquet")
-    fourops.batch(tmp_path / "a.parquet", output=tmp_path / "out.parquet")
-    written = pq.read_table(tmp_path / "out.parquet")
-    assert verdicts(written.to_pylist()) == THREE
-    assert written.select(["reward", "id"]).equals(table)
-
-    rows = [{"nums": [3, 8], "target": 24, "id": 7}] * 100 + [
-        {"nums": "x", "target": 24, "id": "late"}
-    ]
-    (tmp_path / "a.json").write_text(json.dumps(rows))
-    fourops.batch(tmp_path / "a.json", output=tmp_path / "out.parquet")
-    first, *_, last = pq.read_table(tmp_path / "out.parquet").to_pylist()
-    assert (first["id"], json.loads(last["input.other"])) == (7, {"nums": "x", "id": "late"})
-
-
 def test_nothing_overwrites_its_own_input(tmp_path):
     (source := tmp_path / "a.csv").write_text(TABLE)
     (link := tmp_path / "link.csv").symlink_to(source)
@@ -245,84 +114,43 @@ def test_nothing_overwrites_its_own_input(tmp_path):
     assert source.read_text() == TABLE
 
 
-@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
-def test_resume_from_any_byte(tmp_path, suffix):
-    (source := tmp_path / "a.csv").write_text(TABLE + '"x\ny",8 8 3 3,24\nbad,?,1\n', "utf-8")
-    whole = fourops.batch(source, output=(output := tmp_path / f"out.{suffix}"))
-    data, expected = output.read_bytes(), untimed(output)
-    for length in [*range(0, len(data), 7), len(data) - 1, len(data)]:
-        output.write_bytes(data[:length])
-        summary = fourops.batch(source, output=output, resume=True)
-        assert untimed(output) == expected
-        assert (summary.rows, summary.errors, summary.duplicates) == (whole.rows, 1, 1)
-
-
-@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
-def test_resume_refuses_other_input_rules_or_files(tmp_path, suffix):
-    (source := tmp_path / "a.csv").write_text(TABLE, "utf-8")
-    fourops.batch(source, output=(output := tmp_path / f"out.{suffix}"))
-    data = output.read_bytes()
-    for content, options, stored in [
-        (TABLE, {"steps": "integer"}, data),
-        (TABLE, {"task": "count"}, data),
-        (TABLE, {"target": 10}, data),
-        (TABLE.replace("1 1 1 1", "1 1 1 2"), {}, data),
-        (TABLE[: TABLE.index("C")], {}, data),
-        (TABLE, {}, b"my notes"),
-        (TABLE, {}, b'{"numbers": [1, 2]}'),
-    ]:
-        source.write_text(content, "utf-8")
-        output.write_bytes(stored)
-        with pytest.raises(fourops.InputError, match="cannot resume"):
-            fourops.batch(source, output=output, resume=True, **options)
-        assert output.read_bytes() == stored
-
-
-@pytest.mark.parametrize("path", sorted((DATA / "stored").glob("batch-*")), ids=lambda p: p.name)
-def test_stored_output_still_resumes(tmp_path, path):
-    output = shutil.copy(path, tmp_path)
-    summary = fourops.batch(DATA / "inputs" / "spreadsheet.csv", output=output, resume=True)
-    assert (summary.resumed, summary.rows, summary.solved) == (2, 3, 2)
-
-
-def test_resume_after_a_kill_and_a_full_disk(tmp_path):
-    source, output = many_rows(tmp_path / "a.jsonl", 12_000), tmp_path / "out.jsonl"
-    fourops.batch(source, output=tmp_path / "whole.jsonl", jobs=1)
-
-    full = cli(
-        "batch",
-        source,
-        "--output",
-        output,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
-    )
-    assert (full.returncode, "--resume" in full.stderr) == (3, True)
-
-    with subprocess.Popen(
-        [*COMMAND, "batch", source, "--output", output, "--resume", "--jobs", "2"]
-    ) as process:
-        workers = wait_until(psutil.Process(process.pid).children)
-        size = output.stat().st_size
-        wait_until(lambda: output.stat().st_size > size)
-        process.send_signal(signal.SIGKILL)
-    wait_until(lambda: all(map(is_gone, workers)), seconds=20)
-
-    summary = fourops.batch(source, output=output, resume=True, jobs=2)
-    assert 0 < summary.resumed < summary.rows == 12_000
-    assert untimed(output) == untimed(tmp_path / "whole.jsonl")
-
-
 def test_a_killed_local_worker_is_replaced(tmp_path):
-    source, output = many_rows(tmp_path / "a.jsonl", 8000), tmp_path / "out.jsonl"
-    with subprocess.Popen(
-        [*COMMAND, "batch", source, "--output", output, "--jobs", "2"]
-    ) as process:
-        wait_until(psutil.Process(process.pid).children)[0].kill()
-    assert (process.returncode, len(untimed(output))) == (0, 8000)
+    with PipedBatch("--output", output := tmp_path / "out.jsonl", "--jobs", "2") as batch:
+        killed = batch.feed_until(batch.workers)
+        for worker in killed:
+            worker.kill()
+        batch.feed_until(lambda: set(batch.workers()) - set(killed))
+    assert (batch.returncode, len(untimed(output))) == (0, batch.rows_fed)
 
 
-def test_a_long_cell_is_read_without_changing_the_hosts_limit(run):
-    note = "x" * 2_100_000
-    (row,) = run("a.csv", f'nums,target,note\n3 8,24,"{note}\n{note}"\n')
-    assert row["input"]["note"] == f"{note}\n{note}"
-    assert csv.field_size_limit() == 131_072
+def test_repeats_and_overlap(tmp_path, run):
+    (other := tmp_path / "other.txt").write_text("1 2 3\n12 0.5 24\n")
+    hands = [["1/2", 12], [12, 0.5], ["-1/2", 12], ["1/2", 12], ["1/2", 12]]
+    rules = [None, None, None, {"magnitude": 5}, {"max_brackets": 5}]
+    rows = ({"nums": n, "target": 24, "rules": r} for n, r in zip(hands, rules, strict=True))
+    rows = run("a.jsonl", lines(*rows), against=other, require=12)
+    assert [row["duplicate_of"] for row in rows] == [None, 1, None, None, None]
+    assert [row["also_in"] for row in rows] == [2, 2, None, 2, 2]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_rating_a_file_and_resuming(tmp_path, format):
+    hands = ["1 2 3 4", "3 3 8 8", "1 1 1 1", "1 2 3 4 5 6 7", "4 3 2 1"]
+    rows = ({"nums": hand, "level": 3, "correct": True, "set": hand[0]} for hand in hands)
+    (source := tmp_path / "a.jsonl").write_text(lines(*rows))
+    output = tmp_path / f"b.{format}"
+    options = {"output": output, "task": "rate", "target": 24, "group_by": "set"}
+    whole = fourops.batch(source, **options)
+    assert (whole.solved, whole.unsolvable, whole.errors, whole.duplicates) == (3, 1, 1, 1)
+    easy, hard = fourops.rate(hands[0], 24), fourops.rate(hands[1], 24)
+    levels = dict.fromkeys("12345", 0) | {str(easy.level): 2, str(hard.level): 1}
+    assert (whole.levels, whole.groups["3"]["levels"][str(hard.level)]) == (levels, 1)
+    output.write_bytes(output.read_bytes()[:-30])
+    resumed = fourops.batch(source, resume=True, **options)
+    assert (resumed.resumed, resumed.levels, resumed.groups) == (4, levels, whole.groups)
+    if format == "csv":
+        row = csv_rows(output)[1]
+        assert (row["solution"], json.loads(row["steps"])) == (hard.solution, list(hard.steps))
+    else:
+        row = json_lines(output.read_text())[1]
+        assert row | hard.as_dict() | {"seconds": row["seconds"]} == row

@@ -6,9 +6,9 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from bulk.test_batch import many_rows, untimed
+from batches import PipedBatch, many_rows, untimed
 from distributed import Client
-from support import COMMAND, DATA, cli, wait_until
+from support import DATA, cli, wait_until
 
 import fourops
 
@@ -46,17 +46,13 @@ def cluster(tmp_path):
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_rows(tmp_path, cluster):
     address, workers = cluster
-    source = many_rows(tmp_path / "a.jsonl", 10_000)
     local, remote = tmp_path / "local.jsonl", tmp_path / "remote.jsonl"
-    fourops.batch(source, output=local)
-
-    with subprocess.Popen(
-        [*COMMAND, "batch", source, "--output", remote, "--scheduler", address]
-    ) as run:
-        wait_until(lambda: remote.exists() and remote.stat().st_size > 100_000)
+    with PipedBatch("--output", remote, "--scheduler", address) as batch:
+        batch.feed_until(lambda: remote.exists() and remote.stat().st_size > 100_000)
         workers[0].kill()
-        assert remote.stat().st_size < 0.9 * local.stat().st_size
-    assert run.returncode == 0
+        batch.feed(2000)
+    assert batch.returncode == 0
+    fourops.batch(many_rows(tmp_path / "a.jsonl", batch.rows_fed), output=local)
     assert untimed(remote) == untimed(local)
     assert fourops.sweep(game="make10", scheduler=address).solvable == 552
 

@@ -4,25 +4,13 @@ import json
 
 import pandas as pd
 import pytest
-from bulk.test_batch import run, verdicts
+from batches import FORMATS, lines, read_back, verdicts
 from support import cli, json_lines
 
 import fourops
 
-__all__ = ["run"]
-
-FORMATS = ["jsonl", "csv", "xlsx", "parquet", "arrow"]
 PUZZLE = {"nums": [1, 2, 3, 4], "target": 24}
 SUMS = {"rules": {"ops": "+-"}}
-
-
-def lines(*rows):
-    return "".join(json.dumps(row) + "\n" for row in rows)
-
-
-def read_back(path, **options):
-    summary = fourops.batch(path, output=(output := path.parent / "again.jsonl"), **options)
-    return json_lines(output.read_text()), summary
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -1,17 +1,12 @@
-"""Parquet and Arrow files in and out, through PyArrow."""
+"""Reads Parquet and Arrow files, through PyArrow."""
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from shutil import copyfile
-from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import Any
 
 from fourops.files.floats import HalfFloat, SingleFloat
 from fourops.files.rows import Row, unique_names
-from fourops.files.writing import Kind, Renderer, as_text
 from fourops.models.errors import InputError, quoted
 
 try:
@@ -21,16 +16,6 @@ except ImportError:
     raise InputError.missing_extra("Parquet or Arrow", "parquet") from None
 
 _ROWS_READ = 2000
-_ROWS_IN_A_GROUP = 20_000
-_TYPES = {
-    "int": pa.int64(),
-    "float": pa.float64(),
-    "bool": pa.bool_(),
-    "text": pa.string(),
-    "ints": pa.list_(pa.int64()),
-    "json": pa.string(),
-}
-_TEXTS = pa.list_(pa.string())
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _NARROW_FLOATS = {pa.float32(): SingleFloat, pa.float16(): HalfFloat}
 _NOT_FOR_PYTHON = (ValueError, OverflowError, pa.ArrowException)
@@ -164,112 +149,3 @@ def _with_narrow_floats(values: list[Any], kind: Any) -> list[Any]:
                 for value, cell in zip(present, cells, strict=True):
                     value[field.name] = cell
     return values
-
-
-@contextmanager
-def arrow_output(
-    file: IO[bytes], renderer: Renderer, source: ArrowInput | None
-) -> Iterator[Callable[[list[list[Any]]], None]]:
-    """The columns of an Arrow source are read again, and passed on as they are."""
-    kinds = renderer.columns
-    fields = [pa.field(name, _TYPES[kind]) for name, kind in kinds.items()]
-    schema = pa.schema(fields) if source is None else _after_the_users(fields, source, renderer)
-    passed = iter(()) if source is None else source.batches(_ROWS_IN_A_GROUP)
-    batch = next(passed, None)
-    waiting: list[list[Any]] = []
-
-    def write_group(length: int) -> None:
-        nonlocal batch
-        arrays = list(map(_as_array, kinds.values(), zip(*waiting[:length], strict=True)))
-        users = [] if batch is None else batch.slice(0, length).columns
-        del waiting[:length]
-        writer.write([*users, *arrays])
-        batch = next(passed, None)
-
-    def append(rows: list[list[Any]]) -> None:
-        waiting.extend(rows)
-        while len(waiting) >= (length := _ROWS_IN_A_GROUP if batch is None else len(batch)):
-            write_group(length)
-
-    with closing(_Writer(file, schema, is_parquet=renderer.format == "parquet")) as writer:
-        try:
-            yield append
-        finally:
-            if waiting:
-                write_group(len(waiting))
-
-
-class _Writer:
-    """Hands are lists of integers, unless one has a fraction. Then all are lists of text."""
-
-    def __init__(self, file: IO[bytes], schema: Any, *, is_parquet: bool) -> None:
-        self._file, self._schema, self._is_parquet = file, schema, is_parquet
-        self._writer: Any = None
-
-    def write(self, arrays: list[Any]) -> None:
-        for at, array in enumerate(arrays):
-            field = self._schema.field(at)
-            if (field.type, array.type) == (_TYPES["ints"], _TEXTS):
-                self._schema = self._schema.set(at, field.with_type(_TEXTS))
-                if self._writer is not None:
-                    self._write_again()
-        self._append(arrays)
-
-    def close(self) -> None:
-        (self._writer or self._open()).close()
-
-    def _open(self) -> Any:
-        return (pq.ParquetWriter if self._is_parquet else pa.ipc.new_file)(self._file, self._schema)
-
-    def _append(self, arrays: list[Any]) -> None:
-        self._writer = self._writer or self._open()
-        # This casts each array to its type in the schema.
-        self._writer.write_table(pa.Table.from_arrays(arrays, schema=self._schema))
-
-    def _write_again(self) -> None:
-        """The first fraction has come late, and a file has one schema."""
-        self._writer.close()
-        self._writer = None
-        self._file.flush()
-        path = Path(self._file.name)
-        with TemporaryDirectory() as folder:
-            earlier = ArrowInput(copyfile(path, Path(folder, path.name)))
-            self._file.seek(0)
-            self._file.truncate()
-            for batch in earlier.batches(_ROWS_IN_A_GROUP):
-                self._append(batch.columns)
-
-
-def _as_array(kind: Kind, cells: tuple[Any, ...]) -> Any:
-    if kind in ("json", "text"):
-        cells = tuple(
-            None if cell is None else as_text(cell).encode(errors="backslashreplace")
-            for cell in cells
-        )
-    elif kind == "ints" and not {int}.issuperset(map(type, chain(*filter(None, cells)))):
-        return pa.array([cell and list(map(str, cell)) for cell in cells], _TEXTS)
-    return pa.array(cells, _TYPES[kind])
-
-
-def _after_the_users(fields: list[Any], source: ArrowInput, renderer: Renderer) -> Any:
-    renamed = {name: renderer.column_for(name) for name in source.names}
-    users = [
-        field.with_name(name) for field, name in zip(source.schema, renamed.values(), strict=True)
-    ]
-    if renderer.format == "arrow":
-        # An Arrow file holds one dictionary for a column, and the source may have many.
-        users = [
-            f.with_type(f.type.value_type) if pa.types.is_dictionary(f.type) else f for f in users
-        ]
-    metadata = dict(source.schema.metadata or {})
-    # It lists the columns, and would now leave ours out.
-    metadata.pop(b"huggingface", None)
-    if (pandas := source.schema.pandas_metadata) is not None:
-        index = pandas["index_columns"]
-        for column in pandas["columns"]:
-            if (old := column["field_name"]) != renamed.get(old, old):
-                column["field_name"] = renamed[old]
-                column["name"] = column["name"] if old in index else renamed[old]
-        pandas["index_columns"] = [renamed.get(n, n) if isinstance(n, str) else n for n in index]
-        metadata[b"pandas"] = json.dumps(pandas).encode()
-    return pa.schema([*users, *fields], metadata)

@@ -1,35 +1,27 @@
-"""Excel workbooks in and out, through openpyxl."""
+"""Reads Excel workbooks, through openpyxl."""
 
-import math
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from fourops.files.columns import is_blank
 from fourops.files.layout import Reading
 from fourops.files.rows import Row
 from fourops.files.tables import Cells, Table, find_header, headerless_table, table_rows
-from fourops.files.writing import Renderer, as_text
 from fourops.models.errors import InputError, quoted
 
 try:
     import openpyxl
-    from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils.escape import unescape
 except ImportError:
     raise InputError.missing_extra("an .xlsx file", "excel") from None
 
 _HEAD = 100
-_MOST_ROWS = 1_048_576
-_LONGEST_CELL = 32_767
-_LARGEST_NUMBER = 10**15
-
 _TYPED_ARITHMETIC = re.compile(r"=[-+*/^()\d. ]+")
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def excel_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Table]:
@@ -53,47 +45,6 @@ def excel_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Table]:
     (title,) = rivals
     table = tables.get(title) or headerless_table(heads[title], reading)
     return table_rows(_records(path, title), table, empty=None), table
-
-
-@contextmanager
-def excel_output(file: IO[bytes], renderer: Renderer) -> Iterator[Callable[[list[Any]], None]]:
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("results")
-    written = 0
-
-    def as_cell(value: Any) -> Any:
-        if value is None or isinstance(value, bool):
-            return value
-        if isinstance(value, float):
-            return float(value) if math.isfinite(value) else None
-        if isinstance(value, int) and abs(value) < _LARGEST_NUMBER:
-            return value
-        text = as_text(value).encode(errors="backslashreplace").decode()
-        text = _NEEDS_ESCAPE.sub(lambda sign: f"_x{ord(sign[0]):04X}_", text)
-        if len(text) > _LONGEST_CELL:
-            raise _past_limit(f"row {written} has a cell of over {_LONGEST_CELL:,} characters")
-        cell = WriteOnlyCell(sheet, text)
-        # Else text that begins with = would be a formula.
-        cell.data_type = "s"
-        return cell
-
-    def append(rows: list[Any]) -> None:
-        nonlocal written
-        for row in rows:
-            if written == _MOST_ROWS:
-                raise _past_limit(f"there are over {_MOST_ROWS - 1:,} rows")
-            sheet.append(list(map(as_cell, row)))
-            written += 1
-
-    try:
-        append([list(renderer.columns)])
-        yield append
-    finally:
-        book.save(file)
-
-
-def _past_limit(what: str) -> InputError:
-    return InputError(f"{what}, which .xlsx cannot hold; write .csv, .jsonl or .parquet")
 
 
 @contextmanager
@@ -128,7 +79,7 @@ def _records(path: Path, title: str) -> Any:
         for line, row in rows(data_only=False):
             saved = row
             if any(cell.data_type == "f" for cell in row):
-                saved = next(cells for at, cells in chain(saved_rows) if at == line)
+                saved = next(cells for at, cells in saved_rows if at == line)
             cells = list(map(_value, row, saved))
             while cells and is_blank(cells[-1]):
                 cells.pop()

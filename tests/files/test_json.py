@@ -1,4 +1,4 @@
-"""The quick ways to read and to stamp a row give what the standard library gives."""
+"""Rows of JSON."""
 
 import json
 
@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fourops.files.json_rows import parse_row
-from fourops.files.stamping import stamped_form
 
 texts = st.text(st.characters(max_codepoint=0x80)) | st.text(st.characters(exclude_categories=()))
 integers = st.integers() | st.integers(-(10**30), 10**30)
@@ -17,17 +16,6 @@ values = st.recursive(
     max_leaves=6,
 )
 rows = st.dictionaries(texts, values, max_size=3)
-
-
-@given(rows)
-def test_a_stamp_is_made_of_what_json_writes(row):
-    assert stamped_form(row) == json.dumps(row).encode()
-
-
-def test_every_ascii_character_is_stamped_as_json_writes_it():
-    for code in range(128):
-        row = {chr(code): [chr(code), {}, [], -(10**40)]}
-        assert stamped_form(row) == json.dumps(row).encode()
 
 
 @given(rows)
@@ -41,3 +29,8 @@ def test_a_row_is_read_as_json_reads_it(row):
 )
 def test_a_key_given_twice_is_noticed(text):
     assert "given twice" in parse_row(text)[1]
+
+
+def test_nan_is_null_beside_a_lone_surrogate(run):
+    rows = run("a.jsonl", '{"nums": [3, 8], "target": 24, "x": NaN, "y": "\\ud800"}\n' * 2)
+    assert [(row["input"]["x"], row["input"]["y"]) for row in rows] == [(None, "\ud800")] * 2

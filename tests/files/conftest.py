@@ -1,0 +1,3 @@
+from batches import run
+
+__all__ = ["run"]

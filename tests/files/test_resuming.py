@@ -1,0 +1,145 @@
+"""Output that was cut short is finished, and any other is left alone."""
+
+import csv
+import hashlib
+import resource
+import shutil
+import signal
+
+import pytest
+from batches import (
+    TABLE,
+    PipedBatch,
+    csv_rows,
+    lines,
+    many_rows,
+    untimed,
+)
+from support import (
+    DATA,
+    cli,
+    is_gone,
+    json_lines,
+    wait_until,
+)
+
+import fourops
+from fourops.files.stamping import Stamper
+
+TASKS = {
+    "solve": {},
+    "count": {"task": "count"},
+    "closest": {"closest": True},
+    "check": {"task": "check"},
+}
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+def test_resume_from_any_byte(tmp_path, suffix):
+    (source := tmp_path / "a.csv").write_text(TABLE + '"x\ny",8 8 3 3,24\nbad,?,1\n', "utf-8")
+    whole = fourops.batch(source, output=(output := tmp_path / f"out.{suffix}"))
+    data, expected = output.read_bytes(), untimed(output)
+    for length in [*range(0, len(data), 7), len(data) - 1, len(data)]:
+        output.write_bytes(data[:length])
+        summary = fourops.batch(source, output=output, resume=True)
+        assert untimed(output) == expected
+        assert (summary.rows, summary.errors, summary.duplicates) == (whole.rows, 1, 1)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+def test_resume_refuses_other_input_rules_or_files(tmp_path, suffix):
+    (source := tmp_path / "a.csv").write_text(TABLE, "utf-8")
+    fourops.batch(source, output=(output := tmp_path / f"out.{suffix}"))
+    data = output.read_bytes()
+    for content, options, stored in [
+        (TABLE, {"steps": "integer"}, data),
+        (TABLE, {"task": "count"}, data),
+        (TABLE, {"target": 10}, data),
+        (TABLE.replace("1 1 1 1", "1 1 1 2"), {}, data),
+        (TABLE[: TABLE.index("C")], {}, data),
+        (TABLE, {}, b"my notes"),
+        (TABLE, {}, b'{"numbers": [1, 2]}'),
+    ]:
+        source.write_text(content, "utf-8")
+        output.write_bytes(stored)
+        with pytest.raises(fourops.InputError, match="cannot resume"):
+            fourops.batch(source, output=output, resume=True, **options)
+        assert output.read_bytes() == stored
+
+
+@pytest.mark.parametrize("path", sorted((DATA / "stored").glob("batch-*")), ids=lambda p: p.name)
+def test_stored_output_still_resumes(tmp_path, path):
+    output = shutil.copy(path, tmp_path)
+    summary = fourops.batch(DATA / "inputs" / "spreadsheet.csv", output=output, resume=True)
+    assert (summary.resumed, summary.rows, summary.solved) == (2, 3, 2)
+
+
+@pytest.mark.parametrize(
+    "path", sorted((DATA / "stored" / "tasks").glob("*-v*")), ids=lambda path: path.name
+)
+def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path):
+    source, data = path.with_name("input.csv"), path.read_bytes()
+    options = {"resume": True, **TASKS[path.name.partition("-")[0]]}
+    output = tmp_path / path.name
+    for length in range(0, len(data), 41):
+        output.write_bytes(data[:length])
+        summary = fourops.batch(source, output=output, **options)
+        assert (summary.rows, summary.errors, summary.duplicates) == (5, 1, 1)
+        rows = csv_rows(output) if path.suffix == ".csv" else json_lines(output.read_text())
+        assert [int(row["row"]) for row in rows] == [1, 2, 3, 4, 5]
+        if path.suffix == ".csv":
+            with output.open(newline="", encoding="utf-8") as file:
+                assert len(set(map(len, csv.reader(file)))) == 1
+        assert fourops.batch(source, output=output, **options).resumed == 5
+    shutil.copy(path, output)
+    summary = fourops.batch(source, output=output, **options)
+    assert (summary.resumed, output.read_bytes()) == (5, data)
+    assert bool(summary.warnings) == (path.stem == "check-v1")
+
+
+def test_stamps_tell_rules_apart(run):
+    def stamp(**options):
+        row = {"nums": [3, 8], "target": 24, "rules": {"use": "any"}}
+        return run("a.jsonl", lines(row), **options)[0]["resume"]
+
+    # Stored output has these, so a new rule must not change them.
+    assert (stamp(), stamp(rules=fourops.Rules(concat=True))) == (
+        "v2-3037c9beaff0b70b",
+        "v2-932aa8e0db76f6b4",
+    )
+    others = [{"magnitude": 5}, {"max_brackets": 5}, {}]
+    others += [{"rules": fourops.Rules(**rule)} for rule in others] + [{"unary": "none"}]
+    assert len({stamp(**options) for options in others}) == len(others)
+
+
+def test_a_stamp_hashes_the_row_as_json_writes_it():
+    row = {"é\x7f": [1e22, 0.1, float("nan"), -(10**40), None, True, {}], "": "\ud800"}
+    written = rb'{"\u00e9\u007f": [1e+22, 0.1, NaN, -1%b, null, true, {}], "": "\ud800"}'
+    digest = hashlib.blake2b(b"[]" + written % (b"0" * 40), digest_size=8)
+    assert Stamper(2, "[]").stamp(row) == f"v2-{digest.hexdigest()}"
+
+
+def test_resume_after_a_kill_and_a_full_disk(tmp_path):
+    source, output = many_rows(tmp_path / "a.jsonl", 500), tmp_path / "out.jsonl"
+    full = cli(
+        "batch",
+        source,
+        "--output",
+        output,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+    )
+    assert (full.returncode, "--resume" in full.stderr) == (3, True)
+
+    with PipedBatch("--output", output, "--resume", "--jobs", "2") as batch:
+        workers = batch.feed_until(batch.workers)
+        size = output.stat().st_size
+        batch.feed_until(lambda: output.stat().st_size > size)
+        batch.kill()
+    assert batch.returncode == -signal.SIGKILL
+    wait_until(lambda: all(map(is_gone, workers)))
+
+    rows = batch.rows_fed + 100
+    fourops.batch(many_rows(source, rows), output=tmp_path / "whole.jsonl", jobs=1)
+    summary = fourops.batch(source, output=output, resume=True, jobs=2)
+    assert 0 < summary.resumed < summary.rows == rows
+    assert untimed(output) == untimed(tmp_path / "whole.jsonl")
