@@ -58,12 +58,12 @@ def test_a_sweep_on_a_solver_and_into_csv(tmp_path):
 
 
 def test_an_unfinished_sweep_says_so():
-    done = cli("sweep --cards 101..101 --size 12 --target 1000000000000000003/7 --timeout 0.01")
+    done = cli("sweep --cards 101..101 --size 12 --target 1000000000000000003/7 --timeout 1e-9")
     assert (done.returncode, "1 unknown" in done.stdout) == (3, True)
 
 
 def test_unknowns_are_said_first():
-    done = cli("sweep --cards 101..101 --size 20 --target 1000000000000000003/7 --timeout 0.01")
+    done = cli("sweep --cards 101..101 --size 20 --target 1000000000000000003/7 --timeout 1e-9")
     assert done.stdout.startswith("1 unknown; 0 of the other 0 solvable")
 
 
@@ -127,7 +127,7 @@ def test_a_vast_deck_deals_at_once_and_a_small_one_refuses():
     assert (done.returncode, done.stdout, "too few" in done.stderr) == (2, "", True)
 
 
-def test_seeds_deal_what_the_first_release_dealt():
+def test_seeds_deal_what_is_stored():
     for stored in json_lines((DATA / "stored" / "generate-v1.jsonl").read_text()):
         rows = [result.as_dict() for result in fourops.generate(**stored["options"])]
         assert [[row["numbers"], row["target"], row["status"]] for row in rows] == stored["dealt"]
@@ -255,9 +255,17 @@ def test_a_hopeless_request_to_a_vast_deck_ends(monkeypatch):
     "rules",
     [{"ops": "+-*/^"}, {"unary": "factorial"}, {"use": "any", "require": 3}, {"stock": "+*"}],
 )
-def test_decks_under_wider_rules(rules):
+def test_a_sweep_and_a_deal_agree_under_each_rule(rules):
     deck = {"cards": "1..4", "size": 3, "targets": "8..9", **rules}
     swept = fourops.sweep(**deck, rate=True)
     assert 0 < sum(swept.levels) == fourops.sweep(**deck).solvable < swept.puzzles
     dealt = fourops.generate(swept.solvable, **deck, level="1..5", seed=1)
     assert Counter(each.level for each in dealt) == Counter(dict(enumerate(swept.levels, 1)))
+
+
+def test_a_file_to_exclude_may_lack_a_required_number(tmp_path):
+    (other := tmp_path / "other.txt").write_text("1/2 6 = 3\n1 1 = 3\n1 3 = 3\n")
+    deck = {"cards": "1,2,3", "size": 2, "target": 3, "require": 1, "seed": 1}
+    assert [dealt.numbers for dealt in fourops.generate(1, exclude=[other], **deck)] == [(1, 2)]
+    with pytest.raises(fourops.InputError, match="1 of 2"):
+        fourops.generate(2, exclude=[other], **deck)

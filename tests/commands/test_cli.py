@@ -3,10 +3,14 @@ import pty
 import signal
 import subprocess
 import sys
+from contextlib import suppress
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from support import COMMAND, DATA, ENDLESS, cli, json_lines, wait_until
+
+from fourops.cli import run
 
 HEAVY = {"z3", "ortools", "numpy", "rich", "pyarrow", "matplotlib", "distributed"}
 
@@ -58,11 +62,10 @@ def test_json():
         ("solve 1 2 --target -1/2 --negation --backend search", 0, "-1/2 = -1/2"),
         ("solve 1 1 1 1 24 --closest", 0, "closest: 4, off by 20"),
         ("solve 0 0 1 --ops / --closest", 1, "no solution"),
-        ("count 1 2 3 4 5 6 7 8 9 10 = 7 --timeout 1", 3, "so far: out of time"),
         (f"solve {ENDLESS} --timeout 0.2", 3, "unknown: out of time"),
         (f"prove {ENDLESS} --timeout 0.2", 3, "unknown: out of time"),
         ("reach 1 2 3 4", 0, "first missing: 29"),
-        ("reach 1 2 3 4 5 6 7 8 9 --timeout 0.2", 3, "unknown"),
+        ("reach 1 2 3 4 5 6 7 8 9 --timeout 1e-9", 3, "unknown"),
         ("prove --game 24 1234 --backend search", 1, "1 2 3 4 -> 24"),
         ("check -1+5*5 1 5 5 24 --negation", 0, "correct"),
         ("check 7*7/2*1 1 2 7 7 24", 1, "wrong_value: it makes 49/2, not 24"),
@@ -73,6 +76,18 @@ def test_json():
 def test_exit_codes(command, code, text):
     done = cli(command)
     assert (done.returncode, text in done.stdout) == (code, True), done.stdout + done.stderr
+
+
+def test_a_count_that_runs_out_of_time_says_how_far_it_came(monkeypatch, capsys):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr("fourops.runtime.budget.time", clock)
+
+    def spend_the_time(*_):
+        clock.monotonic = lambda: 1000
+
+    monkeypatch.setattr("fourops.display.results.show_solution", spend_the_time)
+    assert run(["count", "1 2 3 4 5 6 7 8 = 7", "--backend", "search"]) == 3
+    assert "so far: out of time" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -128,19 +143,20 @@ def test_the_quiz_on_z3():
     assert (done.returncode, done.stdout.count("solved (z3")) == (0, 26)
 
 
-def on_a_terminal(arguments, typed=b""):
+def on_a_terminal(arguments, typed=b"", until=None):
+    """What it shows by its end, or up to the text `until`, at which it is killed."""
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen([*COMMAND, *arguments.split()], env=environment, **streams):
+    with subprocess.Popen([*COMMAND, *arguments.split()], env=environment, **streams) as process:
         os.close(theirs)
         os.write(ours, typed)
         shown = b""
-        try:
+        with suppress(OSError):
             while piece := os.read(ours, 4096):
                 shown += piece
-        except OSError:
-            pass
+                if until is not None and until.encode() in shown:
+                    process.kill()
     os.close(ours)
     return shown.decode()
 
@@ -148,7 +164,7 @@ def on_a_terminal(arguments, typed=b""):
 def test_a_terminal_gets_a_prompt_and_progress():
     assert "puzzle> " in (shown := on_a_terminal("solve --backend search", b"3 8 24\n\x04"))
     assert "3*8 = 24" in shown
-    assert "0 solutions" in on_a_terminal(f"count {ENDLESS} --negation --timeout 3")
+    assert "0 solutions" in on_a_terminal(f"count {ENDLESS} --negation", until="0 solutions")
 
 
 def test_a_closed_pipe_ends_it_quietly():

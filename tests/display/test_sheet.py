@@ -55,6 +55,14 @@ def test_the_rules_are_in_plain_words():
         ({"unary": "sqrt"}, "must come out exact"),
         ({"decimal": "repeating"}, "may repeat"),
         ({"use": "repeat"}, "Write from 1 to 12 numbers."),
+        (
+            {"use": "repeat", "concat": True},
+            "from 1 to 12 numbers, counting each one that you join",
+        ),
+        ({"use": "repeat", "concat": True}, "5 and 5 make 55"),
+        ({"concat": True, "length": 2}, "Write exactly 2 numbers."),
+        ({"unary": "double-factorial"}, "7!! = 7 × 5 × 3 × 1"),
+        ({"unary": "double-factorial"}, "more than 18 digits"),
         ({"require": [2, "1/2"]}, "must use 1/2 and 2."),
         ({"length": 1}, "Write exactly 1 number."),
         ({"left_to_right": True}, "pocket calculator"),
@@ -62,7 +70,7 @@ def test_the_rules_are_in_plain_words():
         ({"max_brackets": 1}, "at most 1 pair of brackets"),
     ],
 )
-def test_the_wider_rules_are_in_plain_words(rules, words):
+def test_each_rule_has_its_sentence(rules, words):
     assert " ".join(plain_rules(fourops.Rules(**rules))).count(words) == 1
 
 

@@ -1,4 +1,4 @@
-"""Worker processes as a program meets them. Killing them is in test_compare and test_batch."""
+"""Worker processes as a program meets them. The tests of `compare` and `batch` kill them."""
 
 import subprocess
 import sys
