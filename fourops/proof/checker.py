@@ -247,7 +247,7 @@ RULES_1: dict[str, Any] = {
     "concat": (True, False),
     "negation": (True, False),
 }
-# Version 1 stands for the first value of each rule that it lacks.
+# A version stands for the first value of each rule that it lacks.
 RULES_2 = RULES_1 | {
     "use": ("all", "any", "repeat"),
     "ops": subsets("+-*/^", ""),
@@ -318,8 +318,8 @@ class Checker:
     def __init__(self, certificate: Any, tick: Tick) -> None:
         require(type(certificate) is dict and certificate.get("format") == FORMAT, "no certificate")
         self.version = certificate.get("version")
-        shown = self.version if isinstance(self.version, int | float) else "missing"
-        require(shown in VERSIONS, f"its format version is {shown!s:.20}, not 1 to {max(VERSIONS)}")
+        complaint = f"its format version is {self.version!r:.20}, not 1 to {max(VERSIONS)}"
+        require(self.version in VERSIONS, complaint)
         version = VERSIONS[self.version]
         self.tick = tick
         self.read_rules(certificate["rules"])
@@ -374,9 +374,8 @@ class Checker:
     def part(self, kind: str, minus: bool, numbers: Numbers, length: int = 0) -> Part:
         if kind == "base":  # It would need brackets to take a minus.
             return Part("number", False, numbers, length)
-        if kind == "factor" and "^" not in self.rules["ops"]:
-            kind = "number"
-        if len(numbers) == 1 and not self.unary:
+        is_alone = len(numbers) == 1 and not self.unary
+        if is_alone or (kind == "factor" and "^" not in self.rules["ops"]):
             kind = "number"
         return Part(kind, minus, numbers, length)
 
@@ -434,9 +433,8 @@ class Checker:
     def rules_out(self, part: Part, value: Value) -> bool:
         """Whether the claims say that the part cannot make the value."""
         made = self.makes.get(part)
-        if made is not None and value not in made:
-            return True
-        if made is None and value in self.avoids.get(part, ()):
+        is_excluded = value in self.avoids.get(part, ()) if made is None else value not in made
+        if is_excluded:
             return True
         if self.has_only_whole_numbers and value != ZERO and not self.is_step(value):
             return True  # Neither a step nor a written number, which is whole and not negative.
@@ -479,7 +477,8 @@ class Checker:
                 needs = find_other(result, known)
                 if needs is not None:
                     for need in needs:
-                        require(need is None or self.rules_out(other, need), complaint)
+                        if need is not None and not self.rules_out(other, need):
+                            raise RejectedError(complaint)
                     continue
                 # Endlessly many might do, as in 0*x or 1^x, so try each that the side makes.
                 require(other in self.makes, complaint)
@@ -595,8 +594,8 @@ def read(file: BufferedReader, on_read: Callable[[int], None] = lambda size: Non
         containers = data.count(b"[") + data.count(b"{")
         require(containers <= MOST_CONTAINERS, f"it has over {MOST_CONTAINERS} arrays and objects")
         return json.loads(data)
-    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
-        raise RejectedError("it is cut off, or is not JSON, plain or gzipped") from None
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise RejectedError(f"it is cut off, or is not JSON, plain or gzipped: {error}") from None
 
 
 def main(arguments: list[str]) -> int:

@@ -204,6 +204,12 @@ def test_a_proof_under_one_rule_is_none_under_a_looser(numbers, target, honest, 
         # The other side would need a base past the magnitude, or a negative base or exponent.
         ([400, HALF], 20, {"ops": "^", "magnitude": 2}, {"number 1/2": "1/2", "number 400": "400"}),
         ([400, HALF], 20, {"ops": "^", "magnitude": 2, "order": "fixed"}, {"number 1/2": "1/2"}),
+        (
+            [9, 9, Fraction(1, 9)],
+            9,
+            {"ops": "^", "order": "fixed"},
+            {"number 9": "9", "number 1/9": "1/9", "any 9 1/9": ""},
+        ),
         ([-3, 2], 9, {"ops": "^", "order": "fixed"}, {"number 2": "2"}),
         ([2, -1], HALF, {"ops": "^", "order": "fixed"}, {"number 2": "2"}),
         # The listed side hides the other, which has no set.

@@ -39,6 +39,8 @@ def test_damaged_files_are_refused(tmp_path):
         ("cut.json", text[:-20], "cut off"),
         ("cut.json.gz", gzip.compress(text)[:-20], "cut off"),
         ("deep.json", b"[" * 100_000, "over 100 arrays"),
+        ("comma.json", b'{\n"version": 1,}', "line 2"),
+        ("text.json", json.dumps(good | {"version": "1"}).encode(), "version is '1'"),
         ("list.json", b"[]", "no certificate"),
         ("future.json", json.dumps(good | {"version": 99}).encode(), "version is 99"),
         ("typed.json", json.dumps(good | {"makes": [1]}).encode(), "wrong type"),
