@@ -15,13 +15,12 @@ _CHANGE_OF_DEPTH = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 def parse_row(text: str) -> tuple[Any, str | None]:
     """The item, and its fault if it has one. Raises InputError if it cannot be read at all."""
-    faults = []
+    repeated: list[str] = []
 
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
-        for key, value in pairs:
-            if value is not members[key] and value != members[key]:
-                faults.append(f"the key {quoted(key)} is given twice; keep one")
+        if len(members) < len(pairs):
+            repeated.extend(k for k, v in pairs if v is not members[k] and v != members[k])
         return members
 
     openings = text.count("[") + text.count("{")
@@ -32,7 +31,7 @@ def parse_row(text: str) -> tuple[Any, str | None]:
     except (ValueError, RecursionError) as error:
         why = getattr(error, "msg", "too large")
         raise InputError(f"the line is not JSON ({why}); mend or drop it") from None
-    return item, faults[0] if faults else None
+    return item, f"the key {quoted(repeated[0])} is given twice; keep one" if repeated else None
 
 
 def members_of(text: str, start: int) -> Iterator[tuple[int, int]]:
