@@ -8,6 +8,7 @@ from itertools import count, groupby, islice
 from fourops.backends.search_backend import SearchBackend
 from fourops.frontend.task import Task
 from fourops.models.errors import SolverError, UnfinishedError, UnsupportedError
+from fourops.models.language import language_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.result import Reach
 from fourops.models.rules import Rules
@@ -72,7 +73,7 @@ def settles_ranges_at_once(size: int, rules: Rules, targets: range, task: Task) 
 
 def shares_work_among_hands(size: int, rules: Rules) -> bool:
     """Whether `made_targets` is best given many hands at a time. Threads then run side by side."""
-    return is_small(size, rules) and kernels_take(rules)
+    return is_small(size, rules) and kernels_take(language_of(rules))
 
 
 def made_targets(

@@ -29,8 +29,8 @@ def spells(given: Hand, written: Sequence[Leaf], rules: Rules, *, in_order: bool
         return _spells_by_joining(given, written, rules, in_order)
     if rules.use == "all" and len(written) != len(given):
         return False
-    used = [_without_point(n) if isinstance(n, DecimalNumber) else n for n in written]
-    unused: list[Number | None] = list(given)
+    used = written if rules.decimal == "none" else list(map(_without_point, written))
+    unused: list[Leaf | None] = list(given)
     for number in used:
         if number not in unused:
             return False
@@ -98,7 +98,9 @@ def _digits_of(number: Leaf) -> str:
     return str(number) if is_plain(number) else f"({number})"
 
 
-def _without_point(number: DecimalNumber) -> int | None:
+def _without_point(number: Leaf) -> Number | None:
+    if not isinstance(number, DecimalNumber):
+        return number
     digits = _digits_of(number)
     return None if digits.startswith("0") and digits != "0" else int(digits)
 

@@ -2,10 +2,9 @@
 
 from functools import lru_cache
 
-from fourops.models.language import language_of
+from fourops.models.language import Language
 from fourops.models.laws import Law
-from fourops.models.puzzle import Hand, are_plain
-from fourops.models.rules import Rules
+from fourops.models.puzzle import Hand
 from fourops.models.support import Support
 from fourops.runtime.budget import Budget
 from fourops.search.exhaustive import ExhaustiveSearch
@@ -47,21 +46,21 @@ class _MissingKernelsNotice:
 _notice = _MissingKernelsNotice()
 
 
-def kernels_take(rules: Rules, numbers: Hand = ()) -> bool:
-    return HAS_KERNELS and _suits_kernels(rules, are_plain(numbers))
+def kernels_take(language: Language) -> bool:
+    return HAS_KERNELS and _suits_kernels(language)
+
+
+def exhaustive_search_for(hand: Hand, language: Language, budget: Budget) -> ExhaustiveSearch:
+    """The hand is sorted, unless its order is fixed."""
+    if kernels_take(language):
+        return CompiledSearch(hand, language, budget)
+    search = PlainSearch(hand, language.rules, budget, pooled=can_pool(language.rules))
+    if _suits_kernels(language):
+        search.tables.on_effort = _notice.add
+    return search
 
 
 @lru_cache(maxsize=64)
-def _suits_kernels(rules: Rules, has_plain_numbers: bool) -> bool:
-    is_known = has_plain_numbers and _KERNELS_SUPPORT.lacks(rules) is None
-    return is_known and language_of(rules).keeps(_KERNELS_NEED)
-
-
-def exhaustive_search_for(hand: Hand, rules: Rules, budget: Budget) -> ExhaustiveSearch:
-    """The hand is sorted, unless its order is fixed."""
-    if kernels_take(rules, hand):
-        return CompiledSearch(hand, rules, budget)
-    search = PlainSearch(hand, rules, budget, pooled=can_pool(rules))
-    if _suits_kernels(rules, are_plain(hand)):
-        search.tables.on_effort = _notice.add
-    return search
+def _suits_kernels(language: Language) -> bool:
+    is_known = language.has_plain_numbers and _KERNELS_SUPPORT.lacks(language.rules) is None
+    return is_known and language.keeps(_KERNELS_NEED)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from fourops.models.expression import Expression
+from fourops.models.language import Language
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget, usable_cores
@@ -34,21 +35,19 @@ class _AbandonedError(Exception):
 
 
 class TableCaches:
-    """The cache for the rules last asked about. A full one is replaced by an empty one."""
+    """The cache for the language last asked about. A full one is replaced by an empty one."""
 
     def __init__(self, most_bytes: int, most_numbers: int | None = None) -> None:
         self._most_bytes = most_bytes
         self._most_numbers = most_numbers
-        self._latest: tuple[Rules, TableCache] | None = None
+        self._latest: tuple[Language, TableCache] | None = None
 
-    def cache_for(self, rules: Rules) -> TableCache:
-        latest = self._latest
-        if latest is None or latest[1].is_full or latest[0] != rules:
+    def cache_for(self, language: Language) -> TableCache:
+        latest, rules = self._latest, language.rules
+        if latest is None or latest[0] is not language or latest[1].is_full:
             most_numbers = self._most_numbers or tabulated_at_once(rules.whole)
-            latest = self._latest = (
-                rules,
-                TableCache(rules, most_numbers, self._most_bytes, Budget()),
-            )
+            cache = TableCache(rules, most_numbers, self._most_bytes, Budget())
+            latest = self._latest = language, cache
         return latest[1]
 
 
@@ -58,15 +57,15 @@ _SHARED_CACHES = TableCaches(most_bytes=32 << 20)
 
 class CompiledSearch:
     def __init__(
-        self, hand: Hand, rules: Rules, budget: Budget, caches: TableCaches | None = None
+        self, hand: Hand, language: Language, budget: Budget, caches: TableCaches | None = None
     ) -> None:
         """The hand is sorted, unless its order is fixed."""
         self._hand = hand
-        self._rules = rules
+        self._rules = language.rules
         self._budget = budget
-        self._plan = _plan_for(hand, rules, budget)
-        cache = (caches or _SHARED_CACHES).cache_for(rules)
-        self._tables = Tables(self._plan, hand, rules, budget, cache)
+        self._plan = _plan_for(hand, language, budget)
+        cache = (caches or _SHARED_CACHES).cache_for(language)
+        self._tables = Tables(self._plan, hand, self._rules, budget, cache)
 
     @property
     def effort(self) -> int:
@@ -125,16 +124,16 @@ def _first_of(solutions: Iterable[Expression | None]) -> Expression | None:
     return next((solution for solution in solutions if solution is not None), None)
 
 
-def _plan_for(hand: Hand, rules: Rules, budget: Budget) -> Plan:
+def _plan_for(hand: Hand, language: Language, budget: Budget) -> Plan:
     pattern = tuple(map(hand.index, hand))
     if len(hand) <= _MOST_NUMBERS_IN_A_KEPT_PLAN:
-        return _kept_plan(pattern, rules)
-    return _new_plan(pattern, rules, budget)
+        return _kept_plan(pattern, language)
+    return _new_plan(pattern, language.rules, budget)
 
 
 @lru_cache(maxsize=512)
-def _kept_plan(pattern: Hand, rules: Rules) -> Plan:
-    return _new_plan(pattern, rules, Budget())
+def _kept_plan(pattern: Hand, language: Language) -> Plan:
+    return _new_plan(pattern, language.rules, Budget())
 
 
 def _new_plan(pattern: Hand, rules: Rules, budget: Budget) -> Plan:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from itertools import chain
 
 from fourops.models.errors import UnfinishedError
-from fourops.models.puzzle import Hand, are_plain
+from fourops.models.language import Language, language_of
+from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 from fourops.search.choosing import exhaustive_search_for, kernels_take
@@ -21,8 +23,9 @@ def targets_made_by(
 
     The hands have one size. `budget_for` gives a new budget for so many of them.
     """
-    search_for: Callable[[Hand, Rules, Budget], ExhaustiveSearch] = exhaustive_search_for
-    if kernels_take(rules) and all(map(are_plain, hands)):
+    language = language_of(rules, set(chain.from_iterable(hands)))
+    search_for: Callable[[Hand, Language, Budget], ExhaustiveSearch] = exhaustive_search_for
+    if kernels_take(language):
         from fourops.search.compiled import CompiledSearch, TableCaches, countdown
 
         budget = budget_for(len(hands))
@@ -36,7 +39,7 @@ def targets_made_by(
         flags = None
         with (
             suppress(UnfinishedError, MemoryError),
-            closing(search_for(hand, rules, budget_for(1))) as search,
+            closing(search_for(hand, language, budget_for(1))) as search,
         ):
             flags = search.made_targets(targets)
         yield flags

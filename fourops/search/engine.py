@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from fourops.models.expression import Expression
-from fourops.models.language import language_of
+from fourops.models.language import Language, language_of
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
@@ -50,9 +51,8 @@ class Search:
         self._rules = rules
         self._budget = budget
         self._is_small = is_small(len(numbers), rules)
-        self._language = language_of(rules_once_chosen(rules), numbers)
-        """That of one choice of the numbers."""
-        self._has_shortcuts = can_descend(self._language) and not can_pool(rules)
+        self._language = language_of(rules, numbers)
+        self._has_shortcuts = _has_shortcuts(self._language)
         """Without them, all choices of numbers are searched together, and share their tables."""
         self._narrower: Search | None = None
         if not self._has_shortcuts:
@@ -154,11 +154,11 @@ class Search:
 
     def _whole_hand(self) -> ExhaustiveSearch:
         if self._exhaustive is None:
-            self._exhaustive = self._exhaustive_search(self._hand, self._rules)
+            self._exhaustive = self._exhaustive_search(self._hand, self._language)
         return self._exhaustive
 
-    def _exhaustive_search(self, hand: Hand, rules: Rules) -> ExhaustiveSearch:
-        search = exhaustive_search_for(hand, rules, self._budget)
+    def _exhaustive_search(self, hand: Hand, language: Language) -> ExhaustiveSearch:
+        search = exhaustive_search_for(hand, language, self._budget)
         self._used_kernels = type(search) is not PlainSearch
         return search
 
@@ -192,7 +192,7 @@ class Search:
             for solution in islice(self._descents_over(hand, target), tries):
                 if solution is not None:
                     return solution, len(hand)
-        search = self._exhaustive_search(hand, rules)
+        search = self._exhaustive_search(hand, language_of(rules, hand))
         try:
             return search.first(target) if small else search.first_of_large_hand(target)
         finally:
@@ -207,6 +207,14 @@ class Search:
     def _endless_descents(self, target: Fraction) -> Iterator[Expression]:
         """For a hand with more solutions than could ever be listed. The budget ends it."""
         return (found for found in self._descents_over(self._hand, target) if found is not None)
+
+
+@lru_cache(maxsize=64)
+def _has_shortcuts(language: Language) -> bool:
+    """Whether each choice of the numbers can be taken alone, with bounds and descents."""
+    rules = language.rules
+    of_one_choice = language_of(rules_once_chosen(rules))
+    return language.has_plain_numbers and can_descend(of_one_choice) and not can_pool(rules)
 
 
 def is_small(size: int, rules: Rules) -> bool:

@@ -10,6 +10,7 @@ import pytest
 
 import fourops
 from fourops.models.distinct import class_key
+from fourops.models.language import language_of
 from fourops.models.legality import violation
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget
@@ -53,7 +54,7 @@ def random_puzzles(seed, count, cards, most, **fixed):
 
 
 def kernels_on(puzzle):
-    return compiled.CompiledSearch(puzzle.numbers, puzzle.rules, Budget())
+    return compiled.CompiledSearch(puzzle.numbers, puzzle.language, Budget())
 
 
 seeded = pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_hands_that_share_tables_reach_what_they_do_alone():
         caches, targets = compiled.TableCaches(5000, size), range(chance.choice([-9, 1]), 200)
         for hand in hands:
             alone = PlainSearch(hand, rules, Budget()).made_targets(targets)
-            search = compiled.CompiledSearch(hand, rules, Budget(), caches)
+            search = compiled.CompiledSearch(hand, language_of(rules), Budget(), caches)
             assert search.made_targets(targets) == alone
 
 

@@ -95,7 +95,8 @@ def test_a_large_hand_makes_no_value_that_a_step_may_not_give(numbers, rules):
 @pytest.mark.parametrize("rules", [{}, {"left_to_right": True}, {"ops": "-^", "negation": True}])
 def test_numbers_that_repeat_share_their_tables(rules):
     hand, rules = (2, 3, 10), fourops.Rules(use="repeat", length="2..5", **rules)
-    apart, shared = PlainSearch(hand, rules, Budget()), exhaustive_search_for(hand, rules, Budget())
+    apart = PlainSearch(hand, rules, Budget())
+    shared = exhaustive_search_for(hand, language_of(rules), Budget())
     assert set(shared.values(only_whole=False)) == set(apart.values(only_whole=False))
     assert shared.effort < apart.effort
     for target in map(Fraction, (0, 1, 17, "-1/2")):
