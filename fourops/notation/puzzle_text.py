@@ -41,6 +41,7 @@ _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,](\d{1,30}))?[eE]([-+]?\d{1,3})")
 _WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_LIST = re.compile(r"[-+]?\d{1,3}(?:,[1-9]\d{0,2})+")
 _RATIONAL = re.compile(r"[-+]?(?:\d+/\d+|\d+\.?\d*|\.\d+)")
 _SIGNED = re.compile(r"[-+]?(?:\d{1,99}(?:/\d{1,99})?|\d{0,99}\.\d{1,99})")
 # `1.500` is fifteen hundred in much of the world, and nobody needs its 0 for one and a half.
@@ -104,6 +105,13 @@ def takes_last_as_target(numbers: Numbers | None, target: Target | None, game: G
     if target is not None or game.target is not None:
         return False
     return not isinstance(numbers, str) or _items_and_target(numbers)[1] is None
+
+
+def listed_in_target(text: str, target: Target | None) -> list[int]:
+    """The numbers that a target such as `101,103,107`, which is read as one, may be meant as."""
+    stated = _items_and_target(text)[1] if target is None else target
+    typed = strip_comment(str(stated)).removeprefix("=")
+    return list(map(int, typed.split(","))) if _LIST.fullmatch(typed) else []
 
 
 def read_hand(numbers: Numbers | None, game: Game) -> Hand:
@@ -203,7 +211,7 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
         listed, target = _round_a_colon(listed)
         equals = ":"
     words = listed.split()
-    for word in words if "," in listed else ():
+    for word in words:
         if _THOUSANDS.fullmatch(word.rstrip(",")) and (len(words) > 1 or ",0" in word):
             raise InputError(
                 f"{quoted(word)} could be one number or several; "

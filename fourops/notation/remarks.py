@@ -2,7 +2,7 @@
 
 from fourops.models.games import Game
 from fourops.models.puzzle import Hand
-from fourops.notation.puzzle_text import Target, read_puzzle, takes_last_as_target
+from fourops.notation.puzzle_text import Target, listed_in_target, read_puzzle, takes_last_as_target
 
 
 def remark_on_puzzle(text: str, target: Target | None, game: Game) -> str | None:
@@ -11,6 +11,11 @@ def remark_on_puzzle(text: str, target: Target | None, game: Game) -> str | None
         return (
             f"the game deals {game.hand_size} numbers, so the target may be missing; "
             f"{puzzle.target} was taken for it"
+        )
+    if listed := listed_in_target(text, target):
+        return (
+            f"the target was read as one number, {puzzle.target}; "
+            f"for several, use reach --targets {min(listed)}..{max(listed)}"
         )
     return remark_on_hand(puzzle.numbers)
 
