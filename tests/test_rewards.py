@@ -1,5 +1,6 @@
 import json
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -60,3 +61,13 @@ def test_a_missing_puzzle_raises_instead_of_scoring_zero():
         trl_reward(["3*8"], nums=[[3, 8, 24]])
     with pytest.raises(fourops.InputError, match="no numbers"):
         compute_score("countdown", "3*8", 24)
+
+
+def test_the_rewards_take_powers_factorials_and_fractions():
+    row = {"numbers": [["1/2", -4]] * 2, "target": [16] * 2, "rules": [{"ops": "^"}, None]}
+    assert trl_reward(["(1/2)^(-4)"] * 2, **row) == [1.0, 0.0]
+    truth = {"numbers": [1, 3], "target": 24}
+    assert compute_score("", "(1+3)!", truth, unary="factorial") == 1.0
+    assert compute_score("", "(1+3)!", truth | {"rules": {"unary": ["factorial"]}}) == 1.0
+    reward = make_reward("trl", game="four-fours")
+    assert reward(["44/4.4"], nums=[[4] * 4], target=[Fraction(10)]) == [1.0]

@@ -9,8 +9,8 @@ from fourops.files.columns import Columns, KeyPath, Record, attempt, dotted, is_
 from fourops.grading.chats import is_chat, text_of, unpacked
 from fourops.models.errors import quoted
 from fourops.models.puzzle import Hand, Number
-from fourops.notation.parser import plain_signs
 from fourops.notation.puzzle_text import read_target
+from fourops.notation.tokens import plain_signs
 
 Role = Literal["output", "chat", "unmarked", "reference", "question"]
 

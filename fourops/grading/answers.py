@@ -8,12 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fourops.grading.chats import text_of, unpacked
-from fourops.grading.equations import EQUALS, grade_expression, read_sides, with_stated
+from fourops.grading.equations import EQUALS, read_sides, with_stated
 from fourops.grading.passages import grade_passage, last_lines, lines_of, lone_value
 from fourops.grading.places import (
     Label,
     Marked,
-    closing_tag,
     field_after,
     last_box,
     last_labels,
@@ -22,10 +21,13 @@ from fourops.grading.places import (
 )
 from fourops.grading.prose import pieces_of
 from fourops.grading.remarks import is_operand, result_sentence
+from fourops.grading.short import grade_short
 from fourops.grading.verdict import Check, Extract, Place, unreadable
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse_common, plain_signs
+from fourops.notation.parser import MOST_CHARACTERS, Parsed
+from fourops.notation.readings import whole_number
+from fourops.notation.tokens import plain_signs
 
 LONGEST_TEXT = 1_000_000
 _MOST_RESULTS_PASSED = 3
@@ -44,21 +46,18 @@ _WANTED = {
 
 def grade(answer: object, puzzle: Puzzle, extract: Extract | None = None) -> Check:
     """`answer` is text, chat messages, or a list of steps."""
-    text = answer if type(answer) is str else text_of(answer, puzzle)
+    text = text_of(answer, puzzle)
     if text is None:
         return unreadable("the answer is not text, chat messages or a list of steps")
     if len(text) > LONGEST_TEXT:
         return unreadable(f"the text is over {LONGEST_TEXT:,} characters long")
-    if "<" in text:
-        inside = closing_tag(text) if extract in (None, "tag") else None
-        if inside and (common := parse_common(inside)) is not None:
-            return grade_expression(common[0], common[1], puzzle, "tag")
-    elif extract is None and (common := parse_common(text)) is not None:
-        return grade_expression(common[0], common[1], puzzle)
+    if (check := grade_short(text, puzzle, extract)) is not None:
+        return check
     text = text_of(unpacked(text), puzzle) or text
     said, unfinished = without_thoughts(plain_signs(text).replace("’", "'"))
-    tag = last_tag(unfinished) if unfinished else None
-    tag = Marked("", tag.inside, "") if tag else last_tag(said) if "<" in said else None
+    # In a thought that is never closed, nothing round the tag counts.
+    tag = last_tag(unfinished)
+    tag = last_tag(said) if tag is None else Marked("", tag.inside, "")
     try:
         if tag is not None and extract in (None, "tag"):
             return _with_context(_Finder(puzzle, None).grade(tag.inside), tag, "tag", puzzle)
@@ -76,9 +75,7 @@ class _Finder:
         self._results_passed = 0
 
     def grade(self, text: str) -> Check:
-        if self._extract is None and (common := parse_common(text)) is not None:
-            return grade_expression(*common, self._puzzle)
-        if self._extract in (None, "box") and "\\boxed" in text and (box := last_box(text)):
+        if self._extract in (None, "box") and (box := last_box(text)):
             return self._grade_box(box)
         if self._extract in (None, "label") and _WORDS.search(text):
             for label in last_labels(text):
@@ -130,7 +127,7 @@ class _Finder:
         if (check.correct and not is_equated) or self._results_passed == _MOST_RESULTS_PASSED:
             return check
         result = lone_value(place.inside, self._puzzle)
-        if result is None or (check.correct and not isinstance(result.expression, int)):
+        if result is None or (check.correct and whole_number(result.expression) is None):
             return check
         # The place holds only a result, as in `3*8 = \boxed{24}`, so the answer is before it.
         self._results_passed += 1
@@ -169,17 +166,17 @@ def _stated_round(place: Marked, puzzle: Puzzle) -> list[Parsed]:
     """The results that the text round a place states for it."""
     stated: list[Parsed] = []
     before, after = place.before[-_NEARBY:], place.after
-    wider = not puzzle.is_basic
     with suppress(InputError):
-        pieces = pieces_of(before.rpartition("\n")[2] + " 1", wider=wider) if "=" in before else []
+        pieces = pieces_of(before.rpartition("\n")[2] + " 1") if "=" in before else []
         if pieces and len(sides := EQUALS.split(pieces[-1].math)) > 1 and sides[-1].strip() == "1":
             is_equated = pieces[-1].math.rstrip("1 ").endswith("=")
-            stated += read_sides(sides[-2], wider=wider) if is_equated else []
+            if is_equated:
+                stated += read_sides(sides[-2])
     with suppress(InputError):
         # A stand-in for the answer lets "which is 25" be read as it is after any expression.
-        sides = EQUALS.split(pieces_of(lines_of("1" + after[:_NEARBY])[0], wider=wider)[0].math)
+        sides = EQUALS.split(pieces_of(lines_of("1" + after[:_NEARBY])[0])[0].math)
         if sides[0].strip() == "1" and len(sides) > 1:
-            stated += read_sides("=".join(["0", *sides[1:]]), wider=wider)[1:]
+            stated += read_sides("=".join(["0", *sides[1:]]))[1:]
     stated += result_sentence(after)
     later = _RESULT_FIELD.findall(after[:MOST_CHARACTERS])[:1]
     # An earlier field counts only within the same object.
@@ -187,7 +184,9 @@ def _stated_round(place: Marked, puzzle: Puzzle) -> list[Parsed]:
     if "}" not in fields and '"result"' in fields:
         later += _RESULT_FIELD.findall(fields[fields.index('"result"') :])[:1]
     with suppress(InputError):
-        later += [box.inside] if (box := last_box(after)) else []
+        if box := last_box(after):
+            later.append(box.inside)
     for label in last_labels(after)[:1]:
-        later += lines_of(after[label.end :][:_NEARBY])[:1] if label.is_firm else []
+        if label.is_firm:
+            later += lines_of(after[label.end :][:_NEARBY])[:1]
     return stated + [value for text in later if (value := lone_value(text, puzzle)) is not None]

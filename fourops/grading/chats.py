@@ -9,11 +9,13 @@ from typing import Any
 
 from fourops.grading.equations import read_sides, size_of
 from fourops.grading.prose import pieces_of
+from fourops.grading.steps import may_go_on
 from fourops.grading.values import value_of
 from fourops.models.errors import InputError
 from fourops.models.expression import Expression, Negation, Operation, Unary, leaves
 from fourops.models.puzzle import Puzzle
-from fourops.notation.readings import spelled_value
+from fourops.notation.parser import Parsed
+from fourops.notation.readings import spelled_value, whole_number
 
 _LONGEST_STEP = 300
 _MOST_STEPS = 100
@@ -64,7 +66,7 @@ def samples_of(answer: object, puzzle: Puzzle) -> list[Any] | None:
 
 def unpacked(cell: object) -> object:
     """A list that a table holds as text, in JSON or as Python prints it."""
-    if isinstance(cell, str) and "[" in cell[:10] and _WRITTEN_LIST.match(cell):
+    if isinstance(cell, str) and _WRITTEN_LIST.match(cell):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
@@ -102,27 +104,34 @@ def _is_working(items: list[Any] | tuple[Any, ...], puzzle: Puzzle) -> bool:
     if not 1 < len(items) <= _MOST_STEPS:
         return False
     results: set[object] = set()
-    goes_on, wider = False, not puzzle.is_basic
+    goes_on = False
     is_closed = isinstance(items[-1], str) and _CLOSING_ITEM.match(items[-1])
     for item in items[:-1] if is_closed else items:
         if not isinstance(item, str) or len(item) > _LONGEST_STEP or "<" in item or "=" not in item:
             return False
         try:
-            pieces = pieces_of(item, may_be_listed=True, wider=wider)
+            pieces = pieces_of(item, may_be_listed=True)
             (equation,) = (piece for piece in pieces if piece.is_equation)
-            work, *_, result = read_sides(equation.math, wider=wider)
+            work, *_, result = read_sides(equation.math)
         except (InputError, ValueError):
             return False
-        # Under the wider rules, a step may take the whole of a short hand and yet not be the last.
-        is_whole = size_of([work]) >= len(puzzle.numbers)
-        if not results and is_whole and (not wider or _operands_in(work.expression) > 2):
+        if not results and _is_whole_answer(work, puzzle):
             return False
         value = value_of(result)
         taken = leaves(work.expression)
-        goes_on |= not results.isdisjoint(taken)
-        results.add(None if value is None else abs(value.numerator))
-        results.update(leaves(result.expression)[:1] if wider else ())
+        goes_on |= any(number in results or whole_number(number) in results for number in taken)
+        if value is not None:
+            results.add(abs(value.numerator))
+        results.update(leaves(result.expression)[:1])
     return goes_on
+
+
+def _is_whole_answer(work: Parsed, puzzle: Puzzle) -> bool:
+    if size_of(work) < len(puzzle.numbers):
+        return False
+    # One step may have as many numbers as a short hand, as `1/2*4` has, and yet not be the last.
+    may_be_a_step = may_go_on(puzzle.rules) or not puzzle.language.has_plain_numbers
+    return not may_be_a_step or _operands_in(work.expression) > 2
 
 
 def _operands_in(node: Expression) -> int:

@@ -8,17 +8,19 @@ from functools import lru_cache
 from typing import get_args
 
 from fourops.grading.values import is_lone_value, is_vast, value_of
-from fourops.grading.verdict import Check, Place, on_expression
+from fourops.grading.verdict import Check, Place
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import DecimalNumber, Expression, Leaf, leaves
+from fourops.models.expression import Expression, Leaf, leaves
+from fourops.models.laws import Law
 from fourops.models.legality import Reason, Violation, violation
 from fourops.models.operators import FOUR_OPERATORS
-from fourops.models.puzzle import Puzzle, are_plain
+from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
-from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse, plain_signs
+from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse
 from fourops.notation.printing import describe, show
 from fourops.notation.puzzle_text import CARDS
-from fourops.notation.readings import readings
+from fourops.notation.readings import readings, whole_number
+from fourops.notation.tokens import plain_signs
 
 _MOST_SIDES = 100
 _CHEAP_MAGNITUDE = 100
@@ -30,43 +32,37 @@ _CARD = re.compile(rf"(?<![a-wyz\\\d])[{''.join(CARDS)}](?![a-wyz\d])", re.IGNOR
 _EXCLAIMED = re.compile(r"[-\d/. ]+!+")
 
 
-def read_sides(text: str, *, wider: bool = False) -> list[Parsed]:
+def read_sides(text: str) -> list[Parsed]:
     """The expressions between the equals signs. Raises InputError if one is none."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the expression is over {MOST_CHARACTERS:,} characters long")
     text = _CARD.sub(lambda card: f" {CARDS[card[0].lower()]} ", plain_signs(text).strip())
-    if wider:
-        # With a space before it, this is no factorial.
-        text = text.replace(" !=", " ≠")
+    # With a space before it, this is no factorial.
+    text = text.replace(" !=", " ≠")
     sides = EQUALS.split(text.removesuffix(".").removesuffix("。"))
     if len(sides) > _MOST_SIDES:
         raise InputError(f"there are over {_MOST_SIDES} equals signs")
     if len(sides) > 1 and not sides[0].strip():
         del sides[0]
-    parsed = [parse(side, wider=wider) for side in sides]
-    # "= 24!" is joy, unless it is true as a factorial.
+    parsed = list(map(parse, sides))
+    # The mark in "= 24!" ends the sentence, unless only the factorial is true.
     if len(sides) > 1 and _EXCLAIMED.fullmatch(last := sides[-1].strip()):
-        is_factorial = value_of(parsed[-1]) == value_of(parsed[0])
-        plain = parse(last.rstrip("!"), wider=wider)
+        value, unmarked = value_of(parsed[0]), parse(last.rstrip("!"))
         # In "4/2 = 2!" both are true, and the work is on the left.
-        is_idle = wider and size_of(parsed[:1]) > 1 and value_of(plain) == value_of(parsed[0])
-        parsed[-1] = parsed[-1] if is_factorial and not is_idle else plain
+        is_idle = size_of(parsed[0]) > 1 and value_of(unmarked) == value
+        if is_idle or value_of(parsed[-1]) != value:
+            parsed[-1] = unmarked
     return parsed
 
 
-def size_of(sides: Iterable[Parsed]) -> int:
-    """How many numbers the longest side has. A foreign step weighs as one more."""
-    return max(len(leaves(side.expression)) + side.foreign_steps for side in sides)
+def size_of(*sides: Parsed) -> int:
+    """How many numbers the longest side has."""
+    return max(len(leaves(side.expression)) for side in sides)
 
 
 def grade_equation(sides: list[Parsed], puzzle: Puzzle) -> Check:
-    # The other sides are stated results or working, so the one with the most numbers is meant.
-    most = size_of(sides)
-    meant = [side for side in sides if size_of([side]) == most]
-    if not puzzle.is_basic:
-        meant = _meant_under_wider_rules(sides, meant)
     first = None
-    for side in meant:
+    for side in _candidates(sides):
         # Only the first side's fault is told, and that of a vast power is slow to put in words.
         if first is None or not side.further_operators or value_of(side) == puzzle.target:
             if check := _grade_side(side, puzzle):
@@ -76,54 +72,51 @@ def grade_equation(sides: list[Parsed], puzzle: Puzzle) -> Check:
     return first
 
 
-def _meant_under_wider_rules(sides: list[Parsed], longest: list[Parsed]) -> list[Parsed]:
-    """In `4! = 24` and `sqrt(.25) = 1/2`, the result has as many numbers as the work, or more."""
+def _candidates(sides: list[Parsed]) -> list[Parsed]:
+    """The sides that may be the answer. The others are stated results or working."""
+    if len(sides) == 1:
+        return sides
+    most = size_of(*sides)
+    longest = [side for side in sides if size_of(side) == most]
     worked = [side for side in sides if not is_lone_value(side.expression)]
-    if not worked and has_a_point(sides[0]):
+    if not worked and has_decimals(sides[0]):
         worked = sides[:1]
-    if not worked or size_of(worked) > 1:
+    if not worked or size_of(*worked) > 1:
         return longest
+    # In `4! = 24` and `sqrt(.25) = 1/2`, the result has as many numbers as the work, or more.
     return worked + [side for side in longest if not isinstance(side.expression, Leaf)]
 
 
-def has_a_point(side: Parsed) -> bool:
-    return any(isinstance(number, DecimalNumber) for number in leaves(side.expression))
+def has_decimals(side: Parsed) -> bool:
+    """Whether it has a number such as `.4`, whose point is more than padding."""
+    return any(whole_number(number) is None for number in leaves(side.expression))
 
 
-def grade_expression(
-    expression: Expression, shown: str, puzzle: Puzzle, place: Place = "text"
-) -> Check:
-    """For a tree as it was parsed, in which `1/2` may yet be one given number."""
-    rules = puzzle.rules
-    if rules.is_basic:
-        fault = fault_of(expression, puzzle) if rules.negation else violation(expression, puzzle)
-        if fault is None or fault.reason == "wrong_value" or are_plain(puzzle.numbers):
-            return _verdict(fault, expression, shown, puzzle, place)
-    best, furthest, latest = expression, None, -1
-    for reading in readings(expression, puzzle):
+def grade_tree(tree: Expression, puzzle: Puzzle, place: Place) -> Check:
+    fault, shown = fault_of(tree, puzzle), show(tree)
+    if fault is None:
+        return Check(True, None, puzzle.target, "correct", shown, place)
+    value = value_of(Parsed(tree)) if fault.value is None else fault.value
+    if value is not None and is_vast(value):
+        message = f"it makes a number with thousands of digits, not {puzzle.target}"
+        return Check(False, fault.reason, None, message, shown, place)
+    return Check(False, fault.reason, value, describe(fault), shown, place)
+
+
+def _best_reading(expression: Expression, puzzle: Puzzle) -> Expression:
+    """The one that gets furthest, since `1/2` may be a division or one given number."""
+    candidates = list(readings(expression, puzzle))
+    if len(candidates) == 1:
+        return candidates[0]
+    best, furthest = candidates[0], -1
+    for reading in candidates:
         fault = fault_of(reading, puzzle)
-        if (rank := _REASONS.index(fault.reason) if fault else len(_REASONS)) > latest:
-            best, furthest, latest = reading, fault, rank
         # No other reading has another value.
         if fault is None or fault.reason == "wrong_value":
-            break
-    return _verdict(furthest, best, show(best), puzzle, place)
-
-
-def grade_tree(expression: Expression, shown: str, puzzle: Puzzle, place: Place) -> Check:
-    return _verdict(fault_of(expression, puzzle), expression, shown, puzzle, place)
-
-
-def _verdict(
-    fault: Violation | None, expression: Expression, shown: str, puzzle: Puzzle, place: Place
-) -> Check:
-    if fault is None:
-        return on_expression(None, puzzle.target, "correct", shown, place)
-    value = value_of(Parsed(expression)) if fault.value is None else fault.value
-    if not puzzle.rules.is_basic and value is not None and is_vast(value):
-        message = f"it makes a number with thousands of digits, not {puzzle.target}"
-        return on_expression(fault.reason, None, message, shown, place)
-    return on_expression(fault.reason, value, describe(fault), shown, place)
+            return reading
+        if (rank := _REASONS.index(fault.reason)) > furthest:
+            best, furthest = reading, rank
+    return best
 
 
 def fault_of(expression: Expression, puzzle: Puzzle) -> Violation | None:
@@ -143,12 +136,20 @@ def _with_cheap_magnitude(rules: Rules) -> Rules:
 
 def allows_minus_anywhere(puzzle: Puzzle) -> bool:
     """Whether further minuses can always be moved to the first number, and so gain nothing."""
-    return puzzle.rules.negation and puzzle.rules.ops == FOUR_OPERATORS and puzzle.is_basic
+    rules = puzzle.rules
+    if not rules.negation or rules.require or rules.use == "repeat":
+        return False
+    language = puzzle.language
+    # Moving a minus turns sums into differences, which no limit on the spelling may notice.
+    is_movable = language.keeps(Law.REGROUPS | Law.LOCAL) and language.has_plain_numbers
+    return is_movable and rules.ops == FOUR_OPERATORS and not language.unary
 
 
 def with_stated(check: Check, results: Iterable[Parsed]) -> Check:
     """A correct answer stays so only if it equals each result that is stated for it."""
-    for result in results if check.correct and check.value is not None else ():
+    if not check.correct or check.value is None:
+        return check
+    for result in results:
         if (stated := value_of(result)) != check.value:
             message = f"it makes {check.value}, but is said to equal {in_words(stated)}"
             return replace(check, correct=False, reason="wrong_value", message=message)
@@ -160,7 +161,7 @@ def in_words(value: Fraction | None) -> str:
 
 
 def refusal_of(side: Parsed, rules: Rules) -> str | None:
-    """Why one of its powers, unary operators or unknown ones is not allowed."""
+    """Why one of its further operators is not allowed."""
     for name, spelling in side.further_operators:
         if name not in (*rules.ops, *rules.unary_names):
             allowed = ", ".join([rules.ops, *rules.unary_names])
@@ -172,7 +173,7 @@ def _grade_side(side: Parsed, puzzle: Puzzle) -> Check:
     if message := refusal_of(side, puzzle.rules):
         return Check(False, "operator_not_allowed", None, message, None, "text")
     if not side.foreign_number:
-        return grade_expression(side.expression, show(side.expression), puzzle)
+        return grade_tree(_best_reading(side.expression, puzzle), puzzle, "text")
     fault = fault_of(side.expression, puzzle)
     if not (fault and fault.reason == "operator_not_allowed"):
         fault = Violation("wrong_numbers", f"{quoted(side.foreign_number)} is not a given number")

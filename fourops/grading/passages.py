@@ -10,7 +10,14 @@ from fourops.grading.equations import grade_equation, read_sides, size_of
 from fourops.grading.no_solution import end_of_claim, grade_claim
 from fourops.grading.prose import Piece, pieces_of, without_markup
 from fourops.grading.remarks import with_remarks
-from fourops.grading.steps import WrittenStep, false_step, grade_steps, steps_of, without_limits
+from fourops.grading.steps import (
+    WrittenStep,
+    false_step,
+    grade_steps,
+    may_go_on,
+    steps_of,
+    without_limits,
+)
 from fourops.grading.values import is_lone_value, value_of
 from fourops.grading.verdict import Check, unreadable
 from fourops.models.errors import InputError
@@ -74,7 +81,7 @@ def last_lines(passage: str) -> list[str]:
 def grade_passage(passage: str, puzzle: Puzzle) -> Check:
     passage = passage.strip()
     try:
-        sides = read_sides(passage, wider=not puzzle.is_basic)
+        sides = read_sides(passage)
     except InputError as error:
         whole = unreadable(error)
     else:
@@ -97,16 +104,15 @@ def grade_passage(passage: str, puzzle: Puzzle) -> Check:
 
 def lone_value(passage: str, puzzle: Puzzle) -> Parsed | None:
     """The value, if the passage gives one and no expression: `24`, `24, as wanted`, `7/2`."""
-    wider = not puzzle.is_basic
-    pieces = pieces_of(passage, wider=wider) if len(passage) < 200 else []
+    pieces = pieces_of(passage) if len(passage) < 200 else []
     maths = [piece.math for piece in pieces if piece.math]
     with suppress(InputError):
         if len(maths) == 1 and not pieces[0].words and end_of_claim(passage) is None:
-            side, *others = read_sides(maths[0].rstrip("!"), wider=wider)
+            side, *others = read_sides(maths[0].rstrip("!"))
             if others or not is_lone_value(side.expression):
                 return None
-            # "4!" is joy, unless it is the target as a factorial.
-            exclaimed = read_sides(maths[0], wider=wider)[0] if wider else side
+            # The mark in "4!" ends the sentence, unless the factorial is the target.
+            exclaimed = read_sides(maths[0])[0]
             return exclaimed if value_of(exclaimed) == puzzle.target else side
     return None
 
@@ -126,7 +132,11 @@ def _claims_none(line: str, puzzle: Puzzle) -> bool:
         # A line that says that the numbers make the target does not also say that they cannot.
         is_denied = following.words.startswith(("is ", "has ", "can"))
         sides = _sides_of(piece.math) if piece.is_equation and not is_denied else None
-        if sides and size_of(sides) >= len(puzzle.numbers) and value_of(sides[-1]) == puzzle.target:
+        if (
+            sides
+            and size_of(*sides) >= len(puzzle.numbers)
+            and value_of(sides[-1]) == puzzle.target
+        ):
             return False
     rest = line[end:]
     if _NEAR_MISS.search(rest):
@@ -134,9 +144,9 @@ def _claims_none(line: str, puzzle: Puzzle) -> bool:
     return not any(p.has_operator and _sides_of(p.math) for p in pieces_of(rest))
 
 
-def _sides_of(math: str, *, wider: bool = False) -> list[Parsed] | None:
+def _sides_of(math: str) -> list[Parsed] | None:
     try:
-        return read_sides(math, wider=wider)
+        return read_sides(math)
     except InputError:
         return None
 
@@ -144,10 +154,9 @@ def _sides_of(math: str, *, wider: bool = False) -> list[Parsed] | None:
 def _grade_lines(lines: list[str], puzzle: Puzzle, *, is_list: bool) -> Check | None:
     if _claims_none(lines[-1], puzzle):
         return grade_claim(puzzle)
-    wider = not puzzle.is_basic
-    by_line = [pieces_of(line, may_be_listed=is_list, wider=wider) for line in lines]
+    by_line = [pieces_of(line, may_be_listed=is_list) for line in lines]
     closing = [piece for piece in by_line[-1] if piece.has_operator]
-    equations = _equations([piece for pieces in by_line for piece in pieces], closing, wider)
+    equations = _equations([piece for pieces in by_line for piece in pieces], closing)
     if len(equations) > 1:
         working = _grade_working(equations, puzzle, ends_the_text=bool(closing))
         if working is not None:
@@ -157,11 +166,11 @@ def _grade_lines(lines: list[str], puzzle: Puzzle, *, is_list: bool) -> Check | 
     values = [piece for piece in by_line[-1] if piece.math]
     if len(values) != 1 or len(by_line[-1]) > 1 or values[0].words:
         return None
-    sides = _sides_of(values[0].math, wider=wider)
+    sides = _sides_of(values[0].math)
     return None if sides is None else grade_equation(sides, puzzle)
 
 
-def _equations(pieces: list[Piece], closing: list[Piece], wider: bool) -> list[_Equation]:
+def _equations(pieces: list[Piece], closing: list[Piece]) -> list[_Equation]:
     """The last step of working may leave its result out."""
     equations: list[_Equation] = []
     words: list[str] = []
@@ -175,7 +184,7 @@ def _equations(pieces: list[Piece], closing: list[Piece], wider: bool) -> list[_
             # After "= 24/5", the 24/5 in "5 * 24/5" is one number.
             math = _FRACTION.sub(lambda f: f"({f[0]})" if f[0] in fractions else f[0], piece.math)
             fractions.add(piece.math.rpartition("=")[2].strip())
-            if (sides := _sides_of(math, wider=wider)) is not None:
+            if (sides := _sides_of(math)) is not None:
                 equations.append(_Equation(sides, " ".join(filter(None, words))))
                 words.clear()
             elif is_last:
@@ -190,15 +199,15 @@ def _grade_offers(pieces: list[Piece], puzzle: Puzzle) -> Check:
     offers = {}
     for at, math in maths.items():
         try:
-            offers[at] = read_sides(math, wider=not puzzle.is_basic)
+            offers[at] = read_sides(math)
         except InputError as error:
             if at == longest:
                 return unreadable(error)
-    most = max(map(size_of, offers.values()))
+    most = max(size_of(*sides) for sides in offers.values())
     checks = [
         with_remarks(_grade_sides(sides, puzzle), pieces, at)
         for at, sides in offers.items()
-        if size_of(sides) == most
+        if size_of(*sides) == most
     ]
     return next((check for check in checks if not check.correct), checks[-1])
 
@@ -208,9 +217,10 @@ def _grade_sides(sides: list[Parsed], puzzle: Puzzle) -> Check:
     if check.correct or len(sides) < 3:
         return check
     is_whole = _is_whole_answer(sides, puzzle)
-    # A chain may go on from all of the numbers, as `1+3=4!=24` does.
-    may_go_on = puzzle.rules.unary or puzzle.rules.use == "repeat"
-    if (is_whole and not may_go_on) or len(chain := steps_of(sides, prefer_chain=True)) < 2:
+    if is_whole and not may_go_on(puzzle.rules):
+        return check
+    chain = steps_of(sides, prefer_chain=True)
+    if len(chain) < 2:
         return check
     worked = grade_steps(chain, puzzle)
     return check if is_whole and not worked else worked
@@ -221,7 +231,7 @@ def _is_whole_answer(sides: list[Parsed], puzzle: Puzzle) -> bool:
     strict = replace(puzzle, rules=without_limits(puzzle.rules, "all"))
     if puzzle.rules.concat:
         return grade_equation(sides, strict).reason != "wrong_numbers"
-    return size_of(sides) >= len(puzzle.numbers) and (
+    return size_of(*sides) >= len(puzzle.numbers) and (
         grade_equation(sides, strict).reason != "wrong_numbers"
     )
 
@@ -256,7 +266,7 @@ def _grade_attempts(
         ):
             starts.append(at)
     # Where numbers repeat or a step takes only one, any step may look like a whole answer.
-    starts = [0] * (not puzzle.is_basic) + starts[-_MOST_ATTEMPTS:]
+    starts = [0, *starts[-_MOST_ATTEMPTS:]]
     checks = {start: _grade_from(equations[start:], puzzle) for start in dict.fromkeys(starts)}
     if (correct := next(filter(None, checks.values()), None)) is not None:
         return correct if ends_the_text or correct.found_in == "steps" else None

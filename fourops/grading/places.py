@@ -78,16 +78,6 @@ def without_thoughts(reply: str) -> tuple[str, str]:
     return "\n".join([*said, reply[start:]]), ""
 
 
-def closing_tag(reply: str) -> str | None:
-    """A quick way to what is in an `<answer>` that ends the reply, and so outranks all else."""
-    if not reply.endswith("</answer>"):
-        return None
-    before, tag, inside = reply[:-9].rpartition("<answer>")
-    # After an equals sign, what stands before is a stated result to be checked.
-    line = before[before.rfind("\n") + 1 :].rpartition("</think>")[2]
-    return inside if tag and line.isascii() and "=" not in line else None
-
-
 def last_tag(text: str) -> Marked | None:
     closed = opened = None
     for tag in _TAG.finditer(text):
@@ -104,15 +94,15 @@ def last_tag(text: str) -> Marked | None:
 
 def last_box(text: str) -> Marked | None:
     """Raises InputError if it is never closed."""
-    for box in deque(_BOX.finditer(text), 1):
-        depth = 0
-        for brace in _BRACE.finditer(text, box.end() - 1):
-            depth += 1 if brace[0] == "{" else -1
-            if depth == 0:
-                inside = text[box.end() : brace.start()]
-                return Marked(text[: box.start()], inside, text[brace.end() :])
-        raise InputError("the last \\boxed{ is never closed")
-    return None
+    boxes = list(_BOX.finditer(text))
+    if not boxes:
+        return None
+    box, depth = boxes[-1], 0
+    for brace in _BRACE.finditer(text, box.end() - 1):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return Marked(text[: box.start()], text[box.end() : brace.start()], text[brace.end() :])
+    raise InputError("the last \\boxed{ is never closed")
 
 
 def last_labels(text: str) -> list[Label]:

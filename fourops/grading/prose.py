@@ -7,7 +7,12 @@ import re
 from typing import NamedTuple
 
 from fourops.grading.equations import EQUALS
-from fourops.notation.parser import OPERATOR_WORDS, with_plain_repeats
+from fourops.models.operators import NEGATION, OPERATORS, POWER, UNARY
+from fourops.notation.tokens import POSTFIX, SPELLINGS, any_of, with_plain_repeats
+
+_OPERATOR_WORDS = {word for word in SPELLINGS if word[0].isalpha() and len(word) > 1}
+_BINARY_IN_WORDS = {symbol: any_of(each.words) for symbol, each in OPERATORS.items() if each.words}
+_AFTER_A_POSTFIX = f"(?<={any_of(sign[-1] for sign in POSTFIX)})"
 
 _NUMBER_NEXT = (
     r"(?=[ $*]{0,4}(?:-?\d|\\boxed|\\d?frac))(?! \d{1,9} (?:of|and|way|step|solution|number))"
@@ -16,24 +21,18 @@ _IN_WORDS = {
     "≠": rf"(?:is not|isn't|(?:does not|doesn't) (?:equal|make|give))(?: equal to)?{_NUMBER_NEXT}",
     "=": r"(?:(?:which|that|this|it) )?(?:is equal to|equals?|is|gives(?: us)?|makes|yields"
     rf"|results in|(?:evaluates|simplifies|comes) to)(?: exactly)?{_NUMBER_NEXT}",
-    "+": "plus",
-    "-": "minus|take away",
-    "*": "times|multiplied by",
-    "/": "divided by",
-    "^": "to the power of",
+    **_BINARY_IN_WORDS,
     "^2": "squared",
     "^3": "cubed",
 }
 _SIGN_IN_WORDS = re.compile(
-    r"(?<=[\d)\]}$*`]) ?,? {1,3}\(?(?:{})(?![a-z])".replace(
-        "{})", "|".join(f"({words})" for words in _IN_WORDS.values()) + ")"
-    ),
+    rf"(?<=[\d)\]}}$*`]) ?,? {{1,3}}\(?(?:({')|('.join(_IN_WORDS.values())}))(?![a-z])",
     re.IGNORECASE,
 )
 _CHINESE_SIGNS = {"加": "+", "减": "-", "乘": "*", "除以": "/", "等于": "="}
 _SIGN_IN_CHINESE = re.compile(rf"(?<=[\d)]) ?({'|'.join(_CHINESE_SIGNS)})[上去以]? ?(?=[\d(])")
 _SAID_OF_IT = re.compile(r"[;.](?= (?:which|that|this|it) (?:is|equals|gives|makes) -?\d)", re.I)
-_SIGNS = list(_IN_WORDS)
+_SIGNS = [f" {sign} " for sign in _IN_WORDS]
 _STATED_IN_BRACKETS = re.compile(r"\(?(= ?-?[\d./]{1,40})\)(?=[ .]|$)")
 _NOTE = re.compile(r"[(\[] ?(?=[^\W\d]{2})[^()\[\]=]{0,200}[)\]]")
 _TEXT_COMMAND = re.compile(r"\\(?:text[a-z]{0,2}|mathrm|[mf]box) ?\{([^{}]{0,200})\}")
@@ -58,26 +57,50 @@ _THOUSANDS = re.compile(r"(?<![\d,=])(?<!= )\d{1,3}(?:,\d{3}){1,6}(?!\d)")
 _AFTER_A_RESULT = re.compile(r"(= ?-?[\d/.]{1,40})(?: +(?=\d+ ?[-+*/x])| -+ (?=[^\W\d]{2}))")
 _BREAK = re.compile(
     r"(?P<command>\\[a-zA-Z]+)|(?P<word>[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞]+(?:['-][a-zA-Z]{1,20})?)(?: ?:|!)?"
-    r"|[,;|、。?\U0001f300-\U0001faff]|\.(?!\d)|(?<=\S):(?= |$)"
+    r"|[,;|、。?\U0001f300-\U0001faff]|\.(?!\d|\(\d{1,99}\))|(?<=\S):(?= |$)"
 )
-_WIDER_BREAK = re.compile(_BREAK.pattern.replace(r"\.(?!\d)", r"\.(?!\d|\(\d{1,99}\))"))
-_WIDER_SIGNS = {
-    # Stars with a space on one side only are Markdown.
-    "^": r"(?<=[\d)\]}!])(?:\*\*| \*\* )(?=sqrt|factorial|√|\.\()"
-    r"|(?<=!)(?:\*\*| \*\* )(?=[-.]?\d|\()",
-    "√": r"\b(?:(?:the )?square root of|sqrt) ?(?=[\d(√]|\.[\d(]|sqrt)(?!\()"
-    r"|\b(?:the )?square root of (?=\()",
-    "!": r"(?<=[\d)]) factorial\b(?! ?\(| of\b)",
-}
-_WIDER_SIGN = re.compile("|".join(f"({words})" for words in _WIDER_SIGNS.values()))
-# Not "This gives", which may follow a shout of joy.
-_AFTER_A_FACTORIAL = re.compile(
-    r"(?<=[\d)]!)(?= (?:plus|minus|times|multiplied by|divided by|to the power|is|equals)\b)"
+# Not "This gives", which may follow an exclamation mark.
+_WORDS_AFTER_A_POSTFIX = re.compile(
+    rf"(?<=[\d)])({any_of(POSTFIX)})(?= (?:{'|'.join(_BINARY_IN_WORDS.values())}|is|equals)\b)"
 )
 _CARDS_TIMES = re.compile(r"x?(?:[atjqk]x)*[atjqk]?", re.IGNORECASE)
-_OPERATOR = re.compile(r"[-+*/^:(!√⁰¹²³⁴⁵⁶⁷⁸⁹%x]|\\[a-z]", re.IGNORECASE)
+_OPERATOR_SIGN = any_of(
+    sign for each in (*OPERATORS.values(), *UNARY.values()) for sign in each.all_spellings
+)
+_OPERATOR = re.compile(rf"{_OPERATOR_SIGN}|[(⁰¹²³⁴⁵⁶⁷⁸⁹%]|\\[a-z]", re.IGNORECASE)
 _OPERAND = re.compile(r"[\d]|(?<![a-z\\])[atjqk](?![a-wyz])", re.IGNORECASE)
-_SIGNS_BESIDE_LETTERS = tuple("+-*/^")
+
+
+def _unary_rewrites() -> dict[str, str]:
+    """Patterns for unary operators that prose would hide, each with the sign to put there."""
+    functions = [each for each in UNARY.values() if each.notation == "function"]
+    call = any_of(
+        [
+            *(name for name in UNARY if UNARY[name] is not NEGATION),
+            *(each.unicode for each in functions),
+        ]
+    )
+    # Stars with a space on one side only are Markdown.
+    stars = r"(?:\*\*| \*\* )"
+    rewrites = {
+        rf"(?<=[\d)\]}}]){stars}(?={call}|\.\()": POWER,
+        rf"{_AFTER_A_POSTFIX}{stars}(?={call}|[-.]?\d|\.?\()": POWER,
+    }
+    operand = rf"(?=\.?\d|\.\(|{call})"
+    for each in functions:
+        rewrites[rf"\b{re.escape(each.symbol)} ?{operand}"] = each.unicode
+        for words in each.words:
+            rewrites[rf"\b(?:the )?{words} of(?: ?{operand}| (?=\())"] = each.unicode
+    for name, each in UNARY.items():
+        if each.notation == "postfix" and each.words:
+            rewrites[rf"(?<=[\d)]) (?:{any_of(each.words)})\b(?! ?\(| of\b)"] = each.symbol
+        if "-" in name:
+            rewrites[rf"\b{name.replace('-', '[ _]')}(?= ?\()"] = name
+    return rewrites
+
+
+_REWRITES = _unary_rewrites()
+_REWRITTEN = re.compile("|".join(f"({pattern})" for pattern in _REWRITES))
 
 
 class Piece(NamedTuple):
@@ -103,20 +126,21 @@ def without_markup(line: str) -> str:
     return line[1:-1] if len(line) > 2 and line[0] + line[-1] in ("**", "__", "<>") else line
 
 
-def pieces_of(line: str, *, may_be_listed: bool = False, wider: bool = False) -> list[Piece]:
+def pieces_of(line: str, *, may_be_listed: bool = False) -> list[Piece]:
     """The line, cut at words and punctuation. The last piece holds the closing words, if any."""
-    line = without_markup(_with_wider_signs(line) if wider else line)
+    line = without_markup(
+        _replace_groups(_REWRITTEN, [*_REWRITES.values()], with_plain_repeats(line))
+    )
     # Outside a list, a dash before the answer is a minus.
     line = (_LIST_MARK if may_be_listed else _LONE_MARK).sub("", line)
     line = _GOES_ON.sub(r"\1 ", _MARK_AFTER_A_RESULT.sub(r"\1; ", line))
     is_ascii = line.isascii()
     if not is_ascii:
         line = _SIGN_IN_CHINESE.sub(lambda sign: _CHINESE_SIGNS[sign[1]], line)
-    if wider:
-        # A sign in words may follow the end of mathematics, and the parser passes over that.
-        line = _AFTER_A_FACTORIAL.sub("$", line)
+    # A sign in words may follow the end of mathematics, and the parser passes over that.
+    line = _WORDS_AFTER_A_POSTFIX.sub(r"\1$", line)
     line = _SAID_OF_IT.sub(",", line)
-    line = _SIGN_IN_WORDS.sub(lambda sign: f" {_SIGNS[(sign.lastindex or 1) - 1]} ", line)
+    line = _replace_groups(_SIGN_IN_WORDS, _SIGNS, line)
     line = _NOTE.sub(_without_note, _STEP_NAME.sub(";", " ".join(line.split())))
     if line.count(")") > line.count("(") or "(=" in line:
         line = _STATED_IN_BRACKETS.sub(r"\1", line)
@@ -132,7 +156,7 @@ def pieces_of(line: str, *, may_be_listed: bool = False, wider: bool = False) ->
     pieces, start = [], 0
     words: list[str] = []
     follows_a_word = False
-    for cut in (_WIDER_BREAK if wider else _BREAK).finditer(line + ";"):
+    for cut in _BREAK.finditer(line + ";"):
         if cut["command"] or (cut["word"] and _is_arithmetic(cut["word"], line, cut.start())):
             continue
         math, start = line[start : cut.start()].strip(), cut.end()
@@ -146,15 +170,17 @@ def pieces_of(line: str, *, may_be_listed: bool = False, wider: bool = False) ->
     return [*pieces, Piece(" ".join(words), "")] if words else pieces
 
 
-def _with_wider_signs(line: str) -> str:
-    signs = list(_WIDER_SIGNS)
-    return _WIDER_SIGN.sub(lambda sign: signs[(sign.lastindex or 1) - 1], with_plain_repeats(line))
+def _replace_groups(pattern: re.Pattern[str], signs: list[str], line: str) -> str:
+    """The pattern is a choice of groups, and each group has its sign."""
+    return pattern.sub(lambda match: signs[(match.lastindex or 1) - 1], line)
 
 
 def _without_note(note: re.Match[str]) -> str:
     """Drops `(left: 4 20)`, but not `(sqrt 4)` or `(KxQ)`."""
-    word = re.split(r"[\W\d]", note[0][1:].lstrip())[0]
-    return note[0] if word in OPERATOR_WORDS or _CARDS_TIMES.fullmatch(word) else " "
+    inside = note[0][1:].lstrip()
+    word = re.split(r"[\W\d]", inside)[0]
+    is_call = word in _OPERATOR_WORDS or inside.partition(" ")[0] in _OPERATOR_WORDS
+    return note[0] if is_call or _CARDS_TIMES.fullmatch(word) else " "
 
 
 def _one_number(result: re.Match[str]) -> str:
@@ -170,7 +196,7 @@ def _is_arithmetic(word: str, line: str, start: int) -> bool:
     before, after = line[max(start - 2, 0) : start], line[end : end + 2]
     if after.startswith("("):
         return True
-    if word in OPERATOR_WORDS:
+    if word in _OPERATOR_WORDS:
         return after.lstrip()[:1].isdecimal() or after == " ("
     before_sign, after_sign = before.rstrip()[-1:], after.lstrip()[:1]
     if word in ("x", "X"):
@@ -179,6 +205,6 @@ def _is_arithmetic(word: str, line: str, start: int) -> bool:
         is_beside_times = before.lower() == "x " or after.lower() == " x"
         if is_beside_times or "x" in word.lower() or "-" in word or before[-1:].isdecimal():
             return True
-        return before_sign in _SIGNS_BESIDE_LETTERS or after_sign in _SIGNS_BESIDE_LETTERS
+        return before_sign in OPERATORS or after_sign in OPERATORS
     # "half * 8" is no answer of 8, but a dash may be punctuation.
     return after_sign == "+" and after[-1:] != "-"

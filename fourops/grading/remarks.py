@@ -8,12 +8,20 @@ from fourops.grading.prose import Piece
 from fourops.grading.values import is_lone_value
 from fourops.grading.verdict import Check, unreadable
 from fourops.models.errors import InputError, quoted
+from fourops.models.operators import NEGATION, UNARY, symbols_by_spelling
 from fourops.notation.parser import Parsed
+from fourops.notation.tokens import any_of
 
 _NEAR_WORDS = 60
+_UNARY_WORDS = any_of(
+    words for each in UNARY.values() if each is not NEGATION for words in each.words
+)
+_POSTFIX_WORDS = any_of(
+    words for each in UNARY.values() if each.notation == "postfix" for words in each.words
+)
 _CHANGES_WHAT_FOLLOWS = re.compile(
     r"\b(?:twice|double|triple|negative|minus|(?:half|third|quarter|square|cube|root|sqrt"
-    r"|factorial|reciprocal) of|cannot be|can't be|isn't)$",
+    rf"|{_UNARY_WORDS}|reciprocal) of|cannot be|can't be|isn't)$",
     re.IGNORECASE,
 )
 _CHANGES_WHAT_CAME = re.compile(
@@ -21,7 +29,7 @@ _CHANGES_WHAT_CAME = re.compile(
     re.IGNORECASE,
 )
 _TAKES_IT_BACK = re.compile(
-    r"(?:factorial|doubled|halved|(?:but )?(?:(?:which|that|this|it) )?"
+    rf"(?:{_POSTFIX_WORDS}|doubled|halved|(?:but )?(?:(?:which|that|this|it) )?"
     r"(?:is (?:wrong|incorrect)|(?:does not|doesn't|did not|didn't) work))\b",
     re.IGNORECASE,
 )
@@ -38,7 +46,9 @@ _RESULT_SENTENCE = re.compile(
     r"(-?\d{1,250}(?:[./]\d{1,250})?)[*$]{0,3}(?:[.!](?!\d)| {0,9}(?:\n|$))",
     re.IGNORECASE,
 )
-_SIGN = r"(?:[+/^]|\\(?:times|cdot|div))"
+_SPELLINGS = symbols_by_spelling().keys()
+# These are also punctuation, letters or Markdown.
+_SIGN = f"(?:{any_of(_SPELLINGS - {'-', '*', '**', ':', 'x', 'X'})})"
 _OPENING = r"[ $(]{0,9}(?:\\left\( ?)?\Z"
 # A dash or a star may be punctuation, as in "Attempt 2 - ", so its number must follow no word.
 _OPERATOR_BEFORE = re.compile(

@@ -11,7 +11,7 @@ from fourops.grading.equations import (
     allows_minus_anywhere,
     fault_of,
     grade_tree,
-    has_a_point,
+    has_decimals,
     in_words,
     refusal_of,
     size_of,
@@ -30,15 +30,15 @@ from fourops.models.expression import (
     leaves,
 )
 from fourops.models.joining import spells
+from fourops.models.laws import Law
 from fourops.models.puzzle import Puzzle, is_plain
 from fourops.models.rules import MOST_NUMBERS as LONGEST_HAND
 from fourops.models.rules import Rules, Use
 from fourops.notation.parser import DEEPEST, MOST_NUMBERS, ForeignNumber, Parsed
 from fourops.notation.printing import describe, show
-from fourops.notation.readings import padded_integer, spelled_value, with_fraction_apart
+from fourops.notation.readings import spelled_value, whole_number, with_fraction_apart
 
 _MOST_TRIES = 20_000
-_LIMITS = frozenset(("require", "length", "left_to_right", "stock", "max_brackets"))
 
 
 class WrittenStep(NamedTuple):
@@ -60,13 +60,13 @@ def steps_of(sides: list[Parsed], *, prefer_chain: bool) -> list[WrittenStep]:
         if (prefer_chain and all(links)) if all(equal) else (any(links) or not equal[0]):
             return chain
     worked = (side for side in sides if not is_lone_value(side.expression))
-    longest = sides[0] if has_a_point(sides[0]) else max(sides, key=lambda side: size_of([side]))
+    longest = sides[0] if has_decimals(sides[0]) else max(sides, key=size_of)
     work = next(worked, longest)
     return [WrittenStep(work, tuple(side for side in sides if side is not work))]
 
 
 def grade_steps(steps: list[WrittenStep], puzzle: Puzzle) -> Check:
-    signs = sum(size_of([step.work]) for step in steps)
+    signs = sum(size_of(step.work) for step in steps)
     if len(steps) > MOST_NUMBERS or signs > DEEPEST:
         return unreadable(f"there are over {MOST_NUMBERS} steps or {DEEPEST} numbers", "steps")
     try:
@@ -75,6 +75,11 @@ def grade_steps(steps: list[WrittenStep], puzzle: Puzzle) -> Check:
         return unreadable(error, "steps")
     except RecursionError:
         return unreadable("the steps are nested too deep", "steps")
+
+
+def may_go_on(rules: Rules) -> bool:
+    """Whether a step may follow one that has used all of the numbers, as in `1+3=4, 4!=24`."""
+    return bool(rules.unary) or rules.use == "repeat"
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +92,9 @@ def without_limits(rules: Rules, use: Use) -> Rules:
 def false_step(step: WrittenStep, number: int, rules: Rules) -> Check | None:
     """The verdict on a step whose arithmetic is false."""
     value = value_of(step.work)
-    for stated in map(value_of, step.stated if value is not None else ()):
+    if value is None:
+        return None
+    for stated in map(value_of, step.stated):
         if stated != value:
             said = f"{_shown(step.work, rules)} is {in_words(value)}, not {in_words(stated)}"
             return _fault("wrong_step", number, said)
@@ -97,7 +104,7 @@ def false_step(step: WrittenStep, number: int, rules: Rules) -> Check | None:
 def _as_chain(sides: list[Parsed]) -> list[WrittenStep]:
     chain: list[WrittenStep] = []
     for work, following in pairwise(sides):
-        if chain and isinstance(work.expression, int):
+        if chain and whole_number(work.expression) is not None:
             # A result that stands alone, as in `8-3 = 5 -> 5*4 = 20`.
             if is_lone_value(following.expression):
                 chain[-1] = WrittenStep(chain[-1].work, (*chain[-1].stated, following))
@@ -140,6 +147,12 @@ class _Made(NamedTuple):
     value: Fraction
     tree: Expression
     """In given numbers only."""
+    sides: tuple[Expression, ...]
+    """How its step wrote it."""
+
+    def is_written_as(self, node: Expression) -> bool:
+        """An `8/2` is no 4, unless its step has called it that."""
+        return spelled_value(node) == self.value or node in self.sides
 
 
 class _Table(NamedTuple):
@@ -158,13 +171,13 @@ class _Replay:
         self._puzzle = puzzle
         rules = puzzle.rules
         self._partial_rules = without_limits(rules, "repeat" if rules.use == "repeat" else "any")
-        self._is_wider = not puzzle.is_basic
         self._tiles = [number for number in puzzle.numbers if not is_plain(number)]
+        # Otherwise two results with the same value can stand for each other.
         self._trees_matter = (
-            rules.order == "fixed"
+            not puzzle.language.keeps(Law.REGROUPS | Law.SORTS | Law.LOCAL)
             or not rules.brackets
             or (rules.negation and not allows_minus_anywhere(puzzle))
-            or not _LIMITS.isdisjoint(rules.in_effect)
+            or bool(rules.require)
             or rules.use == "repeat"
         )
         self._seen: set[Hashable] = set()
@@ -203,9 +216,12 @@ class _Replay:
     def _after_matching(self, index: int, value: Fraction, table: _Table) -> Iterator[Check]:
         is_matched = False
         partial = Puzzle(self._puzzle.numbers, value, self._partial_rules)
-        for tree, rest in self._matches(self._steps[index].work.expression, table):
+        step = self._steps[index]
+        sides = tuple(side.expression for side in (step.work, *step.stated))
+        for tree, rest in self._matches(step.work.expression, table):
             is_matched = True
-            after = _Table(tuple(sorted(rest.taken, key=repr)), (*rest.results, _Made(value, tree)))
+            made = _Made(value, tree, sides)
+            after = _Table(tuple(sorted(rest.taken, key=repr)), (*rest.results, made))
             if (fault := fault_of(tree, partial)) is not None:
                 yield _fault(fault.reason, index + 1, describe(fault))
             elif (key := (index, self._key(after))) not in self._seen:
@@ -248,24 +264,23 @@ class _Replay:
         if not is_lone_value(node):
             return
         results, offered = table.results, set()
-        if results:
-            value = spelled_value(node) if self._is_wider else value_of(Parsed(node))
-            for at, made in reversed(list(enumerate(results))):
-                kind = made.tree if self._trees_matter else None
-                if made.value == value and kind not in offered:
-                    offered.add(kind)
-                    yield made.tree, _Table(table.taken, results[:at] + results[at + 1 :])
+        for at, made in reversed(list(enumerate(results))):
+            kind = made.tree if self._trees_matter else None
+            if made.is_written_as(node) and kind not in offered:
+                offered.add(kind)
+                yield made.tree, _Table(table.taken, results[:at] + results[at + 1 :])
         yield from self._as_given(node, table)
 
     def _as_given(self, node: Expression, table: _Table) -> Iterator[tuple[Leaf, _Table]]:
-        numbers: list[Leaf | None] = [node] if isinstance(node, int) else []
-        if self._tiles and (value := spelled_value(node)) in self._tiles:
+        numbers: list[Leaf] = []
+        if self._tiles and (value := spelled_value(node)) is not None and value in self._tiles:
             numbers.append(value)
-        if isinstance(node, DecimalNumber):
-            numbers += [node if self._puzzle.rules.decimal != "none" else None]
-            numbers += [padded_integer(node)]
+        if isinstance(node, DecimalNumber) and self._puzzle.rules.decimal != "none":
+            numbers.append(node)
+        if (whole := whole_number(node)) is not None:
+            numbers.append(whole)
         for number in numbers:
-            if number is not None and self._can_take(taken := (*table.taken, number)):
+            if self._can_take(taken := (*table.taken, number)):
                 yield number, _Table(taken, table.results)
 
     def _can_take(self, written: tuple[Leaf, ...]) -> bool:
@@ -279,7 +294,7 @@ class _Replay:
 
     def _closing(self, table: _Table) -> Check:
         tree = table.results[-1].tree
-        check = grade_tree(tree, show(tree), self._puzzle, "steps")
+        check = grade_tree(tree, self._puzzle, "steps")
         unused = self._left_on(_Table(table.taken, table.results[:-1]))
         if check.reason == "wrong_numbers" and unused and self._puzzle.rules.use == "all":
             return replace(
@@ -289,7 +304,8 @@ class _Replay:
 
     def _left_on(self, table: _Table) -> str:
         given: list[Leaf] = list(self._puzzle.numbers)
-        for number in () if self._puzzle.rules.use == "repeat" else table.taken:
+        used_up = () if self._puzzle.rules.use == "repeat" else table.taken
+        for number in used_up:
             digits = "".join(filter(str.isdecimal, str(number)))
             whole = int(digits) if isinstance(number, DecimalNumber) else number
             for piece in [whole] if whole in given and digits[0] != "0" else map(int, digits):

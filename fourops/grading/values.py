@@ -4,7 +4,9 @@ from fractions import Fraction
 
 from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS, NoValueError, Ratio, ratio_of
 from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
-from fourops.notation.parser import UNKNOWN, Parsed
+from fourops.notation.parser import Parsed
+from fourops.notation.readings import whole_number
+from fourops.notation.tokens import UNKNOWN
 
 # More than the parser lets any number have, and less than Python will print.
 _MOST_BITS = 14_000
@@ -36,7 +38,7 @@ def is_lone_value(node: Expression) -> bool:
     if not isinstance(node, Operation):
         return isinstance(node, int | DecimalNumber)
     top = node.left.operand if isinstance(node.left, Negation) else node.left
-    return node.operator == "/" and isinstance(top, int) and isinstance(node.right, int)
+    return node.operator == "/" and None not in (whole_number(top), whole_number(node.right))
 
 
 def _ratio(node: Expression) -> Ratio:

@@ -31,11 +31,5 @@ class Check(AsJson):
         return self.correct
 
 
-def on_expression(
-    reason: Reason | None, value: Fraction | None, message: str, expression: str, found_in: Place
-) -> Check:
-    return Check(reason is None, reason, value, message, expression, found_in)
-
-
 def unreadable(message: object, found_in: Place | None = None) -> Check:
     return Check(False, "unreadable", None, str(message), None, found_in)

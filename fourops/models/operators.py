@@ -33,6 +33,12 @@ class Operator(NamedTuple):
     laws: Law = NO_LAWS
     inverse_of: str | None = None
     """The operator that it undoes, as `-` does `+`."""
+    words: tuple[str, ...] = ()
+    """How it is said in a sentence. The first is how the page reads it aloud."""
+
+    @property
+    def all_spellings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((self.symbol, self.unicode, self.latex, *self.spellings)))
 
     @property
     def commutes(self) -> bool:
@@ -72,7 +78,9 @@ _NATURAL = Law.WHOLE | Law.POSITIVE
 _CHAINS = Law.COMMUTES | Law.ASSOCIATES
 
 _BINARY = (
-    Operator("+", "add", "+", "+", 1, (*"＋➕﹢",), laws=_RATIONAL | _NATURAL | _CHAINS),
+    Operator(
+        "+", "add", "+", "+", 1, (*"＋➕﹢",), laws=_RATIONAL | _NATURAL | _CHAINS, words=("plus",)
+    ),
     Operator(
         "-",
         "subtract",
@@ -82,6 +90,7 @@ _BINARY = (
         (*"－–—‐‑‒﹣➖ー",),
         laws=_RATIONAL | Law.WHOLE,
         inverse_of="+",
+        words=("minus", "take away"),
     ),
     Operator(
         "*",
@@ -91,6 +100,7 @@ _BINARY = (
         2,
         (*"xX＊✕✖⨯·⋅∙•∗・﹡", r"\cdot", r"\ast"),
         laws=_RATIONAL | _NATURAL | _CHAINS,
+        words=("times", "multiplied by"),
     ),
     Operator(
         "/",
@@ -101,6 +111,7 @@ _BINARY = (
         (*":／∕⁄➗∶",),
         laws=_RATIONAL | Law.POSITIVE,
         inverse_of="*",
+        words=("divided by",),
     ),
     Operator(
         POWER,
@@ -113,6 +124,7 @@ _BINARY = (
         phrase="powers (2^3 = 8)",
         is_bounded=True,
         laws=Law.POSITIVE,
+        words=("to the power of",),
     ),
 )
 OPERATORS = OperatorTable("fourops", {operator.symbol: operator for operator in _BINARY})
@@ -127,6 +139,7 @@ NEGATION = Operator(
     notation="prefix",
     phrase="the negative",
     laws=Law.WHOLE | Law.SLOW_GROWTH | Law.RESIDUES,
+    words=("negate",),
 )
 ROOT = Operator(
     "sqrt",
@@ -137,6 +150,7 @@ ROOT = Operator(
     notation="function",
     phrase="a square root (√9 = 3)",
     laws=_NATURAL | Law.SLOW_GROWTH,
+    words=("square root",),
 )
 FACTORIAL = Operator(
     "!",
@@ -148,6 +162,7 @@ FACTORIAL = Operator(
     phrase="a factorial (4! = 4 × 3 × 2 × 1)",
     is_bounded=True,
     laws=_NATURAL,
+    words=("factorial",),
 )
 DOUBLE_FACTORIAL = Operator(
     "!!",
@@ -160,6 +175,7 @@ DOUBLE_FACTORIAL = Operator(
     phrase="a double factorial (7!! = 7 × 5 × 3 × 1)",
     is_bounded=True,
     laws=_NATURAL,
+    words=("double factorial",),
 )
 UNARY = OperatorTable(
     "fourops",
@@ -181,5 +197,5 @@ def symbols_by_spelling() -> dict[str, str]:
     return {
         spelling: operator.symbol
         for operator in OPERATORS.values()
-        for spelling in (operator.symbol, operator.unicode, operator.latex, *operator.spellings)
+        for spelling in operator.all_spellings
     }

@@ -59,34 +59,33 @@ def with_fraction_apart(node: Expression) -> Operation | None:
     return None
 
 
-def padded_integer(node: Expression) -> int | None:
-    """The 4 in `4.0`, which is how a program may print it."""
-    if isinstance(node, DecimalNumber) and node.whole and not node.repeats:
-        return None if node.decimals.strip("0") else int(node.whole)
-    return None
+def whole_number(node: Expression) -> int | None:
+    """The 4 in `4`, or in `4.0`, which is how a program may print it."""
+    if isinstance(node, DecimalNumber) and not node.repeats and not node.decimals.strip("0"):
+        return int(node.whole or 0)
+    return node if isinstance(node, int) else None
 
 
 def _read(node: Expression, tiles: Hand, rules: Rules) -> Iterator[tuple[Expression, Hand]]:
     """Each reading, with the given numbers that are negative or fractions and still unused."""
     yield from _as_tile(node, tiles, rules)
     if isinstance(node, Operation):
-        apart = with_fraction_apart(node)
-        for tile, between in _as_tile(apart.right, tiles, rules) if apart else ():
-            assert apart is not None
-            for left, rest in _read(apart.left, between, rules):
-                yield Operation("*", left, tile), rest
+        if apart := with_fraction_apart(node):
+            for tile, between in _as_tile(apart.right, tiles, rules):
+                for left, rest in _read(apart.left, between, rules):
+                    yield Operation("*", left, tile), rest
         for left, between in _read(node.left, tiles, rules):
             for right, rest in _read(node.right, between, rules):
                 yield node._replace(left=left, right=right), rest
     elif isinstance(node, Negation | Unary):
         for operand, rest in _read(node.operand, tiles, rules):
             yield node._replace(operand=operand), rest
-    else:
-        whole = padded_integer(node)
-        if whole is None or rules.decimal != "none":
+    elif isinstance(node, DecimalNumber) and (whole := whole_number(node)) is not None:
+        if rules.decimal != "none":
             yield node, tiles
-        if whole is not None:
-            yield whole, tiles
+        yield whole, tiles
+    else:
+        yield node, tiles
 
 
 def _as_tile(node: Expression, tiles: Hand, rules: Rules) -> Iterator[tuple[Fraction, Hand]]:

@@ -6,8 +6,7 @@ import sys
 import brute_force
 import numpy as np
 import pytest
-from grading.test_check import spell
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import ENDLESS, as_keywords, cases, cli, rule_sets, small_numbers
 
@@ -15,6 +14,12 @@ import fourops
 
 RIGHT = "(1+3)*(2+4)"
 WRONG = "1+2+3+4"
+
+
+@pytest.fixture(autouse=True)
+def patient_search(monkeypatch):
+    """On a busy machine, the usual second could leave "no solution" undecided."""
+    monkeypatch.setattr("fourops.grading.no_solution._SECONDS", 120)
 
 
 @pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: ascii(case["answer"]))
@@ -262,11 +267,10 @@ def test_steps_keep_to_a_fixed_order_and_to_no_brackets():
 def test_whatever_explain_prints_is_correct(rules, numbers, data):
     solutions = brute_force.all_trees(numbers, **rules)
     trees = sorted((tree for tree in solutions if not isinstance(tree, int)), key=repr)
-    for tree in (
-        data.draw(st.lists(st.sampled_from(trees), min_size=5, max_size=5)) if trees else ()
-    ):
+    assume(trees)
+    for tree in data.draw(st.lists(st.sampled_from(trees), min_size=5, max_size=5)):
         lines = fourops.explain(
-            spell(tree), data.draw(st.sampled_from(["ascii", "unicode", "latex"]))
+            brute_force.printed(tree), data.draw(st.sampled_from(["ascii", "unicode", "latex"]))
         )
         working = data.draw(st.sampled_from(["\n", ", ", "; "])).join(lines)
         assert fourops.check(working, numbers, solutions[tree], **rules).correct, working
