@@ -1,11 +1,11 @@
-"""The rules, games and limits as JSON, from which the page builds its forms."""
+"""The rules, operators, games and limits as JSON, from which the page builds its forms."""
 
 from typing import Any
 
 from fourops import __version__
 from fourops.backends.registry import BUILT_IN
 from fourops.models.games import GAMES, Game
-from fourops.models.operators import OPERATORS, UNARY
+from fourops.models.operators import OPERATORS, UNARY, Operator
 from fourops.models.rules import RULES, Rule
 from fourops.teaching.rating import LEVELS
 from fourops.teaching.ways import MOST_NUMBERS_RATED
@@ -19,6 +19,10 @@ def catalogue() -> dict[str, Any]:
     return {
         "version": __version__,
         "rules": list(map(_rule, RULES)),
+        "operators": {
+            operator.name: _operator(value, operator)
+            for value, operator in (*OPERATORS.items(), *UNARY.items())
+        },
         "games": {name: _game(game) for name, game in GAMES.items()},
         "backends": list(BUILT_IN),
         "levels": list(LEVELS),
@@ -38,6 +42,19 @@ def _rule(rule: Rule) -> dict[str, Any]:
             for value, operator in operators.items()
         ]
     return record
+
+
+def _operator(value: str, operator: Operator) -> dict[str, Any]:
+    """`value` is what the rule `ops` or `unary` calls it."""
+    return {
+        "value": value,
+        "symbol": operator.symbol,
+        "sign": operator.unicode,
+        "spoken": operator.words[0] if operator.words else operator.name,
+        "notation": operator.notation,
+        "precedence": operator.precedence,
+        "grouping": operator.grouping,
+    }
 
 
 def _game(game: Game) -> dict[str, Any]:

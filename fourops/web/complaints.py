@@ -25,11 +25,11 @@ _KINDS = {
 def complaint(errors: Sequence[Any]) -> tuple[str, str | None]:
     """The message and the field, for the first field among pydantic's errors."""
     error = errors[0]
-    kind, place, context = error["type"], error["loc"][1:], error.get("ctx", {})
-    if kind == "json_invalid" or not place:
+    kind, path, context = error["type"], error["loc"][1:], error.get("ctx", {})
+    if kind == "json_invalid" or not path:
         return "the request must be one JSON object", None
-    field = str(place[0])
-    name = str(place[1]) if field == "rules" and len(place) > 1 else field
+    field = str(path[0])
+    name = str(path[1]) if field == "rules" and len(path) > 1 else field
     if kind == "extra_forbidden":
         return f"this server takes no {quoted(name)} here; leave it out", field
     if kind == "missing":

@@ -31,7 +31,7 @@ _TOO_MANY_LONG_JOBS = refusal(
 
 
 class _Slot:
-    """A place for one job: a process, and the thread that talks to it."""
+    """Room for one job: a process, and the thread that talks to it."""
 
     def __init__(self, workers: WorkerPool) -> None:
         self._workers = workers

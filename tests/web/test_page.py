@@ -47,6 +47,10 @@ def visit(browser, server):
     page.on("pageerror", faults.append)
     page.on("console", lambda note: "Security Policy" in note.text and faults.append(note.text))
     page.on("request", lambda sent: server.address in sent.url or faults.append(sent.url))
+    # On a busy machine, the first try at a list or a strip may run out of time.
+    page.add_locator_handler(
+        page.get_by_text("Give it up to").first, lambda more: more.click(), no_wait_after=True
+    )
 
     def open_page(address=""):
         page.goto(f"{server.address}#{address}")
@@ -171,10 +175,6 @@ def test_solve_shows_powers_roots_and_numbers_that_are_not_whole(visit):
 )
 def test_the_mathematics_has_the_brackets_that_it_needs(visit, puzzle):
     page = visit(f"solve?{puzzle}")
-    # Under load, the first try at the list may end before there is one.
-    page.add_locator_handler(
-        page.get_by_text("Give it up to").first, lambda more: more.click(), no_wait_after=True
-    )
     press(page, "Show more")
     expect(page.locator(".solutions li")).to_have_count(48)
     texts = page.locator(".solutions math").evaluate_all(AS_TEXT)
@@ -221,8 +221,11 @@ def test_long_work_shows_progress_and_can_be_cancelled(visit, server):
 
 
 def test_compare_shows_each_verdict_as_it_arrives(visit):
+    # Search sees at once that the target is too large, while this one would try trees for hours.
     slow = "z3:model=steps:lemmas=off"
-    page = visit(f"compare?numbers=2+3+5+7+9+10&target=9973&timeout=60&backends=search,{slow}")
+    page = visit(
+        f"compare?numbers=2+3+5+7+9+10+11+13&target=99999989&timeout=60&backends=search,{slow}"
+    )
     expect(page.locator("tbody tr")).to_have_text(
         [re.compile("No solution"), re.compile("Working")]
     )
@@ -298,6 +301,50 @@ def test_play_with_roots_factorials_and_decimals(visit):
     press(page, "Undo", "Undo")
     enter(page, "24 + 44/4")
     expect(page.locator("#prompt")).to_contain_text("You made 35")
+
+
+def test_solve_shows_double_factorials_and_joined_repeats(visit):
+    page = visit("solve?numbers=3&target=48&unary=double-factorial")
+    expect(heading(page, "No solution")).to_be_visible()
+    page.get_by_text("Rules and limits").click()
+    expect(page.get_by_role("checkbox", name="double-factorial")).to_be_checked()
+    factorial = page.get_by_role("checkbox", name="factorial", exact=True)
+    expect(factorial).not_to_be_checked()
+    factorial.click()
+    press(page, "Solve")
+    expect(page.locator(".equation")).to_have_text("(3!)!!=48")
+    expect(page.locator("#solve .steps li")).to_have_text(["3! = 6", "6!! = 48"])
+    expect(page.locator(".tree .operator text")).to_have_text(["!", "!!"])
+    visit("solve?numbers=2&target=11&use=repeat&concat=true&length=3")
+    expect(page.locator(".tree .given text")).to_have_text(["22", "2"])
+    expect(page.locator("#solve .steps li")).to_have_text(["22 ÷ 2 = 11"])
+
+
+def test_play_the_nctm_game(visit):
+    page = visit("play?game=nctm&numbers=2026&target=85")
+    expect(page.get_by_role("radio", name="NCTM")).to_be_checked()
+    press(page, "6", "double factorial")
+    expect(tiles(page)).to_have_text(["2", "0", "2", "48"])
+    press(page, "Undo")
+    expect(tiles(page)).to_have_text(["2", "0", "2", "6"])
+    enter(page, "6!!-2")
+    expect(tiles(page)).to_have_text(["46", "0", "2"])
+    press(page, "Undo")
+    expect(tiles(page)).to_have_text(["2", "0", "2", "6"])
+    press(page, "2", "negate")
+    expect(tiles(page)).to_have_text(["−2", "0", "2", "6"])
+    enter(page, "60+.2^(-2)")
+    expect(page.locator("#prompt")).to_contain_text("You made 85")
+
+
+def test_the_page_takes_its_operators_from_the_catalogue(visit, server):
+    catalogue = server.send("GET", "/api/catalogue").json
+    catalogue["operators"]["factorial"] |= {"sign": "fact", "notation": "function"}
+    page = visit()
+    page.route("**/api/catalogue", lambda route: route.fulfill(json=catalogue))
+    visit("solve?numbers=4&target=24&unary=factorial").reload()
+    expect(page.locator(".equation")).to_have_text("fact(4)=24")
+    expect(page.locator("#solve .steps li")).to_have_text(["fact 4 = 24"])
 
 
 def test_play_deals_by_game_and_level_and_a_reload_keeps_the_deal(visit):

@@ -96,9 +96,14 @@ def test_a_reply_has_a_cap(monkeypatch):
 
 
 def test_work_stops_when_its_client_leaves(server):
-    idle = set(server.descendants())
+    def solvers():
+        # Not just any new process: a worker that an earlier test stopped may be starting.
+        with suppress(psutil.NoSuchProcess):
+            return [each for each in server.descendants() if each.ppid() != server.process.pid]
+
+    server.wait_for(running=0)
     with server.asking("compare", **HARD, backends="search"):
-        (solver,) = wait_until(lambda: set(server.descendants()) - idle)
+        (solver,) = wait_until(solvers)
         worker = solver.parent()
         assert server.post("solve", **EASY).json["status"] == "solved"
     wait_until(lambda: is_gone(solver) and is_gone(worker), limits.MOST_SECONDS / 2)

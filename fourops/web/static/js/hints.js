@@ -7,7 +7,7 @@ import { withProgress } from "./progress.js";
 import { stepItems, stepsOf } from "./steps.js";
 import { showLeaf } from "./wording.js";
 
-// Under wide rules the easiest solution can take long to find. Then any solution will do.
+// With powers and roots the easiest solution can take long to find. Then any solution will do.
 const SECONDS_FOR_THE_EASIEST = 2;
 
 async function linesFor(puzzle, catalogue, signal) {

@@ -5,6 +5,7 @@ import { getCatalogue } from "./api.js";
 import { showComparison } from "./compare.js";
 import { byId } from "./dom.js";
 import { showFailure } from "./errors.js";
+import { learnOperators } from "./operators.js";
 import { Play } from "./play.js";
 import { PuzzleForm } from "./puzzle-form.js";
 import { showAnswer } from "./solve.js";
@@ -21,6 +22,7 @@ function showOnly(view) {
 }
 
 function start(catalogue) {
+  learnOperators(catalogue);
   const form = new PuzzleForm(catalogue);
   const play = new Play(catalogue);
   const views = {

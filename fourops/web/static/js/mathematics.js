@@ -1,7 +1,7 @@
 // A tree as MathML, with stacked fractions, raised powers and root signs.
 
 import { mathml } from "./dom.js";
-import { OPERATORS, PRECEDENCE } from "./operators.js";
+import { OPERATORS } from "./operators.js";
 import { bare } from "./wording.js";
 
 const row = (...parts) => mathml("mrow", {}, parts);
@@ -19,18 +19,19 @@ function number(text) {
 /** A fraction right on top of another is hard to read, so the second division is a sign. */
 const isStacked = (node) => node.operator === "divide" && node.operands[0].operator !== "divide";
 
+/** A stacked fraction holds together as a power does. */
 function precedenceOf(node) {
-  if (isStacked(node)) return PRECEDENCE.POWER;
+  if (isStacked(node)) return OPERATORS.power.precedence;
   if (node.operator) return OPERATORS[node.operator].precedence;
-  if (node.value.startsWith("-")) return PRECEDENCE.SIGNED;
-  return node.text.includes("/") ? PRECEDENCE.POWER : PRECEDENCE.ATOM;
+  if (node.value.startsWith("-")) return OPERATORS.neg.precedence;
+  return node.text.includes("/") ? OPERATORS.power.precedence : Infinity;
 }
 
 function startsWithMinus(node) {
   if (!node.operator) return node.value.startsWith("-");
   return (
     node.operator === "neg" ||
-    (precedenceOf(node) <= PRECEDENCE.PRODUCT && startsWithMinus(node.operands[0]))
+    (precedenceOf(node) < OPERATORS.neg.precedence && startsWithMinus(node.operands[0]))
   );
 }
 
@@ -39,25 +40,30 @@ function operand(node, least) {
 }
 
 /** What a power or a factorial applies to: only a plain number goes without brackets. */
-const asOne = (node) => operand(node, node.operator ? Infinity : PRECEDENCE.ATOM);
+const asOne = (node) => operand(node, Infinity);
 
 function draw(node) {
   if (!node.operator) return number(bare(node.text));
   const [first, second] = node.operands;
-  const { sign: written, precedence } = OPERATORS[node.operator];
   if (isStacked(node)) return mathml("mfrac", {}, draw(first), draw(second));
-  switch (node.operator) {
-    case "power":
-      return mathml("msup", {}, asOne(first), draw(second));
-    case "sqrt":
-      return mathml("msqrt", {}, draw(first));
-    case "factorial":
+  if (node.operator === "power") return mathml("msup", {}, asOne(first), draw(second));
+  if (node.operator === "sqrt") return mathml("msqrt", {}, draw(first));
+  return inLine(OPERATORS[node.operator], first, second);
+}
+
+function inLine({ sign: written, notation, precedence, grouping }, first, second) {
+  switch (notation) {
+    case "function":
+      return row(sign(written), bracketed(draw(first)));
+    case "postfix":
       return row(asOne(first), sign(written));
-    case "neg":
-      return row(sign(written), operand(first, PRECEDENCE.POWER));
+    case "prefix":
+      return row(sign(written), operand(first, precedence + 1));
     default: {
-      const least = startsWithMinus(second) ? Infinity : precedence + 1;
-      return row(operand(first, precedence), sign(written), operand(second, least));
+      const [left, right] =
+        grouping === "left" ? [precedence, precedence + 1] : [precedence + 1, precedence];
+      const last = startsWithMinus(second) ? asOne(second) : operand(second, right);
+      return row(operand(first, left), sign(written), last);
     }
   }
 }

@@ -5,7 +5,7 @@
 // people write it, and `isWritten`.
 
 import { Refusal } from "./api.js";
-import { OPERATORS } from "./operators.js";
+import { OPERATORS, spelled, written } from "./operators.js";
 import { showLeaf, showValue } from "./wording.js";
 
 export function givenTile(number) {
@@ -23,22 +23,16 @@ export const faceOf = (tile) =>
 const inWork = (tile) => (/[−/]/.test(faceOf(tile)) ? `(${faceOf(tile)})` : faceOf(tile));
 export const inExpression = (tile) => (tile.isWritten ? tile.expression : `(${tile.expression})`);
 
-function binary({ symbol, sign, spoken }) {
-  const move = (left, right) => ({
-    tiles: [left, right],
-    expression: inExpression(left) + symbol + inExpression(right),
-    work: `${inWork(left)} ${sign} ${inWork(right)}`,
+function step(operator) {
+  const { symbol, sign, spoken, notation } = operator;
+  const move = (...tiles) => ({
+    tiles,
+    expression: spelled(operator, ...tiles.map(inExpression)),
+    work: written(operator, ...tiles.map(inWork)),
   });
-  return { sign, spoken, key: symbol, arity: 2, move };
-}
-
-function unary({ sign, spoken }, spell, write) {
-  const move = (tile) => ({
-    tiles: [tile],
-    expression: spell(inExpression(tile)),
-    work: write(inWork(tile)),
-  });
-  return { sign, spoken, arity: 1, move };
+  if (notation === "infix") return { sign, spoken, key: symbol, arity: 2, move };
+  // Its own sign would look like the button that subtracts.
+  return { sign: operator === OPERATORS.neg ? "±" : sign, spoken, arity: 1, move };
 }
 
 /** Joining digits and setting a point are ways to write a number, and no steps. */
@@ -53,34 +47,17 @@ function writing(sign, spoken, spell) {
   return { sign, spoken, arity: spell.length, move };
 }
 
-const UNARY = {
-  sqrt: unary(
-    OPERATORS.sqrt,
-    (text) => `sqrt(${text})`,
-    (text) => `√${text}`,
-  ),
-  factorial: unary(
-    OPERATORS.factorial,
-    (text) => `${text}!`,
-    (text) => `${text}!`,
-  ),
-  minus: unary(
-    { sign: "±", spoken: "negate" },
-    (text) => `-${text}`,
-    (text) => `−${text}`,
-  ),
-};
 const JOIN = writing("Join", "join digits", (left, right) => left + right);
 const POINT = writing(".n", "decimal point", (digits) => `.${digits}`);
 const REPEATING = writing(".(n)", "repeating decimal", (digits) => `.(${digits})`);
 
 /** The buttons that these rules call for. */
 export function operatorsUnder(rules) {
+  const allowed = [...rules.ops, ...(rules.unary?.split(",") ?? [])];
   return [
     ...Object.values(OPERATORS)
-      .filter(({ symbol }) => symbol && rules.ops.includes(symbol))
-      .map(binary),
-    ...(rules.unary?.split(",") ?? []).map((name) => UNARY[name]),
+      .filter(({ value }) => allowed.includes(value))
+      .map(step),
     rules.concat && JOIN,
     rules.decimal && POINT,
     rules.decimal === "repeating" && REPEATING,

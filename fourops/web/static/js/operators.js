@@ -1,15 +1,22 @@
-// How each operator is written, by the name that trees give it.
+// How each operator is written, as the server's catalogue says.
 
-export const PRECEDENCE = { SUM: 1, PRODUCT: 2, SIGNED: 3, POWER: 4, FACTORIAL: 5, ATOM: 6 };
-const { SUM, PRODUCT, SIGNED, POWER, FACTORIAL, ATOM } = PRECEDENCE;
+/** By the name that trees give them. */
+export const OPERATORS = {};
 
-export const OPERATORS = {
-  add: { symbol: "+", sign: "+", spoken: "plus", precedence: SUM },
-  subtract: { symbol: "-", sign: "−", spoken: "minus", precedence: SUM },
-  multiply: { symbol: "*", sign: "×", spoken: "times", precedence: PRODUCT },
-  divide: { symbol: "/", sign: "÷", spoken: "divided by", precedence: PRODUCT },
-  power: { symbol: "^", sign: "^", spoken: "to the power of", precedence: POWER },
-  neg: { sign: "−", spoken: "negate", precedence: SIGNED },
-  sqrt: { sign: "√", spoken: "square root", precedence: ATOM },
-  factorial: { sign: "!", spoken: "factorial", precedence: FACTORIAL },
-};
+export function learnOperators(catalogue) {
+  Object.assign(OPERATORS, catalogue.operators);
+}
+
+/** A step as people write it, given its operands as text. */
+export function written({ sign, notation }, first, second) {
+  if (notation === "infix") return `${first} ${sign} ${second}`;
+  if (notation === "postfix") return first + sign;
+  return /[a-z]$/i.test(sign) ? `${sign} ${first}` : sign + first;
+}
+
+/** A step as the server reads it, given its operands as expressions. */
+export function spelled({ symbol, notation }, first, second) {
+  if (notation === "infix") return first + symbol + second;
+  if (notation === "function") return `${symbol}(${first})`;
+  return notation === "postfix" ? first + symbol : symbol + first;
+}

@@ -45,7 +45,10 @@ function chips(rule) {
         .filter((box) => box.checked)
         .map((box) => box.value)
         .join(rule.separator),
-    write: (text) => boxes.forEach((box) => (box.checked = text.includes(box.value))),
+    write(text) {
+      const values = text.split(rule.separator).map((value) => value.trim());
+      for (const box of boxes) box.checked = values.includes(box.value);
+    },
   };
 }
 

@@ -1,7 +1,7 @@
 // A tree as the steps that a person would write down.
 
 import { html } from "./dom.js";
-import { OPERATORS } from "./operators.js";
+import { OPERATORS, written } from "./operators.js";
 import { showLeaf, showValue } from "./wording.js";
 
 function operand(node) {
@@ -9,12 +9,7 @@ function operand(node) {
   return /[−/]/.test(text) ? `(${text})` : text;
 }
 
-function work(node) {
-  const { sign } = OPERATORS[node.operator];
-  const [first, second] = node.operands.map(operand);
-  if (second) return `${first} ${sign} ${second}`;
-  return node.operator === "factorial" ? first + sign : sign + first;
-}
+const work = (node) => written(OPERATORS[node.operator], ...node.operands.map(operand));
 
 /** A line for each step, after the steps that it uses. */
 export function stepsOf(node) {

@@ -2,16 +2,21 @@
 
 import { Refusal } from "./api.js";
 import { inExpression } from "./moves.js";
+import { OPERATORS } from "./operators.js";
 import { showValue } from "./wording.js";
 
-const PIECE = /\d*\.\(\d+\)|\d*\.\d+|\d+|[a-z]+|\S/gi;
+// A doubled sign, such as !!, is one piece.
+const PIECE = /\d*\.\(\d+\)|\d*\.\d+|\d+|[a-z]+|([^\s()+-])\1*|\S/gi;
 const isNumber = (piece) => /\d/.test(piece);
+const endsOperand = (piece) =>
+  /[\d)]/.test(piece) ||
+  Object.values(OPERATORS).some((each) => each.notation === "postfix" && each.symbol === piece);
 
 /** The tiles that the pieces from `at` stand for, how many pieces those are, and their expression. */
 function takeTiles(pieces, at, free, isInOrder) {
   const reachable = isInOrder ? free.slice(0, 1) : free;
   // A tile such as -8/3 is typed as several pieces. A minus after a number subtracts.
-  const mayBeSign = at === 0 || !/[\d)!]/.test(pieces[at - 1]);
+  const mayBeSign = at === 0 || !endsOperand(pieces[at - 1]);
   const mayBeFraction = !["/", "^"].includes(pieces[at - 1]);
   for (let length = Math.min(4, pieces.length - at); length > 0; length--) {
     const text = pieces.slice(at, at + length).join("");

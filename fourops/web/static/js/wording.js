@@ -2,6 +2,7 @@
 
 const LABELS = {
   make10: "Make 10",
+  nctm: "NCTM",
   ops: "Operators",
   unary: "On one number",
   concat: "Join digits",
