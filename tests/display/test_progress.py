@@ -6,6 +6,7 @@ from support import wait_until
 
 from fourops.display.progress import Activity
 from fourops.display.terminal import console
+from fourops.runtime.progress import report_share
 
 
 class Screen(io.StringIO):
@@ -36,3 +37,16 @@ def test_the_bar_follows_the_work_and_comes_back_after_a_result(terminal, monkey
     erase_line = "\x1b[2K"
     assert screen.getvalue().partition("a result")[0].endswith(erase_line)
     assert screen.getvalue().endswith(erase_line)
+
+
+def test_the_bar_estimates_each_stage_of_work_that_reports_its_share(terminal, monkeypatch):
+    screen = Screen()
+    monkeypatch.setattr(sys, "stderr", screen)
+    monkeypatch.setattr("fourops.display.progress._SECONDS_BEFORE_AN_ESTIMATE", 0)
+    with Activity(lambda: "proving").estimating():
+        report_share(0.25)
+        report_share(0.5)
+        wait_until(lambda: "50%, about" in screen.getvalue())
+        report_share(0.125)
+        wait_until(lambda: "12%" in screen.getvalue())
+    assert "12%, about" not in screen.getvalue()
