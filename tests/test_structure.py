@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -70,6 +71,19 @@ def test_imports_point_one_way():
         assert packages_imported_by(package) <= set(LAYERS[LAYERS.index(package) :]), package
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    paths = [path.relative_to(ROOT) for path in ROOT.glob("fourops/*/**/*.py")]
+    modules = {
+        ".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in paths
+    }
+    graph = {}
+    for module, path in modules.items():
+        names = imported_by(path.parent.parts, (ROOT / path).read_text("utf-8"))
+        graph[module] = {name if name in modules else name.rpartition(".")[0] for name in names}
+    assert "fourops.models.rules" in graph["fourops.models.puzzle"]
+    TopologicalSorter(graph).prepare()  # It raises at a circle, and names it.
+
+
 def test_the_encoders_never_import_search():
     assert "search" not in packages_imported_by("encoders")
 
@@ -82,11 +96,12 @@ def test_the_kernels_import_only_what_search_may():
 
 
 def test_messages_of_the_library_never_speak_of_flags():
-    speak_of_flags = {"commands", "display"}
     for package, source in sources("*/**/*.py"):
+        if package[1] in ("commands", "display"):
+            continue
         tree = ast.parse(source)
         docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-        for node in ast.walk(tree) if package[1] not in speak_of_flags else ():
+        for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and id(node) not in docstrings:
                 assert not re.search(r"--(?!no-$)[a-z]{2}", str(node.value)), (package, node.value)
 
@@ -116,6 +131,6 @@ def test_every_public_function_documents_its_parameters_result_and_errors():
     functions = filter(inspect.isfunction, (getattr(fourops, name) for name in fourops.__all__))
     for function in functions:
         parameters = inspect.signature(function).parameters
-        headings = ["Returns:", *["Args:", "Raises:"] * bool(parameters)]
+        headings = ["Args:", "Returns:", "Raises:"] if parameters else ["Returns:"]
         wanted = [*headings, *(rf"\b{name}(, \w+)*:" for name in parameters)]
         assert not [w for w in wanted if not re.search(w, function.__doc__)], function.__name__
