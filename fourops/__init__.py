@@ -11,12 +11,14 @@ __version__ = "0.2.0"
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _NAMES_BY_MODULE = {
-    "api.solving": "count explain has_kernels reach show solutions solve",
+    "api.solving": "count explain has_kernels show solutions solve",
+    "api.reaching": "reach",
     "api.grading": "check",
     "api.proving": "prove verify",
     "api.comparing": "compare",
     "api.exporting": "decode export",
-    "api.many": "batch generate sweep",
+    "api.batching": "batch",
+    "api.many": "generate sweep",
     "api.teaching": "rate sheet",
     "bulk.dealt": "Dealt",
     "bulk.summary": "BatchSummary",
@@ -77,12 +79,14 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from fourops.api.batching import batch
     from fourops.api.comparing import compare
     from fourops.api.exporting import decode, export
     from fourops.api.grading import check
-    from fourops.api.many import batch, generate, sweep
+    from fourops.api.many import generate, sweep
     from fourops.api.proving import prove, verify
-    from fourops.api.solving import count, explain, has_kernels, reach, show, solutions, solve
+    from fourops.api.reaching import reach
+    from fourops.api.solving import count, explain, has_kernels, show, solutions, solve
     from fourops.api.teaching import rate, sheet
     from fourops.bulk.dealt import Dealt
     from fourops.bulk.study import Study

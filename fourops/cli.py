@@ -9,7 +9,18 @@ from typing import NoReturn
 import click
 
 import fourops
-from fourops.commands import comparing, exporting, grading, many, proving, rating, serving, solving
+from fourops.commands import (
+    batching,
+    comparing,
+    exporting,
+    grading,
+    many,
+    proving,
+    rating,
+    reaching,
+    serving,
+    solving,
+)
 from fourops.commands.exits import Exit
 from fourops.display.terminal import remark, say
 from fourops.models.errors import InputError, SolverError, UnfinishedError
@@ -44,10 +55,10 @@ commands = click.option(
     click.Group(
         "fourops",
         [
-            *(solving.solve, solving.count, solving.reach, rating.rate, grading.check),
+            *(solving.solve, solving.count, reaching.reach, rating.rate, grading.check),
             *(proving.prove, proving.verify, comparing.compare),
             *(exporting.export, exporting.decode),
-            *(many.batch, many.sweep, many.generate),
+            *(batching.batch, many.sweep, many.generate),
             serving.serve,
         ],
         help="Make a target from numbers with + - * /, count the ways, or prove there is none.",

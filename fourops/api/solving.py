@@ -1,4 +1,4 @@
-"""One puzzle at a time: solve, count, list and reach."""
+"""One puzzle at a time: solve, count and list."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -11,11 +11,11 @@ from fourops.models.errors import InputError, UnfinishedError, require_count
 from fourops.models.expression import Expression
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
-from fourops.models.result import Reach, Result
+from fourops.models.result import Result
 from fourops.models.rules import Distinct, require_choice
 from fourops.notation import printing
 from fourops.notation.printing import Format
-from fourops.notation.puzzle_text import Numbers, Span, Target, read_hand, read_puzzle, read_range
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 Prefer = Literal["fewest", "easiest"]
@@ -155,45 +155,6 @@ def solutions(
     """
     task = task_for("all", backend, distinct, limit, False, timeout, memory)
     return _listed(Run(read_puzzle(numbers, target, game_of(**rules)), task))
-
-
-def reach(
-    numbers: Numbers | None = None,
-    *,
-    targets: Span | None = None,
-    solutions: bool = False,
-    backend: str = "auto",
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    **rules: Unpack[RuleOptions],
-) -> Reach:
-    """List every value that the numbers make.
-
-    Args:
-        numbers: A list of numbers, or a line of text, with no target.
-        targets: Keep only the whole values in this range: "100..999", (100, 999) or a `range`.
-            Under "four-fours", "year" and "nctm" it is the game's range, unless it is given.
-        solutions: Also find an expression for each value.
-        backend: "auto" or "search"; no other can list values.
-        timeout: Seconds for the whole list; 0 or None for no limit.
-        memory: Bytes for the whole list, or a size such as "512M".
-        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
-
-    Returns:
-        The values and the first missing one. It is not `complete` if time or memory ran out.
-
-    Raises:
-        InputError: The numbers or an option cannot be read.
-        UnsupportedError: Another back end was named.
-        SolverError: A solution failed its re-check.
-    """
-    from fourops.frontend.reach import reach_of
-
-    game = game_of(**rules)
-    usual = game.targets if game.reaches_targets else None
-    span = usual if targets is None else read_range("targets", targets)
-    task = task_for(backend=backend, timeout=timeout, memory=memory)
-    return reach_of(read_hand(numbers, game), game.rules, span, task, with_solutions=solutions)
 
 
 def show(solution: str | Expression, format: Format = "ascii") -> str:

@@ -1,6 +1,5 @@
-"""batch, sweep and generate."""
+"""sweep and generate, and the flags that batch shares with them."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +7,12 @@ import click
 
 import fourops
 from fourops.commands.exits import Exit
-from fourops.commands.grading import extract_flag
 from fourops.commands.help import GroupedCommand
 from fourops.commands.options import (
     FILE,
     FILE_OR_FOLDER,
     backend_flag,
     budget_flags,
-    choice,
-    column_flags,
     distinct_flag,
     json_flag,
     rule_flags,
@@ -25,11 +21,9 @@ from fourops.commands.options import (
 )
 from fourops.display import results
 from fourops.display.progress import Activity
-from fourops.display.summary import summary_lines
 from fourops.display.terminal import remark, say, say_json
-from fourops.notation.wording import with_flags
 
-_bulk_flags = together(
+bulk_flags = together(
     click.option("--output", type=FILE, help="A .jsonl, .csv, .xlsx, .parquet or .arrow file."),
     target_flag,
     rule_flags,
@@ -50,50 +44,16 @@ _deck_flags = together(
 
 
 @click.command(cls=GroupedCommand)
-@click.argument("file", type=FILE_OR_FOLDER)
-@click.option("--task", type=choice(["solve", "count", "check", "rate"]), default="solve")
-@click.option("--resume", is_flag=True, help="Finish an --output that was cut short.")
-@click.option("--closest", is_flag=True, help="Give the nearest miss where there is no solution.")
-@click.option("--answer-column", metavar="PATH", help="Where the answer to grade is.")
-@click.option("--group-by", metavar="PATH", help="Give the counts for each value of this column.")
-@click.option("--against", type=FILE_OR_FOLDER, help="Mark the puzzles that this file has too.")
-@together(extract_flag, column_flags, distinct_flag(), _bulk_flags)
-def batch(file: Path, as_json: bool, **flags: Any) -> Exit:
-    """Solve, count, grade or rate a file of puzzles.
-
-    FILE holds plain lines, CSV, TSV, JSON, JSON Lines, .xlsx, Parquet or Arrow; - is standard
-    input.
-    """
-    activity = Activity(lambda: "rows")
-    # Rows that scroll past on the screen are progress enough.
-    activity.is_shown &= _has_output_file(flags) or not sys.stdout.isatty()
-    with activity:
-        summary = fourops.batch(
-            file,
-            progress=activity.advance if activity.is_shown else None,
-            reword=with_flags,
-            **flags,
-        )
-    if as_json and _has_output_file(flags):
-        say_json(summary.as_dict())
-    for line in summary_lines(summary, graded=flags["task"] == "check"):
-        remark(line)
-    if summary.errors:
-        return Exit.BAD_INPUT
-    return Exit.UNFINISHED if summary.unknown else Exit.YES
-
-
-@click.command(cls=GroupedCommand)
 @_deck_flags
 @click.option("--size", type=int, metavar="N", help="The cards in a hand.")
 @click.option("--count", is_flag=True, help="Count the solutions too.")
 @click.option("--rate", is_flag=True, help="Rate each puzzle, and count those at each level.")
-@together(distinct_flag(None), _bulk_flags)
+@together(distinct_flag(None), bulk_flags)
 def sweep(as_json: bool, **flags: Any) -> Exit:
     """Settle every puzzle of a deck."""
     with Activity(lambda: "hands") as activity:
         swept = fourops.sweep(progress=activity.advance, **flags)
-    if flags["output"] is not None and not _has_output_file(flags):
+    if flags["output"] is not None and not has_output_file(flags):
         remark(results.sweep_line(swept))
     elif as_json:
         say_json(swept.as_dict())
@@ -115,7 +75,7 @@ def sweep(as_json: bool, **flags: Any) -> Exit:
 @click.option("--explain", is_flag=True, help="Give the steps of each solution.")
 @click.option("--title", metavar="TEXT", help="The heading of a sheet.")
 @click.option("--size", metavar="A..B", help="The cards in a hand: a number or a range.")
-@together(_deck_flags, _bulk_flags)
+@together(_deck_flags, bulk_flags)
 def generate(seed: int | None, as_json: bool, **flags: Any) -> Exit:
     """Deal new puzzles, as JSON Lines.
 
@@ -134,6 +94,6 @@ def generate(seed: int | None, as_json: bool, **flags: Any) -> Exit:
     return Exit.YES
 
 
-def _has_output_file(flags: dict[str, Any]) -> bool:
+def has_output_file(flags: dict[str, Any]) -> bool:
     """Otherwise rows may go to standard output, and nothing else should."""
     return flags["output"] not in (None, Path("-"))

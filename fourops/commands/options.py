@@ -11,13 +11,13 @@ import click
 
 from fourops.commands.exits import Exit, most_severe
 from fourops.commands.help import GroupedCommand
+from fourops.display.remarks import remark_on_puzzle
 from fourops.display.terminal import remark
 from fourops.models.errors import InputError
 from fourops.models.games import GAMES, Game, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import RULES, Distinct, Rule
 from fourops.notation.puzzle_text import is_blank_line, read_puzzle
-from fourops.notation.remarks import remark_on_puzzle
 from fourops.notation.wording import with_flags
 from fourops.runtime.budget import DEFAULT_TIMEOUT
 

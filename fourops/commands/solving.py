@@ -1,4 +1,4 @@
-"""solve, count and reach."""
+"""solve and count."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -17,17 +17,15 @@ from fourops.commands.options import (
     for_each_puzzle,
     json_flag,
     puzzle_arguments,
-    rule_flags,
     take_game,
     together,
 )
 from fourops.display import results
 from fourops.display.progress import Activity
-from fourops.display.terminal import remark, say_json
+from fourops.display.terminal import say_json
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
 from fourops.notation.printing import Format, show_value
-from fourops.notation.remarks import remark_on_hand
 
 format_flag = click.option(
     "--format", type=choice(Format), default="ascii", help="Notation for text."
@@ -69,24 +67,6 @@ def solve(list_all: bool, **flags: Any) -> Exit:
 def count(**flags: Any) -> Exit:
     """Count the distinct solutions."""
     return _answer_each(_count, **flags)
-
-
-@click.command(cls=PuzzleCommand)
-@click.argument("numbers", nargs=-1)
-@click.option("--targets", metavar="A..B", help="Only the whole values in this range.")
-@click.option("--solutions", is_flag=True, help="Show an expression for each value.")
-@together(rule_flags, backend_flag, budget_flags, json_flag)
-def reach(numbers: tuple[str, ...], as_json: bool, **flags: Any) -> Exit:
-    """List every value that the numbers make."""
-    with Activity(lambda: "tabulating values"):
-        reached = fourops.reach(" ".join(numbers), **flags)
-    if doubt := remark_on_hand(reached.numbers):
-        remark(f"fourops: {doubt}")
-    if as_json:
-        say_json(reached.as_dict())
-    else:
-        results.show_reach(reached)
-    return Exit.YES if reached.complete else Exit.UNFINISHED
 
 
 class _Listing:

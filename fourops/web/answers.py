@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Any
 
-from fourops.api import comparing, grading, many, proving, solving, teaching
+from fourops.api import comparing, grading, many, proving, reaching, solving, teaching
 from fourops.models.errors import InputError, UnfinishedError
 from fourops.models.result import Result, Status
 from fourops.web import trees
@@ -31,7 +31,7 @@ def _count(keywords: Keywords, tell: Tell) -> object:
 
 
 def _reach(keywords: Keywords, tell: Tell) -> object:
-    return solving.reach(**keywords).as_dict()
+    return reaching.reach(**keywords).as_dict()
 
 
 def _rate(keywords: Keywords, tell: Tell) -> object:

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from fourops import __version__
-from fourops.api import comparing, grading, many, proving, solving, teaching
+from fourops.api import comparing, grading, many, proving, reaching, solving, teaching
 from fourops.bulk.dealt import Dealt
 from fourops.frontend.compare import Comparison
 from fourops.grading.verdict import Check
@@ -62,7 +62,7 @@ def create_app(pool: Pool, host: str) -> ASGIApp:
 
     offer("solve", solving.solve, Result | Hint, trees=_TREES)
     offer("count", solving.count, Result)
-    offer("reach", solving.reach, Reach)
+    offer("reach", reaching.reach, Reach)
     offer("rate", teaching.rate, Rating, trees=_TREES)
     offer("check", grading.check, Check)
     offer("prove", proving.prove, Proof)

@@ -3,8 +3,8 @@
 import pytest
 from support import cli
 
+from fourops.display.remarks import remark_on_puzzle
 from fourops.models.games import game_of
-from fourops.notation.remarks import remark_on_puzzle
 
 
 def test_a_list_of_targets_is_one_number_with_a_remark():

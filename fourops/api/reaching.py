@@ -1,0 +1,48 @@
+"""Every value that a hand makes."""
+
+from typing import Unpack
+
+from fourops.frontend.task import task_for
+from fourops.models.games import RuleOptions, game_of
+from fourops.models.result import Reach
+from fourops.notation.puzzle_text import Numbers, Span, read_hand, read_range
+from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+
+
+def reach(
+    numbers: Numbers | None = None,
+    *,
+    targets: Span | None = None,
+    solutions: bool = False,
+    backend: str = "auto",
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> Reach:
+    """List every value that the numbers make.
+
+    Args:
+        numbers: A list of numbers, or a line of text, with no target.
+        targets: Keep only the whole values in this range: "100..999", (100, 999) or a `range`.
+            Under "four-fours", "year" and "nctm" it is the game's range, unless it is given.
+        solutions: Also find an expression for each value.
+        backend: "auto" or "search"; no other can list values.
+        timeout: Seconds for the whole list; 0 or None for no limit.
+        memory: Bytes for the whole list, or a size such as "512M".
+        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
+
+    Returns:
+        The values and the first missing one. It is not `complete` if time or memory ran out.
+
+    Raises:
+        InputError: The numbers or an option cannot be read.
+        UnsupportedError: Another back end was named.
+        SolverError: A solution failed its re-check.
+    """
+    from fourops.frontend.reach import reach_of
+
+    game = game_of(**rules)
+    usual = game.targets if game.reaches_targets else None
+    span = usual if targets is None else read_range("targets", targets)
+    task = task_for(backend=backend, timeout=timeout, memory=memory)
+    return reach_of(read_hand(numbers, game), game.rules, span, task, with_solutions=solutions)
