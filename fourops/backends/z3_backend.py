@@ -7,14 +7,11 @@ from functools import cached_property
 from fourops.backends.in_turn import InTurn
 from fourops.backends.protocol import Backend, Session
 from fourops.backends.quick_try import open_faster_model
-from fourops.backends.z3_functions import FunctionJudge
-from fourops.backends.z3_judge import Judge
+from fourops.backends.z3_judge import Judge, judge_for
 from fourops.backends.z3_trees import TreeSolver, Z3Thread
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formula import SUPPORT, Formula, lengths_in_turn
 from fourops.encoders.options import Options
-from fourops.encoders.place_choices import PlaceChoices
-from fourops.encoders.smtlib import beyond_reals
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
@@ -75,12 +72,9 @@ class _Z3Session(Session):
         self._thread.close()
 
     @cached_property
-    def _judge(self) -> Judge | FunctionJudge:
+    def _judge(self) -> Judge:
         """Many refutations never propose a tree."""
-        choices, thread = self._formula.choices, self._thread
-        if isinstance(choices, PlaceChoices) and beyond_reals(choices.rules):
-            return FunctionJudge(choices, thread.context, thread.require_open)
-        return Judge(choices, thread.context)
+        return judge_for(self._formula.choices, self._thread)
 
     def _propose(self) -> list[Literal] | None:
         if self._most_conflicts is not None:
@@ -88,10 +82,10 @@ class _Z3Session(Session):
         return self._trees.propose()
 
     def _is_solution(self) -> bool:
-        """Whether the last tree makes the target. If not, the choices to blame are forbidden."""
-        blamed = self._judge.blame(self._last)
-        if blamed is None:
+        """Whether the last tree makes the target. If not, the choices in conflict are forbidden."""
+        conflict = self._judge.conflict(self._last)
+        if conflict is None:
             return True
-        self._trees.forbid(blamed)
+        self._trees.forbid(conflict)
         self._formula.note_near_miss()
         return False

@@ -2,7 +2,7 @@
 
 A Real for each step cannot state these: z3 would admit irrational roots, and give up on an unknown
 exponent. So z3 works the tree out from its numbers up, and the first step that breaks a rule is
-blamed. A power or a factorial is sized up before it is computed.
+the conflict. A power or a factorial is sized up before it is computed.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import z3
 
 from fourops.backends.quick_try import GaveUpError
 from fourops.encoders.cnf import Literal
-from fourops.encoders.place_choices import PlaceChoices
+from fourops.encoders.steps.place_choices import PlaceChoices
 from fourops.models.expression import Expression, Negation, Operation, Unary
 from fourops.models.operators import OperatorTable
 
@@ -48,8 +48,7 @@ class FunctionJudge:
         self._minus_may_idle = "minus" not in rules.unary_names
         """`negation` allows -0."""
 
-    def blame(self, chosen: list[Literal]) -> list[Literal] | None:
-        """Some of the choices that no solution has together; None if the tree is a solution."""
+    def conflict(self, chosen: list[Literal]) -> list[Literal] | None:
         values: dict[Expression, Numeral] = {}
         for expression, literals in self._choices.subtrees(chosen):
             if (value := self._value(expression, values)) is None:

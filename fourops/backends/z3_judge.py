@@ -1,16 +1,29 @@
 """z3's exact real arithmetic on a proposed tree."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import z3
 
-from fourops.backends.z3_trees import is_satisfiable
-from fourops.encoders import smtlib
+from fourops.backends.z3_functions import FunctionJudge
+from fourops.backends.z3_trees import Z3Thread, is_satisfiable
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
+from fourops.encoders.formats import smtlib
+from fourops.encoders.steps.place_choices import PlaceChoices
 
 
-class Judge:
+class Judge(Protocol):
+    def conflict(self, chosen: list[Literal]) -> list[Literal] | None:
+        """Some of the choices that no solution has together; None if the tree is a solution."""
+
+
+def judge_for(choices: Choices, thread: Z3Thread) -> Judge:
+    if isinstance(choices, PlaceChoices) and smtlib.beyond_reals(choices.rules):
+        return FunctionJudge(choices, thread.context, thread.require_open)
+    return RealJudge(choices, thread.context)
+
+
+class RealJudge:
     def __init__(self, choices: Choices, context: Any) -> None:
         self._choices = choices
         self._context = context
@@ -24,8 +37,7 @@ class Judge:
         assertions = z3.parse_smt2_string(text, ctx=context)
         self._assertions = dict(zip(arithmetic.conditions, assertions, strict=True))
 
-    def blame(self, chosen: list[Literal]) -> list[Literal] | None:
-        """Some of the choices that no solution has together; None if the tree is a solution."""
+    def conflict(self, chosen: list[Literal]) -> list[Literal] | None:
         solver = self._solver
         # Only this tree's constraints: z3 would spend far longer on the products of idle parts.
         constraints = [self._assertions[c] for c in (None, *chosen) if c in self._assertions]
@@ -35,11 +47,11 @@ class Judge:
             z3.Z3_solver_assert(self._context.ref(), solver.solver, constraint.ast)
         outcome = solver.check(assumptions)
         core = solver.unsat_core() if outcome == z3.unsat else ()
-        blamed = [self._literals[term.get_id()] for term in core]
+        conflict = [self._literals[term.get_id()] for term in core]
         solver.pop()
         if outcome == z3.unknown:
             return None if self._holds_once_substituted(constraints + assumptions) else chosen
-        return None if outcome == z3.sat else blamed
+        return None if outcome == z3.sat else conflict
 
     def _holds_once_substituted(self, facts: list[Any]) -> bool:
         """Where the incremental solver gives up: as facts, the choices leave only constants."""

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import z3
 
 from fourops.backends.quick_try import GaveUpError
-from fourops.encoders import dimacs
 from fourops.encoders.cnf import Literal
+from fourops.encoders.formats import dimacs
 from fourops.encoders.formula import Formula
 from fourops.runtime.budget import Budget
 from fourops.runtime.waiting import SolverThread

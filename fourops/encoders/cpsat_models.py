@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from fourops.encoders.cnf import Literal
-from fourops.encoders.cpsat_text import CpSatText, as_cpsat, from_cnf
+from fourops.encoders.formats.cpsat_text import CpSatText, as_cpsat, from_cnf
 from fourops.encoders.formula import Formula, lengths_in_turn
+from fourops.encoders.line.bounds import scale_for
+from fourops.encoders.line.choices import TermModel, is_line
+from fourops.encoders.line.terms import Terms
 from fourops.encoders.options import Options
-from fourops.encoders.terms import TermModel, Terms, is_line, scale_for
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
+from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
@@ -85,7 +88,8 @@ def cpsat_formula(
     size = len(puzzle.numbers)
     # A near miss costs only a re-check here, so few primes do.
     primes = 1 if size <= 4 else 2 if size <= 6 else 3
-    if not puzzle.is_basic:
-        # The wider rules make far more trees of a few numbers.
+    language = puzzle.language
+    has_few_trees = language.has_only(FOUR_OPERATORS) and language.has_plain_numbers
+    if puzzle.rules.use == "repeat" or not has_few_trees:
         primes = 3
     return Formula(puzzle, distinct, options, budget, primes_for_steps=primes, lengths=lengths)

@@ -5,24 +5,31 @@ from functools import partial
 
 from fourops.encoders.choices import Choices
 from fourops.encoders.options import Options
-from fourops.encoders.part_choices import PartChoices
-from fourops.encoders.part_lemmas import PartLemmas
-from fourops.encoders.part_sizes import PartSizes
-from fourops.encoders.part_symmetry import break_part_symmetries, directed_operators
-from fourops.encoders.place_choices import PlaceChoices
-from fourops.encoders.place_lemmas import PlaceLemmas
+from fourops.encoders.parts.choices import PartChoices
+from fourops.encoders.parts.lemmas import PartLemmas
+from fourops.encoders.parts.sizes import PartSizes
+from fourops.encoders.parts.symmetry import break_part_symmetries, directed_operators
 from fourops.encoders.residues import useful_primes
 from fourops.encoders.spelling import limits_spelling
-from fourops.encoders.step_choices import StepChoices
-from fourops.encoders.step_lemmas import add_step_lemmas
-from fourops.encoders.step_symmetry import arrange_chains, break_step_symmetries
+from fourops.encoders.steps.choices import StepChoices
+from fourops.encoders.steps.lemmas import add_step_lemmas
+from fourops.encoders.steps.place_choices import PlaceChoices
+from fourops.encoders.steps.place_lemmas import PlaceLemmas
+from fourops.encoders.steps.symmetry import arrange_chains, break_step_symmetries
 from fourops.encoders.written_numbers import possible_lengths
 from fourops.models.puzzle import Puzzle, are_plain
 from fourops.models.rules import Distinct
-from fourops.models.support import WIDER, Support
+from fourops.models.support import Support
 from fourops.runtime.budget import Budget
 
-SUPPORT = WIDER
+SUPPORT = Support(
+    operators="+-*/^",
+    rules=frozenset(("use", "order", "steps", "ops", "brackets", "concat", "negation"))
+    | {"unary", "magnitude", "decimal", "require", "length"}
+    | {"left_to_right", "stock", "max_brackets"},
+    repeats=True,
+    rational_numbers=True,
+)
 """What the encoders take, between them."""
 _PARTS_SUPPORT = Support(
     rules=frozenset(("use", "order", "steps", "ops", "require", "length"))
@@ -64,7 +71,7 @@ class Formula:
         self.is_by_parts = uses_parts(puzzle, options)
         if self.is_by_parts:
             self._by_parts(puzzle, budget)
-        elif puzzle.is_basic:
+        elif _picks_given_numbers(puzzle):
             self._by_steps(puzzle, budget)
         else:
             self._by_places(puzzle, lengths or possible_lengths(puzzle), budget)
@@ -128,7 +135,7 @@ def lengths_in_turn(puzzle: Puzzle, options: Options) -> Iterator[range | None]:
     A formula for each length is far easier than one for all, and short solutions come first.
     """
     lengths = possible_lengths(puzzle)
-    if len(lengths) < 2 or puzzle.is_basic or uses_parts(puzzle, options):
+    if len(lengths) < 2 or _picks_given_numbers(puzzle) or uses_parts(puzzle, options):
         yield None
     else:
         yield from (range(length, length + 1) for length in lengths)
@@ -147,6 +154,10 @@ def uses_parts(puzzle: Puzzle, options: Options = Options()) -> bool:  # noqa: B
 def is_slow_to_build(puzzle: Puzzle) -> bool:
     """Whether `parts` takes the puzzle, but needs a second or more to write its lemmas."""
     return uses_parts(puzzle) and _sizes(puzzle).residue_steps > _SLOW_RESIDUE_STEPS
+
+
+def _picks_given_numbers(puzzle: Puzzle) -> bool:
+    return not Support().lacks(puzzle.rules, puzzle.numbers)
 
 
 def _sizes(puzzle: Puzzle) -> PartSizes:

@@ -5,8 +5,12 @@
 
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
-from fourops.models.support import BASIC
+from fourops.models.support import Support
 
+_MEASURED = Support(
+    rules=frozenset(("use", "order", "steps", "ops", "brackets", "concat", "negation"))
+)
+"""What the thresholds below were measured on. Search takes all else."""
 _MOST_DIGITS_IN_A_LINE = 9
 _MOST_BY_PARTS = {"any": 6, "fixed": 8}
 _MOST_BY_STEPS = {"any": 5, "fixed": 6}
@@ -16,7 +20,7 @@ _MOST_WEIGHTED_TREES = 3_000_000
 def choose_backend(puzzle: Puzzle, distinct: Distinct | None) -> str:
     """`distinct` is None when one solution is enough."""
     rules, numbers = puzzle.rules, puzzle.numbers
-    if BASIC.lacks(rules, numbers):
+    if _MEASURED.lacks(rules, numbers):
         return "search"
     if rules.order == "fixed" and rules.use == "all" and not rules.brackets:
         digits = len("".join(map(str, numbers)))
@@ -39,12 +43,12 @@ def choose_backend(puzzle: Puzzle, distinct: Distinct | None) -> str:
 def second_witness(puzzle: Puzzle) -> str | None:
     """The solver that can confirm search's refutation within a few seconds, if there is one."""
     rules, numbers = puzzle.rules, puzzle.numbers
-    if not BASIC.lacks(rules, numbers):
+    if not _MEASURED.lacks(rules, numbers):
         solver = choose_backend(puzzle, None)
         return None if solver == "search" else solver
     # Imported here because no other puzzle that search takes needs the encoders.
     from fourops.encoders.formula import SUPPORT, uses_parts
-    from fourops.encoders.place_sizes import weighted_trees
+    from fourops.encoders.steps.sizes import weighted_trees
 
     if SUPPORT.lacks(rules, numbers):
         return None

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import chain
 from typing import Literal
 
-from fourops.encoders.answers import Answer, read_answer
 from fourops.encoders.choices import Choices
-from fourops.encoders.terms import TermModel
+from fourops.encoders.formats.answers import Answer, read_answer
+from fourops.encoders.line.choices import TermModel
 from fourops.frontend.export import exported_model
 from fourops.frontend.near_misses import best_of
 from fourops.frontend.task import Task

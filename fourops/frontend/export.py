@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from fourops.backends.registry import split_name
-from fourops.encoders import dimacs, smtlib
 from fourops.encoders.cpsat_models import cpsat_formula, uses_terms
-from fourops.encoders.cpsat_text import as_cpsat, from_cnf
+from fourops.encoders.formats import dimacs, smtlib
+from fourops.encoders.formats.cpsat_text import as_cpsat, from_cnf
 from fourops.encoders.formula import SUPPORT, Formula
+from fourops.encoders.line.choices import TermModel
+from fourops.encoders.line.terms import Terms
 from fourops.encoders.options import Options
-from fourops.encoders.place_choices import PlaceChoices
-from fourops.encoders.terms import TermModel, Terms
+from fourops.encoders.steps.place_choices import PlaceChoices
 from fourops.frontend.near_misses import Hunt, hunt_lines, hunt_trees
 from fourops.frontend.task import Task
 from fourops.models.errors import UnsupportedError

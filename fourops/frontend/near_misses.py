@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formula import Formula
-from fourops.encoders.terms import TermModel
+from fourops.encoders.line.choices import TermModel
 from fourops.models.errors import UnfinishedError
 from fourops.models.expression import Expression
 from fourops.models.legality import Violation, violation

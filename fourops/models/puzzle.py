@@ -26,11 +26,6 @@ class Puzzle:
     def language(self) -> Language:
         return language_of(self.rules, self.numbers)
 
-    @property
-    def is_basic(self) -> bool:
-        """Whether it has no wider rule, and no number that is negative or a fraction."""
-        return self.rules.is_basic and are_plain(self.numbers)
-
     def __str__(self) -> str:
         """The puzzle with the rules that differ from the default."""
         flags = self.rules.as_flags()

@@ -274,11 +274,6 @@ class Rules:
         """The names of the rules that differ from their defaults and can make a difference."""
         return tuple(name for name in self.changed() if name != "magnitude" or self.needs_magnitude)
 
-    @cached_property
-    def is_basic(self) -> bool:
-        is_plain = set(self.in_effect) <= set(ALWAYS_STATED) and self.use != "repeat"
-        return is_plain and not self.ops.strip(FOUR_OPERATORS)
-
     def allows_step(self, numerator: int, denominator: int = 1) -> bool:
         """Whether a step may give this fraction (denominator > 0). Given numbers are no steps."""
         if not self.whole:

@@ -49,14 +49,3 @@ class Support(NamedTuple):
     def require(self, rules: Rules, who: str, numbers: Hand = ()) -> None:
         if (lacking := self.lacks(rules, numbers)) is not None:
             raise UnsupportedError(f"{who} does not support {lacking}; choose another `backend`")
-
-
-BASIC = Support()
-WIDER = Support(
-    "+-*/^",
-    BASIC.rules
-    | {"unary", "magnitude", "decimal", "require", "length"}
-    | {"left_to_right", "stock", "max_brackets"},
-    repeats=True,
-    rational_numbers=True,
-)

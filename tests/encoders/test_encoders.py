@@ -10,7 +10,8 @@ from support import cli, json_lines
 
 import fourops
 from fourops.backends.registry import load_backend
-from fourops.encoders import choices, smtlib
+from fourops.encoders import choices
+from fourops.encoders.formats import smtlib
 from fourops.encoders.formula import Formula
 from fourops.encoders.options import Options
 from fourops.encoders.residues import Residues

@@ -9,7 +9,7 @@ add or multiply, and the last step gives the value of the whole chain.
 from itertools import product
 
 from fourops.encoders.choices import signs_are_free
-from fourops.encoders.part_choices import COMMUTES, Directed, PartChoices
+from fourops.encoders.parts.choices import COMMUTES, Directed, PartChoices
 from fourops.models.operators import PRODUCT, SUM
 from fourops.models.puzzle import Puzzle
 

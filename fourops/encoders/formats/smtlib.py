@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Clause, Cnf, Literal
-from fourops.encoders.part_choices import Part, PartChoices
-from fourops.encoders.place_choices import PlaceChoices
-from fourops.encoders.step_shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep, StepShape
+from fourops.encoders.parts.choices import Part, PartChoices
+from fourops.encoders.steps.place_choices import PlaceChoices
+from fourops.encoders.steps.shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep, StepShape
 from fourops.models.operators import POWER, OperatorTable
 from fourops.models.puzzle import are_plain
 from fourops.models.rules import Rules

@@ -6,7 +6,7 @@ Where steps must be whole, the given numbers are whole and not negative.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fourops.encoders.part_choices import Directed, Part, PartChoices, Split
+from fourops.encoders.parts.choices import Directed, Part, PartChoices, Split
 from fourops.models.operators import OperatorTable
 
 

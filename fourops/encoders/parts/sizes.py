@@ -2,7 +2,7 @@
 
 from math import comb, isqrt
 
-from fourops.encoders.part_lemmas import is_small
+from fourops.encoders.parts.lemmas import is_small
 from fourops.models.puzzle import Puzzle
 
 _LEAST_PRIME = 29

@@ -9,8 +9,8 @@ from itertools import combinations, pairwise, product
 from fourops.encoders.choices import chains_may_be_rearranged, signs_are_free
 from fourops.encoders.cnf import Literal
 from fourops.encoders.spelling import most_brackets
-from fourops.encoders.step_choices import StepChoices
-from fourops.encoders.step_shape import LEFT, RIGHT, StepShape
+from fourops.encoders.steps.choices import StepChoices
+from fourops.encoders.steps.shape import LEFT, RIGHT, StepShape
 from fourops.models.operators import PRODUCT, SUM
 
 

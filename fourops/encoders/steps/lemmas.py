@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 
 from fourops.encoders.cnf import Literal
 from fourops.encoders.residues import Residues
-from fourops.encoders.step_choices import StepChoices
-from fourops.encoders.step_shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep, StepShape
+from fourops.encoders.steps.choices import StepChoices
+from fourops.encoders.steps.shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep, StepShape
 
 Shape = TypeVar("Shape", bound=StepShape)
 OneHot = list[Literal]

@@ -11,7 +11,7 @@ from itertools import combinations, pairwise, product
 
 from fourops.encoders.choices import Subtree
 from fourops.encoders.cnf import Literal
-from fourops.encoders.step_shape import DROP, JOIN, LEFT, RIGHT, StepShape
+from fourops.encoders.steps.shape import DROP, JOIN, LEFT, RIGHT, StepShape
 from fourops.models.expression import Expression, Negation
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget

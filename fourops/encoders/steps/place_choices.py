@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from fourops.encoders.choices import Subtree
 from fourops.encoders.cnf import Literal
-from fourops.encoders.function_bounds import FunctionBounds, height_bits, most_roots
 from fourops.encoders.spelling import Edge, Node, limit_spelling, limits_spelling
-from fourops.encoders.step_shape import DROP, LEFT, RIGHT, SIDE_NAMES, Holdings, StepShape
+from fourops.encoders.steps.bounds import FunctionBounds, height_bits, most_roots
+from fourops.encoders.steps.shape import DROP, LEFT, RIGHT, SIDE_NAMES, Holdings, StepShape
 from fourops.encoders.written_numbers import written_numbers
 from fourops.models.expression import apply_unary
 from fourops.models.puzzle import Puzzle

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fourops.encoders.cnf import Literal
-from fourops.encoders.place_choices import Nest, PlaceChoices
-from fourops.encoders.step_lemmas import OneHot, StepLemmas
-from fourops.encoders.step_shape import DROP, LEFT, NumberedStep
+from fourops.encoders.steps.lemmas import OneHot, StepLemmas
+from fourops.encoders.steps.place_choices import Nest, PlaceChoices
+from fourops.encoders.steps.shape import DROP, LEFT, NumberedStep
 from fourops.models.operators import POWER
 
 _UNIT_POWERS = {

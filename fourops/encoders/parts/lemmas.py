@@ -14,8 +14,8 @@ from functools import cache
 from typing import NamedTuple
 
 from fourops.encoders.cnf import Literal
-from fourops.encoders.part_bounds import Bound, Bounds
-from fourops.encoders.part_choices import Part, PartChoices
+from fourops.encoders.parts.bounds import Bound, Bounds
+from fourops.encoders.parts.choices import Part, PartChoices
 from fourops.encoders.residues import Residue, Residues
 from fourops.models.operators import OperatorTable
 from fourops.runtime.budget import Budget

@@ -1,0 +1,1 @@
+"""The texts that solvers read, and their answers."""

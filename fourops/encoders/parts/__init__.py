@@ -1,0 +1,1 @@
+"""The `parts` model: each sub-hand chooses how it splits."""

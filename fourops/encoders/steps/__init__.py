@@ -1,0 +1,1 @@
+"""The `steps` model: numbered steps choose their operands. It takes every rule."""
