@@ -151,7 +151,9 @@ class _SweepJob:
         targets, task = self.targets, self.task
         if not isinstance(targets, range):
             for hand in hands:
-                yield self._solve(hand, targets[0], counts).as_dict()
+                result = self._solve(hand, targets[0], counts)
+                if self.renderer is not None:
+                    yield result.as_dict()
             return
         all_flags: Iterable[bytes | None] = [None] * len(hands)
         if settles_ranges_at_once(len(hands[0]), self.rules, targets, task):
