@@ -1,0 +1,31 @@
+"""Cases at which a shortcut would lose a solution, if it asked for less than it does."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from fourops import Rules
+from fourops.models.language import language_of
+from fourops.models.operators import Operator
+from fourops.notation.printing import show
+from fourops.runtime.budget import Budget
+from fourops.search.plain import PlainSearch
+from fourops.search.shortcuts.bounds import height_limit, may_make
+
+
+def test_an_operator_with_no_laws_leaves_heights_unbounded():
+    lawful = language_of(Rules(ops="+^", unary="sqrt"))
+    lawless = Operator("#", "toy", "#", "#", 2)
+    assert height_limit((2, 3), lawful) is not None
+    assert height_limit((2, 3), replace(lawful, binary=(*lawful.binary, lawless))) is None
+    assert height_limit((2, 3), replace(lawful, unary=(lawless,))) is None
+
+
+def test_factors_of_a_product_may_cancel():
+    products = language_of(Rules(ops="*/"))
+    made = [value for value in range(1, 13) if may_make((value, 1), (2, 2, 3), products)]
+    assert made == [3, 12]
+
+
+def test_under_whole_steps_the_least_factor_cannot_always_come_last():
+    search = PlainSearch((3, 4, 6), Rules(steps="integer"), Budget())
+    assert "3*4/6" in map(show, search.solutions(Fraction(2), written=False))
