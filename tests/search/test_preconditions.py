@@ -27,5 +27,7 @@ def test_factors_of_a_product_may_cancel():
 
 
 def test_under_whole_steps_the_least_factor_cannot_always_come_last():
-    search = PlainSearch((3, 4, 6), Rules(steps="integer"), Budget())
-    assert "3*4/6" in map(show, search.solutions(Fraction(2), written=False))
+    # In 4*9/6, neither 9/6 nor 6/9 is whole.
+    search = PlainSearch((4, 6, 9), Rules(steps="integer"), Budget())
+    found = set(map(show, search.solutions(Fraction(6), written=False)))
+    assert found & {"4*9/6", "9*4/6"}
