@@ -14,9 +14,9 @@ import fourops
 
 # A package may import only those after it.
 LAYERS = [
-    *("cli", "commands", "web", "rewards", "api", "display", "bulk", "files", "grading"),
-    *("teaching", "proof", "frontend", "backends", "encoders", "search", "notation", "runtime"),
-    "models",
+    *("cli", "commands", "web", "rewards", "api", "display", "bulk", "files", "positions"),
+    *("grading", "teaching", "proof", "frontend", "backends", "encoders", "search", "notation"),
+    *("runtime", "models"),
 ]
 
 
