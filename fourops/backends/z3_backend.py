@@ -7,6 +7,7 @@ from functools import cached_property
 from fourops.backends.in_turn import InTurn
 from fourops.backends.protocol import Backend, Session
 from fourops.backends.quick_try import open_faster_model
+from fourops.backends.z3_functions import BINARY_STEPS
 from fourops.backends.z3_judge import Judge, judge_for
 from fourops.backends.z3_trees import TreeSolver, Z3Thread
 from fourops.encoders.cnf import Literal
@@ -19,7 +20,7 @@ from fourops.runtime.budget import Budget
 
 
 class Z3Backend(Backend):
-    supports = SUPPORT
+    supports = SUPPORT._replace(operators="".join(BINARY_STEPS))
 
     def __init__(self, options: Options = Options()) -> None:  # noqa: B008
         self._options = options
@@ -30,7 +31,7 @@ class Z3Backend(Backend):
                 formula = Formula(puzzle, distinct, options, budget, lengths=lengths)
                 return _Z3Session(formula, budget, most_conflicts)
 
-            turns = list(lengths_in_turn(puzzle, options))
+            turns = list(lengths_in_turn(puzzle))
             return InTurn(map(session_for, turns)) if len(turns) > 1 else session_for(None)
 
         return open_faster_model(puzzle, distinct, self._options, opener)

@@ -9,7 +9,7 @@ from fourops.backends.z3_trees import Z3Thread, is_satisfiable
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formats import smtlib
-from fourops.encoders.steps.place_choices import PlaceChoices
+from fourops.encoders.steps.choices import StepChoices
 
 
 class Judge(Protocol):
@@ -18,7 +18,7 @@ class Judge(Protocol):
 
 
 def judge_for(choices: Choices, thread: Z3Thread) -> Judge:
-    if isinstance(choices, PlaceChoices) and smtlib.beyond_reals(choices.rules):
+    if isinstance(choices, StepChoices) and smtlib.beyond_reals(choices.rules):
         return FunctionJudge(choices, thread.context, thread.require_open)
     return RealJudge(choices, thread.context)
 

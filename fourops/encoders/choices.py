@@ -2,16 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 from fourops.encoders.cnf import Cnf, Literal
 from fourops.models.expression import Expression, Operation, steps
-from fourops.models.operators import OperatorTable
-from fourops.models.puzzle import Puzzle, are_plain
+from fourops.models.laws import Law
+from fourops.models.operators import FAMILIES, NEGATION, OPERATORS
+from fourops.models.puzzle import Puzzle
 
-OPERATOR_NAMES = OperatorTable(
-    "the encoding", {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
-)
+_SHORT_LABELS = {"-": "sub", "*": "mul", "/": "div", "^": "pow"}
+
+
+def label_of(symbol: str) -> str:
+    """What the names of variables call a binary operator."""
+    return _SHORT_LABELS.get(symbol) or OPERATORS[symbol].name
 
 
 class Subtree(NamedTuple):
@@ -32,16 +37,14 @@ class Choices(ABC):
         self.cnf = Cnf()
         self.numbers = puzzle.numbers if rules.order == "fixed" else tuple(sorted(puzzle.numbers))
         self.size = len(self.numbers)
-        self.names: list[str] = []
-        """What the variables' names call each of the numbers."""
         self.decisions: list[Literal] = []
-        self.turned: Literal | None = None
+        self.root_negated: Literal | None = None
         """Where signs are free: the tree makes minus the target."""
 
     @property
+    @abstractmethod
     def legend(self) -> Iterator[tuple[str, object]]:
-        """Each of the `names`, with the number that it stands for."""
-        return zip(self.names, self.numbers, strict=True)
+        """What the names of variables call each number, with that number."""
 
     @abstractmethod
     def chosen(self, is_true: Callable[[Literal], bool]) -> list[Literal]:
@@ -53,48 +56,49 @@ class Choices(ABC):
 
     def decode(self, chosen: list[Literal]) -> Expression:
         tree = self.subtrees(chosen)[-1].expression
-        return _turned_round(tree) if self.turned in chosen else tree
+        return _turned_round(tree) if self.root_negated in chosen else tree
 
     def allow_either_sign(self, differences: list[Literal]) -> None:
         """Let the tree make minus the target, if it has a difference to turn round."""
-        self.turned = self.cnf.variable("answer_turned_round")
-        self.decisions.append(self.turned)
-        self.cnf.add(-self.turned, *differences)
+        self.root_negated = self.cnf.variable("answer_turned_round")
+        self.decisions.append(self.root_negated)
+        self.cnf.add(-self.root_negated, *differences)
+
+    def root_values(self) -> list[tuple[Fraction, list[Literal]]]:
+        """Each value that the tree must make, unless one of the literals beside it is true."""
+        target, negated = self.puzzle.target, self.root_negated
+        return [(target, [])] if negated is None else [(target, [negated]), (-target, [-negated])]
+
+    def _chosen_sign(self, is_true: Callable[[Literal], bool]) -> list[Literal]:
+        negated = self.root_negated
+        return [] if negated is None else [negated if is_true(negated) else -negated]
 
 
-def chains_may_be_rearranged(puzzle: Puzzle) -> bool:
-    """Whether the wider rules allow the terms of a sum, or the factors of a product, to move.
+def may_rearrange(puzzle: Puzzle, laws: Law) -> bool:
+    """Whether the terms of a sum, or the factors of a product, may move as these laws say.
 
-    `a-(b-c)` and `a+c-b` take different operators from a stock, `-a+b` has fewer brackets than
-    `b+(-a)`, and `1/2+1/2+3` has whole steps where `3+1/2+1/2` has not.
+    `1/2+1/2+3` has whole steps where `3+1/2+1/2` has not. And `-a+b` has fewer brackets than
+    `b+(-a)`: so it is with any operator that binds no tighter than a minus.
     """
-    rules = puzzle.rules
-    return not (
-        rules.stock
-        or rules.left_to_right
-        or (rules.max_brackets is not None and "minus" in rules.unary_names)
-        or (rules.whole and not (are_plain(puzzle.numbers) and rules.decimal == "none"))
-    )
+    language, rules = puzzle.language, puzzle.rules
+    if not language.keeps(laws) or (rules.whole and not language.has_plain_numbers):
+        return False
+    others = [op for op in language.binary if op.symbol not in FAMILIES] + [*language.unary]
+    counts_brackets = rules.max_brackets is not None or not rules.brackets
+    return not counts_brackets or all(op.precedence > NEGATION.precedence for op in others)
 
 
 def signs_are_free(puzzle: Puzzle) -> bool:
-    """Whether any difference may be turned round, with the sign moved out to the root.
-
-    Not where steps have a floor: `(a-b)*(c-d)` may obey it while `(b-a)*(d-c)` does not.
-    """
-    rules = puzzle.rules
-    return (
-        rules.least_step is None
-        and rules.order == "any"
-        and rules.brackets
-        and not rules.negation
-        and {"+", "-"} <= set(rules.ops)
-        and len(puzzle.numbers) > 1
-    )
+    """Whether any difference may be turned round, with the sign moved out to the root."""
+    return puzzle.language.keeps(Law.FREE_SIGNS) and {"+", "-"} <= set(puzzle.rules.ops)
 
 
 def _turned_round(node: Expression) -> Expression:
-    """Minus the expression, written by reversing one of its differences."""
+    """Minus the expression, written by reversing one of its differences.
+
+    >>> _turned_round(Operation("*", 2, Operation("-", 3, 8)))
+    Operation(operator='*', left=2, right=Operation(operator='-', left=8, right=3))
+    """
     assert isinstance(node, Operation)
     operator, left, right = node
     if operator == "-":

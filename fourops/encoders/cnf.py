@@ -48,7 +48,12 @@ class Cnf:
         self.at_most_one(choices)
 
     def any_of(self, name: str, literals: Sequence[Literal]) -> Literal:
-        """A literal that is true exactly when one of these is."""
+        """A literal that is true exactly when one of these is.
+
+        >>> cnf = Cnf()
+        >>> cnf.any_of("a_or_b", [cnf.variable("a"), cnf.variable("b")]), cnf.clauses
+        (3, [(-3, 1, 2), (-1, 3), (-2, 3)])
+        """
         if len(literals) == 1:
             return literals[0]
         either = self.variable(name)
@@ -66,8 +71,8 @@ class Cnf:
                 for count, fewer in enumerate(counts[: most - 1], 2)
             ]
             counts = [
-                self.any_of(f"{prefix}_least{place + 1}", [reached, *counts[place : place + 1]])
-                for place, reached in enumerate(raised)
+                self.any_of(f"{prefix}_least{count + 1}", [reached, *counts[count : count + 1]])
+                for count, reached in enumerate(raised)
             ]
         return counts
 

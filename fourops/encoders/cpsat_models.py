@@ -62,7 +62,7 @@ def cpsat_models(
         for length in range(_SHORT_TERM + 1, len(puzzle.numbers) + 1):
             yield TermModel(terms, range(length, length + 1))
     else:
-        for lengths in lengths_in_turn(puzzle, options):
+        for lengths in lengths_in_turn(puzzle):
             yield TreeModel(cpsat_formula(puzzle, distinct, options, budget, lengths), budget)
 
 

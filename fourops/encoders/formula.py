@@ -1,21 +1,23 @@
 """A puzzle's clauses, in the model that its options ask for or that suits it."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from fourops.encoders.choices import Choices
 from fourops.encoders.options import Options
 from fourops.encoders.parts.choices import PartChoices
 from fourops.encoders.parts.lemmas import PartLemmas
 from fourops.encoders.parts.sizes import PartSizes
-from fourops.encoders.parts.symmetry import break_part_symmetries, directed_operators
+from fourops.encoders.parts.symmetry import (
+    break_part_symmetries,
+    directed_operators,
+    has_part_symmetries,
+)
 from fourops.encoders.residues import useful_primes
-from fourops.encoders.spelling import limits_spelling
+from fourops.encoders.steps.bounds import FACTORIAL_STRIDES
 from fourops.encoders.steps.choices import StepChoices
-from fourops.encoders.steps.lemmas import add_step_lemmas
-from fourops.encoders.steps.place_choices import PlaceChoices
-from fourops.encoders.steps.place_lemmas import PlaceLemmas
-from fourops.encoders.steps.symmetry import arrange_chains, break_step_symmetries
+from fourops.encoders.steps.leaves import leaves_are_open
+from fourops.encoders.steps.lemmas import StepLemmas, has_lemmas
+from fourops.encoders.steps.symmetry import break_step_symmetries
 from fourops.encoders.written_numbers import possible_lengths
 from fourops.models.puzzle import Puzzle, are_plain
 from fourops.models.rules import Distinct
@@ -29,8 +31,10 @@ SUPPORT = Support(
     | {"left_to_right", "stock", "max_brackets"},
     repeats=True,
     rational_numbers=True,
+    unary=frozenset(("minus", "sqrt", *FACTORIAL_STRIDES)),
+    joined_repeats=True,
 )
-"""What the encoders take, between them."""
+"""What the encoders have lemmas for. The choices alone can spell any binary operator."""
 _PARTS_SUPPORT = Support(
     rules=frozenset(("use", "order", "steps", "ops", "require", "length"))
     | {"left_to_right", "stock", "max_brackets"},
@@ -48,7 +52,14 @@ _MISSES_FOR_ANOTHER_PRIME = (10, 30, 500)
 
 
 class Formula:
-    """The choices come first, so their numbering does not depend on the lemmas."""
+    """The choices come first, so their numbering does not depend on the lemmas.
+
+    >>> from fractions import Fraction
+    >>> from fourops.models.rules import Rules
+    >>> formula = Formula(Puzzle((2, 3, 4), Fraction(14), Rules()), None, Options(), Budget())
+    >>> formula.statistics()["parts"], formula.primes
+    (7, [29, 31])
+    """
 
     choices: Choices
     _add_lemmas: Callable[[int], None]
@@ -63,20 +74,19 @@ class Formula:
         primes_for_steps: int = 2,
         lengths: range | None = None,
     ) -> None:
-        """With `lengths`, from `lengths_in_turn`, it holds only the trees of so many numbers."""
+        """With `lengths`, from `lengths_in_turn`, it holds only the trees of such a length."""
         self.options = options
         self.primes: list[int] = []
         self.near_misses = 0
         self._keep_every_tree = distinct == "written" or not options.symmetry
+        self._has_lemmas = options.lemmas and has_lemmas(puzzle.language)
         self.is_by_parts = uses_parts(puzzle, options)
         if self.is_by_parts:
             self._by_parts(puzzle, budget)
-        elif _picks_given_numbers(puzzle):
-            self._by_steps(puzzle, budget)
         else:
-            self._by_places(puzzle, lengths or possible_lengths(puzzle), budget)
+            self._by_steps(puzzle, lengths or possible_lengths(puzzle), budget)
         self.cnf = self.choices.cnf
-        if options.lemmas:
+        if self._has_lemmas:
             for _ in range(_PRIMES_FOR_PARTS if self.is_by_parts else primes_for_steps):
                 self._add_prime()
 
@@ -102,40 +112,32 @@ class Formula:
         self.primes.append(prime)
 
     def _by_parts(self, puzzle: Puzzle, budget: Budget) -> None:
-        # Its one arrangement of a chain may take other operators or more brackets than a twin.
-        self._keep_every_tree |= limits_spelling(puzzle.rules)
+        self._keep_every_tree |= not has_part_symmetries(puzzle)
         operators = directed_operators(puzzle, keep_every_tree=self._keep_every_tree)
         in_turn = self.options.symmetry and puzzle.rules.order == "any"
         self.choices = choices = PartChoices(puzzle, operators, budget, equals_in_turn=in_turn)
         if not self._keep_every_tree:
             break_part_symmetries(choices)
-        if self.options.lemmas:
+        if self._has_lemmas:
             self._add_lemmas = PartLemmas(choices, budget).add
             self._unused_primes = useful_primes(puzzle, _sizes(puzzle).least_prime)
 
-    def _by_steps(self, puzzle: Puzzle, budget: Budget) -> None:
-        self.choices = choices = StepChoices(puzzle, budget)
+    def _by_steps(self, puzzle: Puzzle, lengths: range, budget: Budget) -> None:
+        self.choices = choices = StepChoices(puzzle, lengths, budget)
         if self.options.symmetry:
             break_step_symmetries(choices, keep_every_tree=self._keep_every_tree)
-        self._add_lemmas = partial(add_step_lemmas, choices)
-        self._unused_primes = useful_primes(puzzle, _LEAST_PRIME_FOR_STEPS)
-
-    def _by_places(self, puzzle: Puzzle, lengths: range, budget: Budget) -> None:
-        self.choices = choices = PlaceChoices(puzzle, lengths, budget)
-        if not self._keep_every_tree:
-            arrange_chains(choices)
-        if self.options.lemmas:
-            self._add_lemmas = PlaceLemmas(choices).add
+        if self._has_lemmas:
+            self._add_lemmas = StepLemmas(choices).add
             self._unused_primes = useful_primes(puzzle, _LEAST_PRIME_FOR_STEPS)
 
 
-def lengths_in_turn(puzzle: Puzzle, options: Options) -> Iterator[range | None]:
+def lengths_in_turn(puzzle: Puzzle) -> Iterator[range | None]:
     """The `lengths` of formulas that together hold every solution, the shortest first.
 
-    A formula for each length is far easier than one for all, and short solutions come first.
+    Where the leaves are open, a formula for each length is far easier than one for all.
     """
     lengths = possible_lengths(puzzle)
-    if len(lengths) < 2 or _picks_given_numbers(puzzle) or uses_parts(puzzle, options):
+    if len(lengths) < 2 or not leaves_are_open(puzzle.rules):
         yield None
     else:
         yield from (range(length, length + 1) for length in lengths)
@@ -154,10 +156,6 @@ def uses_parts(puzzle: Puzzle, options: Options = Options()) -> bool:  # noqa: B
 def is_slow_to_build(puzzle: Puzzle) -> bool:
     """Whether `parts` takes the puzzle, but needs a second or more to write its lemmas."""
     return uses_parts(puzzle) and _sizes(puzzle).residue_steps > _SLOW_RESIDUE_STEPS
-
-
-def _picks_given_numbers(puzzle: Puzzle) -> bool:
-    return not Support().lacks(puzzle.rules, puzzle.numbers)
 
 
 def _sizes(puzzle: Puzzle) -> PartSizes:

@@ -31,6 +31,14 @@ _STEPS: OperatorTable[Callable[[int, int, int, int], tuple[int, int]]] = Operato
 
 
 class Residues:
+    """
+    >>> residues = Residues(7)
+    >>> [residues.label(residues.of(*fraction)) for fraction in [(8, 3), (1, 7), (0, 0)]]
+    ['5', 'infinity', 'any']
+    >>> residues.operands("*", residues.of(3), [residues.of(24)], known_is_left=True)
+    [1]
+    """
+
     def __init__(self, prime: int) -> None:
         self.prime = self.infinity = prime
         self.any = prime + 1

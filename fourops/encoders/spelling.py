@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fourops.encoders.choices import OPERATOR_NAMES
+from fourops.encoders.choices import label_of
 from fourops.encoders.cnf import Cnf, Literal
-from fourops.models.operators import FACTORIAL, NEGATION, OPERATORS, ROOT, UNARY
+from fourops.models.operators import NEGATION, OPERATORS, UNARY
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 
@@ -44,12 +44,13 @@ def limit_spelling(cnf: Cnf, nodes: list[Node], rules: Rules, budget: Budget) ->
     if rules.stock is not None:
         for symbol in rules.ops:
             uses = [use for node in nodes for used, use in node.operators if used == symbol]
-            cnf.between(OPERATOR_NAMES[symbol], uses, 0, rules.stock.count(symbol))
-    for node in nodes if rules.left_to_right else ():
-        budget.check()
-        for conditions, _, on_right, child in node.edges:
-            for _, literal in child.operators + child.unary if on_right else ():
-                cnf.add(*(-condition for condition in conditions), -literal)
+            cnf.between(label_of(symbol), uses, 0, rules.stock.count(symbol))
+    if rules.left_to_right:
+        for node in nodes:
+            budget.check()
+            for edge in (edge for edge in node.edges if edge.on_right):
+                for _, literal in edge.child.operators + edge.child.unary:
+                    cnf.add(*(-condition for condition in edge.conditions), -literal)
     if (most := most_brackets(rules)) is not None:
         cnf.between("brackets", _BracketPairs(cnf, nodes, budget).pairs, 0, most)
 
@@ -69,10 +70,8 @@ class _BracketPairs:
             minus_from_left = []
             for edge in node.edges:
                 binding = OPERATORS[edge.operator].binding(on_right=edge.on_right)
-                loose, minus = (
-                    self._looser(edge.child, binding),
-                    self._starts_with_minus[edge.child],
-                )
+                loose = self._looser(edge.child, binding)
+                minus = self._starts_with_minus[edge.child]
                 if edge.on_right:
                     loose += minus
                 elif minus:
@@ -88,12 +87,11 @@ class _BracketPairs:
         self._outermost[node] = [(OPERATORS[op].precedence, used) for op, used in node.operators]
         for name, applies in node.unary:
             operator = UNARY[name]
-            if operator is ROOT:
+            if operator.notation == "function":
                 self.pairs.append(applies)
             else:
-                # A factorial of a factorial is (3!)!, never 3!!.
-                loose = self._looser(node, operator.precedence + (operator is FACTORIAL))
-                self.pairs += self._all_and_any(f"{node.name}_{name}", [applies], loose)
+                loose = self._looser(node, operator.binding())
+                self.pairs += self._all_and_any(node.name, [applies], loose)
             self._outermost[node] = [
                 (precedence, self._all_and_any(node.name, [-applies], [literal])[0])
                 for precedence, literal in self._outermost[node]

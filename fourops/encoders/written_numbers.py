@@ -19,8 +19,13 @@ class WrittenNumber(NamedTuple):
     """The given numbers that it takes. In free order, these are the first copies of equal ones."""
 
 
+def counts_copies(rules: Rules) -> bool:
+    """Whether the `length` of a solution counts its joined copies, and not its written numbers."""
+    return rules.use == "repeat" and rules.concat
+
+
 def possible_lengths(puzzle: Puzzle) -> range:
-    """How many numbers a solution may write. It is empty if the rules leave no count."""
+    """The `length` that a solution may have. It is empty if the rules leave none."""
     rules, size = puzzle.rules, len(puzzle.numbers)
     lengths = rules.lengths or range(1, size + 1)
     least, most = lengths[0], lengths[-1]
@@ -28,7 +33,7 @@ def possible_lengths(puzzle: Puzzle) -> range:
         most = min(most, size)
     if not rules.concat:
         least = max(least, size if rules.use == "all" else len(rules.require))
-    if rules.stock is not None:
+    if rules.stock is not None and not counts_copies(rules):
         most = min(most, len(rules.stock) + 1)
     return range(least, most + 1)
 
@@ -36,9 +41,16 @@ def possible_lengths(puzzle: Puzzle) -> range:
 def written_numbers(
     numbers: Hand, rules: Rules, lengths: range, budget: Budget
 ) -> Iterator[WrittenNumber]:
-    """Those that may stand in an expression of one of these lengths."""
+    """Those that may stand in an expression of one of these lengths.
+
+    >>> rules = Rules(concat=True, decimal="point", order="fixed")
+    >>> [str(each.leaf) for each in written_numbers((1, 2), rules, range(1, 3), Budget())]
+    ['1', '.1', '12', '.12', '1.2', '2', '.2']
+    """
     size = len(numbers)
     longest = size - lengths[0] + 1 if rules.concat else 1
+    if counts_copies(rules):
+        longest = lengths[-1]
     shortest = size if rules.use == "all" and lengths[-1] == 1 else 1
     for positions in _sequences(numbers, rules, (), longest):
         budget.check()
@@ -74,7 +86,9 @@ def _spellings(given: list[int | Fraction], rules: Rules) -> Iterator[tuple[Leaf
     longest_whole = 1 if digits[0] == "0" else len(digits)
     if longest_whole == len(digits):
         yield int(digits), Fraction(digits)
-    for cut in range(min(longest_whole + 1, len(digits)) if rules.decimal != "none" else 0):
+    if rules.decimal == "none":
+        return
+    for cut in range(min(longest_whole + 1, len(digits))):
         whole, decimals = digits[:cut], digits[cut:]
         yield DecimalNumber(whole, decimals), Fraction(int(digits), 10 ** len(decimals))
         if rules.decimal == "repeating":

@@ -13,7 +13,7 @@ from fourops.encoders.formula import SUPPORT, Formula
 from fourops.encoders.line.choices import TermModel
 from fourops.encoders.line.terms import Terms
 from fourops.encoders.options import Options
-from fourops.encoders.steps.place_choices import PlaceChoices
+from fourops.encoders.steps.leaves import leaves_are_open
 from fourops.frontend.near_misses import Hunt, hunt_lines, hunt_trees
 from fourops.frontend.task import Task
 from fourops.models.errors import UnsupportedError
@@ -34,9 +34,10 @@ _PARTS_NOTE = (
 _STEPS_NOTE = (
     "Step s1, s2, ... picks a left and a right operand and an operator; the last is the answer."
 )
-_PLACES_NOTE = (
-    "Place p1, p2, ... writes one of those numbers. A place or a step may carry unary operators: "
-    "first minus, then sqrt, factorial and outer_minus, each as often as it is numbered."
+_LEAVES_NOTE = "Leaf p1, p2, ... writes one of those numbers."
+_UNARY_NOTE = (
+    "A leaf or a step may carry unary operators: first negated, then sqrt, the factorials and "
+    "outer_minus, each in the order of its numbers."
 )
 _TURNED_NOTE = "answer_turned_round means that one difference is to be reversed to get the target."
 _EXACT_NOTE = "An exact model: sat if and only if the puzzle has a solution."
@@ -129,9 +130,11 @@ def _legend(formula: Formula) -> Iterator[str]:
     yield f"fourops: {choices.puzzle}"
     yield ", ".join(f"{name} = {n}" for name, n in choices.legend)
     yield _PARTS_NOTE if formula.is_by_parts else _STEPS_NOTE
-    if isinstance(choices, PlaceChoices):
-        yield _PLACES_NOTE
-    if choices.turned is not None:
+    if leaves_are_open(choices.rules):
+        yield _LEAVES_NOTE
+    if choices.rules.unary:
+        yield _UNARY_NOTE
+    if choices.root_negated is not None:
         yield _TURNED_NOTE
     if formula.primes:
         yield f"The lemmas are modulo {', '.join(map(str, formula.primes))}."

@@ -23,7 +23,7 @@ _CONFLICTS_FOR_ANOTHER = 2000
 
 class NearMiss(NamedTuple):
     chosen: Any
-    """What to block: the choices to blame, or the terms of a line."""
+    """What to block: the choices in conflict, or the terms of a line."""
     comment: str
 
 
@@ -83,7 +83,7 @@ def best_of(
 
 
 def _tree_miss(choices: Choices, chosen: list[Literal]) -> NearMiss | None:
-    """None for a solution. Where one step is at fault, every tree with that step is blamed."""
+    """None for a solution. Where one step is at fault, every tree with that step is blocked."""
     expression = choices.decode(chosen)
     fault = violation(expression, choices.puzzle)
     if fault is None:

@@ -1,4 +1,4 @@
-"""z3, CP-SAT and the exports under the wider rules."""
+"""z3, CP-SAT and the exports under every rule."""
 
 from contextlib import closing
 from fractions import Fraction
@@ -9,6 +9,7 @@ import pytest
 from random_puzzles import agrees_with_brute_force, random_case
 from solvers import OUTSIDE
 from support import as_keywords, cases
+from toy_operator import with_modulo
 
 import fourops
 from fourops.backends.registry import load_backend
@@ -22,12 +23,12 @@ POWERS = {"ops": "+-*/^"}
 
 
 def rows():
-    for row in cases("rules.jsonl"):
+    for row in cases("rules.jsonl") + cases("double-factorial.jsonl"):
         puzzle = as_keywords(row["args"])
         has_powers = "^" in puzzle.get("ops", "") and len(puzzle["numbers"].split()) == 4
         # z3 takes far longer than a test may on four fours under all of the game's rules.
         if not (has_powers and "unary" in puzzle):
-            marks = [pytest.mark.slow] * (has_powers and "order" not in puzzle)
+            marks = [pytest.mark.slow] if has_powers and "order" not in puzzle else []
             yield pytest.param(puzzle, row["written"], marks=marks, id=" ".join(row["args"]))
 
 
@@ -67,6 +68,65 @@ def test_the_solvers_match_the_brute_force(backend, first_seed, wanted):
         agrees_with_brute_force(backend, *case)
 
 
+def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry():
+    printed = with_modulo("""
+import z3
+
+from fourops.backends.z3_functions import BINARY_STEPS, worked_out
+
+BINARY_STEPS["%"] = lambda calculator, a, b: (
+    None if b.eq(calculator.zero) else worked_out(a - b * z3.ToReal(z3.ToInt(a / b)))
+)
+
+
+from itertools import count
+from random import Random
+
+import brute_force
+from random_puzzles import agrees_with_brute_force, random_case
+
+import fourops
+
+tried = 0
+for seed in count():
+    numbers, _, rules, _ = random_case(seed)
+    chance = Random(seed)
+    rules = rules | {"ops": chance.choice(["%", "+%", "*%", "+-%", "-/%", "+^%"]), "stock": None}
+    trees = brute_force.all_trees(numbers, **rules)
+    if 0 < len(trees) <= 100 and "sqrt" not in rules.get("unary", ""):
+        target = chance.choice([value for value in trees.values() if len(str(value)) < 200] + [5])
+        agrees_with_brute_force("z3", numbers, target, rules, trees)
+        if (tried := tried + 1) == 25:
+            break
+for rules in {"ops": "*%", "brackets": False}, {"ops": "*%", "max_brackets": 0}:
+    agrees_with_brute_force("z3", [2, 5, 7], 4, rules, brute_force.all_trees([2, 5, 7], **rules))
+
+print(fourops.solve(range(2, 9), 5, ops="+%", backend="z3").status)
+for backend, unary in ("z3", "sqrt"), ("cpsat", ""):
+    try:
+        fourops.solve([7, 3], 2, ops="%", unary=unary, backend=backend)
+    except fourops.UnsupportedError as error:
+        print(str(error).split(";")[0])
+""")
+    assert printed.splitlines() == [
+        "solved",
+        "the solvers cannot bound square roots with the operators %",
+        "cpsat does not support the operator %",
+    ]
+
+
+@pytest.mark.slow
+def test_z3_solves_the_year_game_of_the_nctm():
+    result = fourops.solve("2026", 85, game="nctm", backend="z3", timeout=0)
+    assert fourops.check(result.solutions[0], "2026", 85, game="nctm").correct
+
+
+@pytest.mark.parametrize(("digit", "target", "copies"), [(5, 12, 4), (2, 11, 3)])
+def test_z3_joins_the_fewest_copies(digit, target, copies):
+    result = fourops.solve([digit], target, use="repeat", concat=True, backend="z3")
+    assert result.solutions[0].count(str(digit)) == copies
+
+
 def test_the_judges_need_no_lemmas():
     for case in small_cases(400, 8, most_trees=60):
         agrees_with_brute_force("z3:lemmas=off", *case)
@@ -104,6 +164,15 @@ def test_the_lemmas_lose_nothing_modulo_primes_that_divide_the_numbers(monkeypat
         ([20], 2432902008176640000, {"unary": "factorial"}),
         ([4], 620448401733239439360000, {"unary": "factorial", "magnitude": 24}),
         ([-81], -720, {"unary": "sqrt,factorial,minus"}),
+        ([31], 191898783962510625, {"unary": "double-factorial"}),
+        ([33], 6332659870762850625, {"unary": "double-factorial"}),
+        ([3], 48, {"unary": "factorial,double-factorial"}),
+        ([25], -1307674368000, {"unary": "sqrt,factorial,double-factorial,minus"}),
+        ([6, 5, 5, 3, 6], 2, {"order": "fixed", "concat": True, "unary": "sqrt", "length": 1}),
+        # Copies are counted, joined or not.
+        ([5], 12, {"use": "repeat", "concat": True, "length": "1..4"}),
+        ([1, 11], 111, {"use": "repeat", "concat": True, "length": 2, "require": [11]}),
+        ([2], 22, {"use": "repeat", "concat": True, "length": 3, "stock": "+"}),
         # Reals would admit these.
         ([2, 2], 2, {"ops": "*", "unary": "sqrt"}),
         ([2, Fraction(1, 2), 2], 2, {"ops": "^", "order": "fixed"}),
@@ -239,7 +308,7 @@ def test_smtlib_declines_what_reals_cannot_state(rules):
         fourops.export("2 3 = 8", to="smt2", **rules)
 
 
-def test_a_line_under_a_wider_rule_is_not_exported_as_a_plain_line():
+def test_a_line_with_a_stock_is_not_exported_as_a_plain_line():
     options = {"order": "fixed", "brackets": False, "stock": "**"}
     answer = OUTSIDE["cpsat"](fourops.export("1 2 4 = 7", to="cpsat", **options))
     assert fourops.decode(answer, "1 2 4 = 7", **options).status == "unsatisfiable"

@@ -7,10 +7,10 @@ from fractions import Fraction
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Clause, Cnf, Literal
 from fourops.encoders.parts.choices import Part, PartChoices
-from fourops.encoders.steps.place_choices import PlaceChoices
-from fourops.encoders.steps.shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep, StepShape
-from fourops.models.operators import POWER, OperatorTable
-from fourops.models.puzzle import are_plain
+from fourops.encoders.steps.choices import StepChoices
+from fourops.encoders.steps.shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep
+from fourops.models.laws import Law
+from fourops.models.operators import OPERATORS, OperatorTable
 from fourops.models.rules import Rules
 
 _FACTS = OperatorTable(
@@ -23,13 +23,12 @@ _FACTS = OperatorTable(
         "/": "(and (distinct {right} 0.0) (= (* {value} {right}) {left}))",
     },
 )
-_KEEPS_WHOLE = OperatorTable("the SMT-LIB encoding", {"+": True, "-": True, "*": True, "/": False})
 
 
 def beyond_reals(rules: Rules) -> str | None:
     """What `Arithmetic` cannot state under these rules, if anything."""
-    if POWER in rules.ops:
-        return f"the operator {POWER}"
+    if unknown := rules.ops.strip("".join(_FACTS)):
+        return f"the operator {unknown[0]}"
     return next((f'`unary="{name}"`' for name in rules.unary_names if name != "minus"), None)
 
 
@@ -54,15 +53,12 @@ class Arithmetic:
 
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
-        self._numbers_are_whole = are_plain(choices.numbers) and choices.rules.decimal == "none"
         self._reals: list[str] = []
         self._facts: dict[Literal | None, list[str]] = defaultdict(list)
         if isinstance(choices, PartChoices):
             self._by_parts(choices)
         else:
-            assert isinstance(choices, StepShape)
-            if isinstance(choices, PlaceChoices):
-                self._by_places(choices)
+            assert isinstance(choices, StepChoices)
             self._by_steps(choices)
 
     @property
@@ -92,22 +88,20 @@ class Arithmetic:
             for directed, chosen in part.operators.items():
                 left, right = (high, low) if directed.swapped else (low, high)
                 self._operate(chosen, directed.operator, value, left, right)
-        target = _signed(choices, choices.turned, _real(choices.puzzle.target))
+        target = _signed(choices, choices.root_negated, _real(choices.puzzle.target))
         for part, root in choices.roots.items():
             self._facts[root].append(f"(= {_value(choices, part)} {target})")
 
-    def _by_places(self, choices: PlaceChoices) -> None:
-        for name, writes in zip(choices.operand_names, choices.writes, strict=False):
+    def _by_steps(self, choices: StepChoices) -> None:
+        leaves = choices.leaves
+        for name, writes in zip(leaves.names, leaves.writes, strict=False):
             self._reals.append(name)
-            for pick, number in zip(writes, choices.written, strict=True):
+            for pick, number in zip(writes, leaves.written, strict=True):
                 self._facts[pick].append(f"(= {name} {_real(number.value)})")
-        for operand, minus in choices.signs.items():
+        for index, step in enumerate(choices.steps):
             # The clauses say where a written number may take a minus.
-            if operand >= choices.size:
-                self._facts[minus].append(f"(distinct {choices.operand_names[operand]} 0.0)")
-
-    def _by_steps(self, choices: StepShape) -> None:
-        for step in choices.steps:
+            if minus := choices.minus_on(choices.size + index):
+                self._facts[minus].append(f"(distinct {step.name} 0.0)")
             left, right = (f"{step.name}_{side}" for side in SIDE_NAMES)
             self._reals += left, right, step.name
             for value, picks in zip((left, right), step.picks, strict=True):
@@ -120,7 +114,7 @@ class Arithmetic:
                     self._join(step, left)
                 else:
                     self._operate(chosen, operator, step.name, left, right)
-        root = _operand(choices, choices.root)
+        root = _signed(choices, choices.root_negated, _operand(choices, choices.shape.root))
         self._facts[None].append(f"(= {root} {_real(choices.puzzle.target)})")
 
     def _join(self, step: NumberedStep, left: str) -> None:
@@ -132,7 +126,8 @@ class Arithmetic:
     def _operate(self, chosen: Literal, operator: str, value: str, left: str, right: str) -> None:
         rules, facts = self._choices.rules, self._facts[chosen]
         facts.append(_FACTS[operator].format(value=value, left=left, right=right))
-        if rules.whole and not (_KEEPS_WHOLE[operator] and self._numbers_are_whole):
+        has_plain_numbers = self._choices.puzzle.language.has_plain_numbers
+        if rules.whole and not (Law.WHOLE in OPERATORS[operator].laws and has_plain_numbers):
             facts.append(f"(is_int {value})")
         if rules.least_step is not None:
             facts.append(f"(>= {value} {_real(rules.least_step)})")
@@ -142,10 +137,10 @@ def _value(choices: PartChoices, part: Part) -> str:
     return f"{part.name}_value" if part.splits else _real(choices.numbers[part.positions[0]])
 
 
-def _operand(choices: StepShape, operand: int) -> str:
-    is_number = operand < choices.size and not isinstance(choices, PlaceChoices)
-    value = _real(choices.numbers[operand]) if is_number else choices.operand_names[operand]
-    return _signed(choices, choices.signs.get(operand), value)
+def _operand(choices: StepChoices, operand: int) -> str:
+    is_given = operand < choices.size and not choices.leaves.writes
+    value = _real(choices.numbers[operand]) if is_given else choices.shape.operand_names[operand]
+    return _signed(choices, choices.minus_on(operand), value)
 
 
 def _signed(choices: Choices, negated: Literal | None, value: str) -> str:

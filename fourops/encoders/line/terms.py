@@ -40,7 +40,9 @@ class Terms:
         else:
             signs = "".join(sign for sign in "+-" if sign in rules.ops)
         spellings: dict[int, list[tuple[str, Expression]]] = {}
-        for term, numerator, denominator in self._of(span) if signs else ():
+        if not signs:
+            return spellings
+        for term, numerator, denominator in self._of(span):
             self._budget.check()
             value = (2 * numerator * scale + denominator) // (2 * denominator)
             for sign in signs:

@@ -13,17 +13,14 @@ from itertools import combinations, groupby, product
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from fourops.encoders.choices import OPERATOR_NAMES, Choices, Subtree
+from fourops.encoders.choices import Choices, Subtree, label_of
 from fourops.encoders.cnf import Literal
 from fourops.encoders.spelling import Edge, Node, limit_spelling, limits_spelling
 from fourops.models.expression import Operation, leaf_for
-from fourops.models.operators import OperatorTable
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget
 
 Positions = tuple[int, ...]
-
-COMMUTES = OperatorTable("the parts model", {"+": True, "-": False, "*": True, "/": False})
 
 
 class Directed(NamedTuple):
@@ -64,7 +61,7 @@ class PartChoices(Choices):
         That loses no tree, because copies can be handed out that way from the root down.
         """
         super().__init__(puzzle)
-        self.names = list(ascii_lowercase[: self.size])
+        self._letters = ascii_lowercase[: self.size]
         self.operators = operators
         self._budget = budget
         self._equals_in_turn = equals_in_turn
@@ -82,11 +79,13 @@ class PartChoices(Choices):
         if limits_spelling(self.rules):
             limit_spelling(self.cnf, self._nodes(), self.rules, budget)
 
+    @property
+    def legend(self) -> Iterator[tuple[str, object]]:
+        return zip(self._letters, self.numbers, strict=True)
+
     def chosen(self, is_true: Callable[[Literal], bool]) -> list[Literal]:
         top = next(part for part, root in self.roots.items() if is_true(root))
-        literals, pending = [self.roots[top]], [top]
-        if self.turned is not None:
-            literals.append(self.turned if is_true(self.turned) else -self.turned)
+        literals, pending = [self.roots[top], *self._chosen_sign(is_true)], [top]
         for part in pending:
             if part.splits:
                 split = next(split for split in part.splits if is_true(split.literal))
@@ -135,16 +134,17 @@ class PartChoices(Choices):
         if positions in self._parts:
             return self._parts[positions]
         self._budget.check()
-        name = "".join(self.names[position] for position in positions)
+        name = "".join(self._letters[position] for position in positions)
         part = self._parts[positions] = Part(positions, name, self.cnf.variable(f"{name}_node"))
         for low_positions in self._low_sides(positions):
             low = self._part(low_positions)
             high = self._part(tuple(p for p in positions if p not in low_positions))
             literal = self._decision(f"{name}_split_{low.name}_{high.name}")
             part.splits.append(Split(literal, low, high))
-        for directed in self.operators if part.splits else ():
-            label = OPERATOR_NAMES[directed.operator] + "_swapped" * directed.swapped
-            part.operators[directed] = self._decision(f"{name}_{label}")
+        if part.splits:
+            for directed in self.operators:
+                label = label_of(directed.operator) + ("_swapped" if directed.swapped else "")
+                part.operators[directed] = self._decision(f"{name}_{label}")
         return part
 
     def _decision(self, name: str) -> Literal:

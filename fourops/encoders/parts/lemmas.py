@@ -85,7 +85,7 @@ class _ModuloPrime:
             self._define_has(part)
         self._aim_at_target()
         for part in reversed(parts):
-            if not self._is_small(part):
+            if not self._is_small(part) and self._literals[part]:
                 self._pass_needs_on(part)
         # The cache refers to this object, so its tables would wait for the garbage collector.
         self._table.cache_clear()
@@ -123,12 +123,8 @@ class _ModuloPrime:
 
     def _aim_at_target(self) -> None:
         choices, residues = self._choices, self._residues
-        top, bottom = choices.puzzle.target.as_integer_ratio()
-        signs: dict[int, list[Literal]] = {1: []}
-        if choices.turned is not None:
-            signs = {1: [choices.turned], -1: [-choices.turned]}
-        for sign, unless in signs.items():
-            wanted = residues.of(sign * top, bottom)
+        for target, unless in choices.root_values():
+            wanted = residues.of(*target.as_integer_ratio())
             for part, root in choices.roots.items():
                 if self._is_small(part):
                     has = self._literals[part]
@@ -140,7 +136,7 @@ class _ModuloPrime:
     def _pass_needs_on(self, part: Part) -> None:
         needs = self._literals[part]
         supports: dict[Residue, list[Literal]] = {need: [] for need in needs}
-        for move in self._moves[part] if needs else ():
+        for move in self._moves[part]:
             self._check_budget()
             step = self._meet_needs if self._is_small(move.other) else self._step_backwards
             for need in step(move, needs):

@@ -8,33 +8,40 @@ add or multiply, and the last step gives the value of the whole chain.
 
 from itertools import product
 
-from fourops.encoders.choices import signs_are_free
-from fourops.encoders.parts.choices import COMMUTES, Directed, PartChoices
-from fourops.models.operators import PRODUCT, SUM
+from fourops.encoders.choices import may_rearrange, signs_are_free
+from fourops.encoders.parts.choices import Directed, PartChoices
+from fourops.models.laws import Law
+from fourops.models.operators import FAMILIES
 from fourops.models.puzzle import Puzzle
 
 
+def has_part_symmetries(puzzle: Puzzle) -> bool:
+    """Whether the rules allow the one arrangement of a chain wherever they allow a twin of it."""
+    in_any_order = Law.REGROUPS | Law.SORTS | Law.SWAPS
+    return may_rearrange(puzzle, in_any_order if puzzle.rules.order == "any" else Law.REGROUPS)
+
+
 def directed_operators(puzzle: Puzzle, *, keep_every_tree: bool) -> list[Directed]:
-    rules = puzzle.rules
-    operators = [Directed(operator) for operator in rules.ops]
-    for operator in rules.ops if rules.order == "any" else ():
-        faces_one_way = COMMUTES[operator] or (operator == "-" and signs_are_free(puzzle))
-        if keep_every_tree or not faces_one_way:
-            operators.append(Directed(operator, swapped=True))
+    operators = [Directed(symbol) for symbol in puzzle.rules.ops]
+    if puzzle.rules.order == "any":
+        for operator in puzzle.language.binary:
+            faces_one_way = operator.commutes or (operator.symbol == "-" and signs_are_free(puzzle))
+            if keep_every_tree or not faces_one_way:
+                operators.append(Directed(operator.symbol, swapped=True))
     return operators
 
 
 def break_part_symmetries(choices: PartChoices) -> None:
     rules = choices.rules
-    for direct, inverse in map(tuple, (SUM, PRODUCT)):
+    for both in dict.fromkeys(FAMILIES.values()):
+        direct, inverse = both[0], both[1]
         # Rearranging could make a step of 0+0 out of given zeros, or need a missing operator.
         zeros_could_meet = rules.steps == "positive" and choices.numbers.count(0) > 1
         if direct not in rules.ops or (direct == "+" and zeros_could_meet):
             continue
-        both = direct + inverse
         if rules.order == "any":
             _forbid_nesting(choices, both, low=inverse, high=inverse)
-        elif rules.steps == "rational":
+        elif not rules.whole:
             _forbid_nesting(choices, both, high=both)
             continue
         _forbid_nesting(choices, direct, high=direct)

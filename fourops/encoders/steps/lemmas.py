@@ -3,124 +3,126 @@
 The lemmas lose no solution, and refute almost every wrong tree without any arithmetic.
 """
 
-from abc import ABC, abstractmethod
 from functools import cache
-from typing import Generic, TypeVar
 
 from fourops.encoders.cnf import Literal
 from fourops.encoders.residues import Residues
+from fourops.encoders.steps.bounds import weights_are_bounded
 from fourops.encoders.steps.choices import StepChoices
-from fourops.encoders.steps.shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep, StepShape
-
-Shape = TypeVar("Shape", bound=StepShape)
-OneHot = list[Literal]
-"""A residue: one-hot over 0..p-1, then infinity at p and "any" at p+1."""
-
-
-def add_step_lemmas(choices: StepChoices, prime: int) -> None:
-    if choices.steps:
-        _OnGivenNumbers(choices, prime).add()
+from fourops.encoders.steps.functions import FunctionLemmas
+from fourops.encoders.steps.one_hot import OneHot, OneHotResidues
+from fourops.encoders.steps.shape import DROP, JOIN, RIGHT, SIDE_NAMES, NumberedStep
+from fourops.models.language import Language
+from fourops.models.laws import Law
+from fourops.models.operators import POWER
 
 
-class StepLemmas(ABC, Generic[Shape]):
-    def __init__(self, choices: Shape, prime: int) -> None:
-        self.choices = choices
-        self.cnf = choices.cnf
-        self.prime = prime
-        self.residues = Residues(prime)
-        self.results: list[OneHot] = []
+def has_lemmas(language: Language) -> bool:
+    """Each operator must carry over to residues. A power has lemmas of its own, within bounds."""
+    return all(
+        weights_are_bounded(language) if operator.symbol == POWER else Law.RESIDUES in operator.laws
+        for operator in language.binary
+    )
+
+
+class StepLemmas:
+    """What the lemmas of all primes share."""
+
+    def __init__(self, choices: StepChoices) -> None:
+        self._choices = choices
+        self._functions = FunctionLemmas(choices)
+
+    def add(self, prime: int) -> None:
+        _ModuloPrime(self._choices, self._functions, prime).add()
+
+
+class _ModuloPrime:
+    def __init__(self, choices: StepChoices, functions: FunctionLemmas, prime: int) -> None:
+        self._choices = choices
+        self._cnf = choices.cnf
+        self._functions = functions
+        self._residues = OneHotResidues(choices.cnf, prime)
+        self._operands: list[OneHot | int] = []
+        """After their unary operators. That of a bare given number is known."""
 
     def add(self) -> None:
-        choices = self.choices
+        choices, residues = self._choices, self._residues
+        for leaf in range(choices.size):
+            self._add_operand(self._written(leaf))
         for step in choices.steps:
-            choices.budget.check()
             left, right = (
-                self._operand(f"{step.name}_{side}", picks)
+                self._picked(f"{step.name}_{side}", picks)
                 for side, picks in zip(SIDE_NAMES, step.picks, strict=True)
             )
-            result = self._new_residue(step.name)
-            for operator, chosen in step.operators.items():
-                if operator == DROP:
-                    self._copy([-chosen], left, result)
-                else:
-                    self._apply(step, operator, left, right, result)
+            result = residues.new(step.name)
+            for operator in step.operators:
+                self._apply(step, operator, left, right, result)
             if choices.rules.whole:
-                self._require_whole(step, result)
-            self.results.append(result)
-        root = self._new_residue("root")
-        self._read(choices.root, [], root)
-        wanted = self.residues.of(*choices.puzzle.target.as_integer_ratio())
-        self.cnf.add(root[wanted], root[self.residues.any])
+                self._cnf.add(-result[residues.infinity], *step.among(DROP))
+            self._add_operand(result)
+        root = residues.new("root")
+        self._read(-1, [], root)
+        for target, unless in choices.root_values():
+            wanted = residues.of(*target.as_integer_ratio())
+            self._cnf.add(*unless, root[wanted], root[residues.any])
 
-    @abstractmethod
-    def _read(self, operand: int, unless: list[Literal], residue: OneHot) -> None:
-        """Make `residue` that of the operand, after any unary operator."""
+    def _written(self, leaf: int) -> OneHot | int:
+        choices, residues = self._choices, self._residues
+        picks: list[list[Literal]] = [[] for _ in range(residues.any + 1)]
+        for literals, number in choices.leaves.numbers_at(leaf):
+            residue = residues.of(*number.value.as_integer_ratio())
+            if not literals:
+                return residue
+            picks[residue] += literals
+        # An empty leaf counts as 0.
+        picks[0] += choices.steps[leaf - 1].among(DROP) if leaf else []
+        name = f"{choices.leaves.names[leaf]}_mod{residues.prime}"
+        return [self._cnf.any_of(f"{name}_{residues.label(r)}", v) for r, v in enumerate(picks)]
 
-    def _require_whole(self, step: NumberedStep, result: OneHot) -> None:
-        self.cnf.add(-result[self.residues.infinity])
+    def _add_operand(self, made: OneHot | int) -> None:
+        self._choices.budget.check()
+        operand = len(self._operands)
+        for nest in self._choices.chains[operand]:
+            if isinstance(made, int):
+                known, made = made, self._residues.new(self._choices.leaves.names[operand])
+                self._cnf.add(made[known])
+            made = self._functions.apply_unary(self._residues, nest, made)
+        self._operands.append(made)
 
-    def _new_residue(self, name: str) -> OneHot:
-        labels = map(self.residues.label, range(self.prime + 2))
-        residue = [self.cnf.variable(f"{name}_mod{self.prime}_{label}") for label in labels]
-        self.cnf.exactly_one(residue)
-        return residue
-
-    def _operand(self, name: str, picks: list[Literal]) -> OneHot:
+    def _picked(self, name: str, picks: list[Literal]) -> OneHot:
         """The residue of whichever operand is picked."""
-        residue = self._new_residue(name)
+        residue = self._residues.new(name)
         for operand, pick in enumerate(picks):
             self._read(operand, [-pick], residue)
         return residue
 
-    def _negative(self, residue: OneHot) -> OneHot:
-        return [residue[-r % self.prime] for r in range(self.prime)] + residue[self.prime :]
-
-    def _copy(self, unless: list[Literal], source: OneHot, copy: OneHot) -> None:
-        for original, copied in zip(source, copy, strict=True):
-            self.cnf.add(*unless, -original, copied)
-
-    def _apply(
-        self, step: NumberedStep, operator: str, left: OneHot, right: OneHot, result: OneHot
-    ) -> None:
-        chosen = step.operators[operator]
-        self.cnf.add(-chosen, -left[-1], result[-1])
-        self.cnf.add(-chosen, -right[-1], result[-1])
-        self.cnf.clauses.extend(
-            (-chosen, -left[a], -right[b], result[outcome])
-            for a, row in enumerate(_table(operator, self.prime))
-            for b, outcome in enumerate(row)
-        )
-
-
-class _OnGivenNumbers(StepLemmas[StepChoices]):
-    def __init__(self, choices: StepChoices, prime: int) -> None:
-        super().__init__(choices, prime)
-        self._numbers = list(map(int, choices.numbers))
-        self._signs = choices.signs
-
     def _read(self, operand: int, unless: list[Literal], residue: OneHot) -> None:
-        negated = self._signs.get(operand)
-        signs = [(1, unless)]
-        if negated is not None:
-            signs = [(1, [*unless, negated]), (-1, [*unless, -negated])]
-        for sign, guard in signs:
-            if operand < self.choices.size:
-                self.cnf.add(*guard, residue[sign * self._numbers[operand] % self.prime])
-            else:
-                source = self.results[operand - self.choices.size]
-                self._copy(guard, source if sign > 0 else self._negative(source), residue)
+        if isinstance(source := self._operands[operand], int):
+            self._cnf.add(*unless, residue[source])
+        else:
+            self._residues.copy(unless, source, residue)
 
     def _apply(
         self, step: NumberedStep, operator: str, left: OneHot, right: OneHot, result: OneHot
     ) -> None:
-        if operator != JOIN:
-            super()._apply(step, operator, left, right, result)
-            return
-        prime, join = self.prime, step.operators[JOIN]
-        for pick, number in zip(step.picks[RIGHT], self._numbers, strict=False):
-            shift = 10 ** len(str(number))
-            for a in range(prime):
-                self.cnf.add(-join, -pick, -left[a], result[(a * shift + number) % prime])
+        cnf, residues, chosen = self._cnf, self._residues, step.operators[operator]
+        if operator == DROP:
+            residues.copy([-chosen], left, result)
+        elif operator == JOIN:
+            for pick, number in zip(step.picks[RIGHT], self._choices.numbers, strict=False):
+                shift = 10 ** len(str(number))
+                for a in range(residues.prime):
+                    cnf.add(-chosen, -pick, -left[a], result[residues.of(a * shift + int(number))])
+        elif operator == POWER:
+            self._functions.apply_power(residues, step, left, right, result)
+        else:
+            cnf.add(-chosen, -left[residues.any], result[residues.any])
+            cnf.add(-chosen, -right[residues.any], result[residues.any])
+            cnf.clauses.extend(
+                (-chosen, -left[a], -right[b], result[outcome])
+                for a, row in enumerate(_table(operator, residues.prime))
+                for b, outcome in enumerate(row)
+            )
 
 
 @cache

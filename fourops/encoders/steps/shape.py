@@ -1,14 +1,12 @@
 """Numbered steps that form a tree over some leaves, whatever those leaves stand for."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from fourops.encoders.choices import OPERATOR_NAMES, Choices, Subtree
-from fourops.encoders.cnf import Literal
+from fourops.encoders.choices import Subtree, label_of
+from fourops.encoders.cnf import Cnf, Literal
 from fourops.models.expression import Operation
-from fourops.models.puzzle import Number, Puzzle
 from fourops.runtime.budget import Budget
 
 Holdings = list[list[list[Literal]]]
@@ -26,8 +24,6 @@ class NumberedStep:
     picks: tuple[list[Literal], ...]
     """For each side, a literal for each operand: the leaves, then the earlier steps."""
     operators: dict[str, Literal]
-    wrapped: list[Literal] = field(default_factory=list)
-    """One of these is true if a unary operator stands on its result."""
 
     def among(self, *operators: str) -> list[Literal]:
         return [self.operators[operator] for operator in operators if operator in self.operators]
@@ -44,63 +40,68 @@ class NumberedStep:
         return Subtree(Operation(operator, left.expression, right.expression), literals)
 
 
-class StepShape(Choices):
-    holds: Holdings
-    ranks: Sequence[Number]
-    """For each thing in `holds`, the key by which the operands of a sum or product are sorted."""
-    leads: list[Literal]
-    """For each operand, whether the negated number is its first. Empty without `negation`."""
+class Shape:
+    """Operands are numbered from 0: the leaves, and then the steps."""
 
-    def __init__(
-        self, puzzle: Puzzle, leaves: list[str], budget: Budget, *, joins: bool, drops: bool
-    ) -> None:
-        super().__init__(puzzle)
+    def __init__(self, cnf: Cnf, leaves: list[str], operators: list[str], budget: Budget) -> None:
+        self._cnf = cnf
+        self._budget = budget
         self.size = len(leaves)
-        self.budget = budget
+        self.root = 2 * self.size - 2
         self.operand_names = leaves.copy()
-        labels = {operator: OPERATOR_NAMES[operator] for operator in self.rules.ops}
-        labels |= {JOIN: JOIN} if joins else {}
-        labels |= {DROP: DROP} if drops else {}
-        self.steps = [self._new_step(index, labels) for index in range(self.size - 1)]
+        self.steps = [self._new_step(index, operators) for index in range(self.size - 1)]
 
-    @property
-    def root(self) -> int:
-        return 2 * self.size - 2
-
-    @property
-    @abstractmethod
-    def signs(self) -> dict[int, Literal]:
-        """For each operand that may count as its negative, whether it does."""
-
-    def nested(self, side: int) -> Iterator[tuple[NumberedStep, Literal, NumberedStep]]:
-        """Each (step, the literal that it picks a step on this side, that step)."""
+    def nested(self, side: int) -> Iterator[tuple[NumberedStep, Literal, int]]:
+        """Each (step, the literal that it picks a step on this side, the index of that step)."""
         for step in self.steps:
-            for pick, inner in zip(step.picks[side][self.size :], self.steps, strict=False):
+            for inner, pick in enumerate(step.picks[side][self.size :]):
                 yield step, pick, inner
 
-    def _chosen_by_steps(self, is_true: Callable[[Literal], bool]) -> list[Literal]:
-        return [
-            next(filter(is_true, options))
-            for step in self.steps
-            for options in (*step.picks, step.operators.values())
-        ]
+    def form_a_tree(self) -> Holdings:
+        """Returns which leaves each side of each step holds."""
+        self._use_each_operand_once()
+        self._number_steps_in_post_order()
+        return self._define_leaves_held()
 
-    def _new_step(self, index: int, labels: dict[str, str]) -> NumberedStep:
-        cnf, name = self.cnf, f"s{index + 1}"
+    def keep_order(self, holds: Holdings, *, skips_none: bool) -> None:
+        for step, (left, right) in zip(self.steps, holds, strict=True):
+            for low, high in combinations(range(self.size), 2):
+                self._cnf.add(-left[high], -right[low], *step.among(DROP))
+            if skips_none:
+                # Implied, but it saves finding out late that a leaf was skipped.
+                for low, high in pairwise(range(self.size)):
+                    self._cnf.add(-left[low], left[high], right[high])
+                    self._cnf.add(-right[high], right[low], left[low])
+
+    def drop_leaves_last(self) -> None:
+        """Unused leaves go in the final steps, in order, so there is one way to leave them."""
+        cnf = self._cnf
+        for index, step in enumerate(self.steps):
+            cnf.add(-step.operators[DROP], *step.picks[RIGHT][: self.size])
+            if index:
+                cnf.add(-step.operators[DROP], step.picks[LEFT][-1])
+        for step, following in pairwise(self.steps):
+            drop = step.operators[DROP]
+            cnf.add(-drop, following.operators[DROP])
+            for low, high in combinations(range(self.size), 2):
+                cnf.add(-drop, -step.picks[RIGHT][high], -following.picks[RIGHT][low])
+
+    def _new_step(self, index: int, operators: list[str]) -> NumberedStep:
+        cnf, name = self._cnf, f"s{index + 1}"
         picks = tuple(
             [cnf.variable(f"{name}_{side}_{operand}") for operand in self.operand_names]
             for side in SIDE_NAMES
         )
-        operators = {op: cnf.variable(f"{name}_{label}") for op, label in labels.items()}
-        step = NumberedStep(name, picks, operators)
-        for options in (*picks, step.operators.values()):
+        labels = {op: op if op in (JOIN, DROP) else label_of(op) for op in operators}
+        chosen = {op: cnf.variable(f"{name}_{label}") for op, label in labels.items()}
+        for options in (*picks, chosen.values()):
             cnf.exactly_one(options)
         self.operand_names.append(name)
-        return step
+        return NumberedStep(name, picks, chosen)
 
     def _use_each_operand_once(self) -> None:
         for operand in range(self.root):
-            self.cnf.exactly_one(
+            self._cnf.exactly_one(
                 picks[operand]
                 for step in self.steps
                 for picks in step.picks
@@ -109,47 +110,36 @@ class StepShape(Choices):
 
     def _number_steps_in_post_order(self) -> None:
         """One numbering for each tree: a step's last sub-step is the step just before it."""
-        n = self.size
+        cnf, n = self._cnf, self.size
         for index, step in enumerate(self.steps):
             left, right = step.picks
             for earlier in range(n, n + index - 1):
-                self.cnf.add(-right[earlier])
-                self.cnf.add(-left[earlier], right[-1])
+                cnf.add(-right[earlier])
+                cnf.add(-left[earlier], right[-1])
         for first, second in combinations(range(len(self.steps)), 2):
             for outer, inner in combinations(range(first), 2):
                 # `first` spans step `inner`, so no later step can reach it.
-                self.cnf.add(
+                cnf.add(
                     -self.steps[first].picks[LEFT][n + outer],
                     -self.steps[second].picks[LEFT][n + inner],
                 )
 
-    def _define_numbers_held(self) -> Holdings:
-        cnf, n = self.cnf, self.size
+    def _define_leaves_held(self) -> Holdings:
+        cnf, n = self._cnf, self.size
         names = self.operand_names[:n]
         holds: Holdings = []
         for step in self.steps:
-            self.budget.check()
+            self._budget.check()
             sides = []
             for side_name, picks in zip(SIDE_NAMES, step.picks, strict=True):
                 held = [cnf.variable(f"{step.name}_{side_name}_holds_{name}") for name in names]
-                for number, has in enumerate(held):
-                    cnf.add(-picks[number], has)
-                    cnf.add(-has, picks[number], *picks[n:])
+                for leaf, has in enumerate(held):
+                    cnf.add(-picks[leaf], has)
+                    cnf.add(-has, picks[leaf], *picks[n:])
                     for pick, (inner_left, inner_right) in zip(picks[n:], holds, strict=True):
-                        cnf.add(-pick, -inner_left[number], has)
-                        cnf.add(-pick, -inner_right[number], has)
-                        cnf.add(-pick, -has, inner_left[number], inner_right[number])
+                        cnf.add(-pick, -inner_left[leaf], has)
+                        cnf.add(-pick, -inner_right[leaf], has)
+                        cnf.add(-pick, -has, inner_left[leaf], inner_right[leaf])
                 sides.append(held)
             holds.append(sides)
         return holds
-
-    def _keep_order(self, holds: Holdings, *, skips_none: bool) -> None:
-        n = self.size
-        for step, (left, right) in zip(self.steps, holds, strict=True):
-            for low, high in combinations(range(n), 2):
-                self.cnf.add(-left[high], -right[low], *step.among(DROP))
-            if skips_none:
-                # Implied, but it saves finding out late that a number was skipped.
-                for low, high in pairwise(range(n)):
-                    self.cnf.add(-left[low], left[high], right[high])
-                    self.cnf.add(-right[high], right[low], left[low])

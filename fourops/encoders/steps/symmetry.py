@@ -6,42 +6,41 @@ multiplies before it divides. If any arrangement has whole or positive steps, th
 
 from itertools import combinations, pairwise, product
 
-from fourops.encoders.choices import chains_may_be_rearranged, signs_are_free
+from fourops.encoders.choices import may_rearrange, signs_are_free
 from fourops.encoders.cnf import Literal
-from fourops.encoders.spelling import most_brackets
 from fourops.encoders.steps.choices import StepChoices
-from fourops.encoders.steps.shape import LEFT, RIGHT, StepShape
-from fourops.models.operators import PRODUCT, SUM
+from fourops.encoders.steps.leaves import GivenLeaves
+from fourops.encoders.steps.shape import LEFT, RIGHT
+from fourops.models.laws import Law
+from fourops.models.operators import FAMILIES
 
 
 def break_step_symmetries(choices: StepChoices, *, keep_every_tree: bool) -> None:
-    if choices.rules.order == "any":
+    if choices.rules.order == "any" and isinstance(choices.leaves, GivenLeaves):
         _use_equal_numbers_in_turn(choices)
     if not keep_every_tree:
-        arrange_chains(choices)
+        _arrange_chains(choices)
         if signs_are_free(choices.puzzle):
             _face_differences_one_way(choices)
 
 
-def arrange_chains(choices: StepShape) -> None:
-    rules = choices.rules
-    if not chains_may_be_rearranged(choices.puzzle):
-        # Swapping the operands of + or * changes no value, and no count of operators.
-        if rules.order == "any" and not rules.left_to_right and most_brackets(rules) is None:
-            for index, step in enumerate(choices.steps):
-                for commutes in step.among("+", "*"):
-                    _order_operands(choices, index, commutes)
-        return
-    # Rearranging could make a step of 0+0 or 0*x out of given zeros, or need a missing operator.
+def _arrange_chains(choices: StepChoices) -> None:
+    puzzle, rules = choices.puzzle, choices.rules
+    # Rearranging could make a step of 0+0 or 0*x out of given zeros.
     zero_could_break_a_step = rules.steps == "positive" and 0 in choices.numbers
-    for direct, inverse in map(tuple, (SUM, PRODUCT)):
-        if direct not in rules.ops or zero_could_break_a_step:
+    for operator in puzzle.language.binary:
+        if not operator.commutes:
             continue
-        if rules.order == "any":
-            _lean_left(choices, direct, inverse)
-            _sort_chains(choices, direct, inverse)
-        elif rules.steps == "rational":
-            _lean_left(choices, direct, inverse)
+        family = FAMILIES.get(operator.symbol)
+        if family and may_rearrange(puzzle, Law.REGROUPS) and not zero_could_break_a_step:
+            if may_rearrange(puzzle, Law.SORTS):
+                _lean_left(choices, *family)
+                _sort_chains(choices, *family)
+            elif not rules.whole:
+                _lean_left(choices, *family)
+        elif puzzle.language.keeps(Law.SWAPS):
+            for index, step in enumerate(choices.steps):
+                _order_operands(choices, index, step.operators[operator.symbol])
 
 
 def _face_differences_one_way(choices: StepChoices) -> None:
@@ -59,15 +58,14 @@ def _use_equal_numbers_in_turn(choices: StepChoices) -> None:
                 choices.cnf.add(-earlier[second], -later[first])
 
 
-def _lean_left(choices: StepShape, direct: str, inverse: str) -> None:
-    for step, pick, inner in choices.nested(RIGHT):
-        for outer_op, inner_op in product(
-            step.among(direct, inverse), inner.among(direct, inverse)
-        ):
-            choices.cnf.add(-pick, -outer_op, -inner_op, *inner.wrapped)
+def _lean_left(choices: StepChoices, *family: str) -> None:
+    for step, pick, inner in choices.shape.nested(RIGHT):
+        wrapped = choices.wrapped(choices.size + inner)
+        for outer_op, inner_op in product(step.among(*family), choices.steps[inner].among(*family)):
+            choices.cnf.add(-pick, -outer_op, -inner_op, *wrapped)
 
 
-def _sort_chains(choices: StepShape, direct: str, inverse: str) -> None:
+def _sort_chains(choices: StepChoices, direct: str, inverse: str) -> None:
     """Direct operands come first, and each group ascends by its smallest number."""
     n, cnf = choices.size, choices.cnf
     for index, step in enumerate(choices.steps):
@@ -76,27 +74,27 @@ def _sort_chains(choices: StepShape, direct: str, inverse: str) -> None:
         _order_operands(choices, index, step.operators[direct])
         for inner_index, pick in enumerate(step.picks[LEFT][n:]):
             inner = choices.steps[inner_index]
+            # A unary operator ends a chain.
+            apart = [-pick, *choices.wrapped(n + inner_index)]
             for inner_op in inner.among(inverse):
-                cnf.add(-pick, -step.operators[direct], -inner_op, *inner.wrapped)
+                cnf.add(*apart, -step.operators[direct], -inner_op)
             for operator in (direct, inverse):
                 if operator in step.operators:
-                    unless = [-pick, -step.operators[operator], -inner.operators[operator]]
-                    unless += inner.wrapped
+                    unless = [*apart, -step.operators[operator], -inner.operators[operator]]
                     _ascend(choices, unless, choices.holds[inner_index][RIGHT], right)
 
 
-def _order_operands(choices: StepShape, index: int, commutes: Literal) -> None:
+def _order_operands(choices: StepChoices, index: int, commutes: Literal) -> None:
     # The operand with the minus has to stay in front, whatever it holds.
     exempt = [choices.leads[choices.size + index]] if choices.leads else []
     _ascend(choices, [-commutes, *exempt], *choices.holds[index])
 
 
 def _ascend(
-    choices: StepShape, unless: list[Literal], first: list[Literal], second: list[Literal]
+    choices: StepChoices, unless: list[Literal], first: list[Literal], second: list[Literal]
 ) -> None:
     """By value and not by position, so that it never clashes with taking equal numbers in turn."""
-    for has, number in zip(second, choices.ranks, strict=True):
-        no_greater = [
-            held for held, other in zip(first, choices.ranks, strict=True) if other <= number
-        ]
+    ranks = choices.leaves.ranks
+    for has, rank in zip(second, ranks, strict=True):
+        no_greater = [held for held, other in zip(first, ranks, strict=True) if other <= rank]
         choices.cnf.add(*unless, -has, *no_greater)
