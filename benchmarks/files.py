@@ -1,4 +1,4 @@
-"""Benchmarks grading and files beside a release, checks every answer, and prints Markdown."""
+"""Benchmarks grading and files beside a baseline, checks every answer, and prints Markdown."""
 
 import argparse
 import json
@@ -48,18 +48,18 @@ def long_reply(kind: str, length: str) -> None:
 
 
 class Benchmarks:
-    def __init__(self, release: str, repeats: int, folder: Path) -> None:
-        # The release must not find this checkout through the environment or the current folder.
-        self.pythons = [[sys.executable], [release, "-E"]]
+    def __init__(self, baseline: str, repeats: int, folder: Path) -> None:
+        # The baseline must not find this checkout through the environment or the current folder.
+        self.pythons = [[sys.executable], [baseline, "-E"]]
         self.repeats = repeats
         self.folder = folder
 
     def check(self) -> None:
-        ours, release = (Job([*p, __file__, "short_answers"], "checked") for p in self.pythons)
-        measure([ours, release], self.repeats)
+        ours, baseline = (Job([*p, __file__, "short_answers"], "checked") for p in self.pythons)
+        measure([ours, baseline], self.repeats)
         work = "`fourops.check` on 100,000 short answers"
-        report(f"release: {work}", release, f"{release.printed:,.0f} a second")
-        ratio = f"{ours.printed / release.printed:.2f} times the release's speed"
+        report(f"baseline: {work}", baseline, f"{baseline.printed:,.0f} a second")
+        ratio = f"{ours.printed / baseline.printed:.2f} times the baseline's speed"
         report(work, ours, f"{ours.printed:,.0f} a second, {ratio}")
 
     def length(self) -> None:
@@ -73,16 +73,16 @@ class Benchmarks:
 
     def batch(self) -> None:
         for task in ("solve", "check"):
-            ours, release = self._batch_jobs(500_000, task)
-            measure([ours, release], self.repeats)
+            ours, baseline = self._batch_jobs(500_000, task)
+            measure([ours, baseline], self.repeats)
             work = f"batch --task {task}, 500,000 JSON Lines rows of 3 or 4 numbers"
-            report(f"release: {work}", release)
-            report(work, ours, f"{release.seconds / ours.seconds:.2f} times the release's speed")
+            report(f"baseline: {work}", baseline)
+            report(work, ours, f"{baseline.seconds / ours.seconds:.2f} times the baseline's speed")
 
     def memory(self) -> None:
         small, large = self._batch_jobs(100_000, "solve"), self._batch_jobs(1_000_000, "solve")
         measure([*small, *large], 1)
-        for who, few, many in zip(("", "release: "), small, large, strict=True):
+        for who, few, many in zip(("", "baseline: "), small, large, strict=True):
             growth = f"{few.peak_bytes >> 20} MiB for a tenth of the rows"
             report(f"{who}batch, 1,000,000 rows, run once", many, growth)
 
@@ -112,14 +112,14 @@ class Benchmarks:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--release", required=True, metavar="PYTHON", help="its interpreter")
+    parser.add_argument("--baseline", required=True, metavar="PYTHON", help="its interpreter")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section {min(unknown)}")
     print("| work | seconds | MiB | result |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
-        benchmarks = Benchmarks(options.release, options.repeats, Path(folder))
+        benchmarks = Benchmarks(options.baseline, options.repeats, Path(folder))
         for section in options.sections or SECTIONS:
             getattr(benchmarks, section)()
 

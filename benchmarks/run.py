@@ -1,4 +1,4 @@
-"""Times search beside an earlier release and peers, checks every answer, and prints Markdown."""
+"""Times search beside a baseline and peers, checks every answer, and prints Markdown."""
 
 import argparse
 import shlex
@@ -26,8 +26,8 @@ class Work(NamedTuple):
     expected: str
     peer: str | None = None
     """The slot for another program that does the same work."""
-    on_release: bool = True
-    """False where the release refuses it, or gives no verdict in its time."""
+    on_baseline: bool = True
+    """False where the baseline in the manual refuses it, or gives no verdict in its time."""
     repeats: int = 1
     """A multiple of `--repeats`, for short runs; 0 for one run only."""
 
@@ -48,36 +48,32 @@ SECTIONS = {
         plain(f"solve {TEN} = 1999993/300007 --timeout 0", NONE),
     ],
     "large": [
-        plain(f"solve {TEN} = 9999999967", NONE, on_release=False),
-        plain(f"solve {TEN} = 999999937", NONE, on_release=False),
-        plain(f"solve {TEN} 23 = 19999999/3000017 --timeout 0", NONE, on_release=False, repeats=0),
+        plain(f"solve {TEN} = 9999999967", NONE),
+        plain(f"solve {TEN} = 999999937", NONE),
+        plain(f"solve {TEN} 23 = 19999999/3000017 --timeout 0", NONE, repeats=0),
         plain(
             "count 1 2 3 4 5 6 7 8 9 = 100 --timeout 0",
             "solutions (algebraic) (",
-            on_release=False,
             repeats=0,
         ),
-        Work("refute eight numbers of 18 digits", f"solve {LONG} = 999983", NONE, on_release=False),
-        Work("1 to 20 making 2026", f"solve {TWENTY} = 2026", "solved", on_release=False),
+        Work("refute eight numbers of 18 digits", f"solve {LONG} = 999983", NONE),
+        Work("1 to 20 making 2026", f"solve {TWENTY} = 2026", "solved"),
     ],
-    "wider": [
-        plain("reach --game four-fours --solutions", "101 values in 0..100", on_release=False),
-        plain("prove --game four-fours 113", "proved", on_release=False),
+    "powers": [
+        plain("reach --game four-fours --solutions", "101 values in 0..100"),
+        plain("prove --game four-fours 113", "proved"),
         plain(
             f"reach {TANEJA} --targets 0..11111 --solutions",
             "11111 values in 0..11111; first missing: 10958",
-            on_release=False,
         ),
         plain(
             "reach 1 2 3 4 5 6 --use any --ops +-*/^ --targets 1..1000",
             "first missing: 926",
-            on_release=False,
         ),
-        plain(f"prove {TANEJA} --target 10958", "proved", on_release=False),
+        plain(f"prove {TANEJA} --target 10958", "proved"),
         plain(
             f"prove {TANEJA} --target 10958 --magnitude 10000 --timeout 0",
             "proved",
-            on_release=False,
             repeats=0,
         ),
     ],
@@ -108,12 +104,12 @@ def job_for(work: Work, python: str) -> Job:
     return fourops(work.arguments, work.expected, python=python)
 
 
-def run(work: Work, release: str | None, peers: dict[str, str], repeats: int) -> None:
+def run(work: Work, baseline: str | None, peers: dict[str, str], repeats: int) -> None:
     ours = job_for(work, sys.executable)
-    earlier = job_for(work, release) if release and work.on_release else None
+    other = job_for(work, baseline) if baseline and work.on_baseline else None
     peer = Job(shlex.split(peers[work.peer])) if work.peer in peers else None
-    measure([ours, earlier, peer], max(1, repeats * work.repeats))
-    cells = [work.title, *figures(ours), *figures(earlier), speed(ours, earlier)]
+    measure([ours, other, peer], max(1, repeats * work.repeats))
+    cells = [work.title, *figures(ours), *figures(other), speed(ours, other)]
     cells.append(f"{peer.seconds:.2f} s: {speed(ours, peer)}" if peer else "")
     print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -136,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"default: all of {' '.join(SECTIONS)}")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--release", metavar="PYTHON", help="that of an earlier release's venv")
+    parser.add_argument("--baseline", metavar="PYTHON", help="the interpreter of another build")
     parser.add_argument(
         "--peer",
         nargs=2,
@@ -149,15 +145,15 @@ def main() -> None:
     peers = dict(options.peer)
     if unknown := (set(options.sections) - set(SECTIONS)) | (peers.keys() - set(PEERS)):
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
-    release = options.release and str(Path(options.release).absolute())
+    baseline = options.baseline and str(Path(options.baseline).absolute())
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for python in filter(None, [sys.executable, release]):
+        for python in filter(None, [sys.executable, baseline]):
             warm_up(python)
-        print("| work | seconds | MiB | release s | release MiB | times its speed | peer |")
+        print("| work | seconds | MiB | baseline s | baseline MiB | times its speed | peer |")
         print("| --- | ---: | ---: | ---: | ---: | ---: | --- |")
         for section in options.sections or SECTIONS:
             for work in SECTIONS[section]:
-                run(work, release, peers, options.repeats)
+                run(work, baseline, peers, options.repeats)
 
 
 if __name__ == "__main__":

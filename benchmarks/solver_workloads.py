@@ -1,4 +1,4 @@
-"""What `solvers.py` runs as processes of their own. A release's interpreter can run them too."""
+"""What `solvers.py` runs as processes of their own. A baseline's interpreter can run them too."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""Measures z3 and CP-SAT beside an earlier release, checks every answer, and prints Markdown."""
+"""Measures z3 and CP-SAT beside a baseline, checks every answer, and prints Markdown."""
 
 import argparse
 import compileall
@@ -99,8 +99,8 @@ class Benchmarks:
             cpsat = self._command(f"{arguments} --backend cpsat", expected)
             measure([old, z3, cpsat], self.options.repeats)
             if old:
-                report(f"release, z3: `{arguments}`", old)
-            speed = f"{old.seconds / z3.seconds:.1f} times the release's speed" if old else ""
+                report(f"baseline, z3: `{arguments}`", old)
+            speed = f"{old.seconds / z3.seconds:.1f} times the baseline's speed" if old else ""
             report(f"z3: `{arguments}`", z3, speed)
             report(f"CP-SAT: `{arguments}`", cpsat)
 
@@ -117,7 +117,7 @@ class Benchmarks:
 
         cases = seeded_cases(deal, 40, 10, game="countdown")
         work = "50 Countdown rounds, 10 of them unsolvable"
-        self._decide(work, cases, "z3", self.options.release_timeout)
+        self._decide(work, cases, "z3", self.options.baseline_timeout)
         self._decide(work, cases, "cpsat", None)
 
     def small(self) -> None:
@@ -126,7 +126,7 @@ class Benchmarks:
                 cases = seeded_cases(cards(1, size), 12, 4, is_count=is_count)
                 work = f"{verb} 16 hands of {size} numbers, 4 of them unsolvable"
                 for backend in ("z3", "cpsat"):
-                    self._decide(work, cases, backend, self.options.release_timeout)
+                    self._decide(work, cases, backend, self.options.baseline_timeout)
 
     def exports(self) -> None:
         for kind, counts, verdict in (
@@ -136,13 +136,13 @@ class Benchmarks:
             self.suite.write_text(json.dumps(seeded_cases(cards(0, 2, 3, 4, 5), *counts)))
             for to, solver in (("dimacs", "CaDiCaL"), ("cpsat", "CP-SAT"), ("smt2", "z3")):
                 ours, old = self._jobs([WORKLOADS, "export", str(self.suite), to], "checked")
-                # The release has no DIMACS, and its SMT-LIB can take minutes for one hand.
+                # The baseline has no DIMACS, and its SMT-LIB can take minutes for one hand.
                 old = old if (to, kind) == ("cpsat", "unsolvable") else None
                 measure([old, ours], 1)
                 assert ours.printed == 50
                 work = f"{to} exports of 50 {kind} hands of 2 to 5 numbers, on {solver}"
                 if old:
-                    report(f"release: {work}", old, f"{old.printed:.0f} {verdict}")
+                    report(f"baseline: {work}", old, f"{old.printed:.0f} {verdict}")
                 report(work, ours, f"{ours.printed:.0f} {verdict}")
 
     def textbook(self) -> None:
@@ -177,7 +177,7 @@ class Benchmarks:
             print(f"| `{each.backend}` | {each.solved + each.unsolvable} | {cells} |")
 
     def _decide(self, work: str, cases: list[Case], backend: str, timeout: float | None) -> None:
-        """With a `timeout`, beside the release. An undecided case counts as just that long."""
+        """With a `timeout`, beside the baseline. An undecided case counts as just that long."""
         self.suite.write_text(json.dumps(cases))
         limit = timeout or 60
         arguments = [WORKLOADS, "decide", str(self.suite), backend, str(limit)]
@@ -185,7 +185,7 @@ class Benchmarks:
         old = old if timeout else None
         measure([old, ours], self.options.repeats)
         totals = []
-        for who, job in (("release, ", old), ("", ours)):
+        for who, job in (("baseline, ", old), ("", ours)):
             if job:
                 runs = [json.loads(output.partition("checked")[2]) for output in job.outputs]
                 times = [median(t or limit for t in each) for each in zip(*runs, strict=True)]
@@ -193,25 +193,28 @@ class Benchmarks:
                 decided = sum(seconds < limit for seconds in times)
                 verdict = f"{decided} decided in {sum(times):.2f} s, the longest {max(times):.2f} s"
                 if len(totals) == 2:
-                    verdict += f"; {totals[1] / totals[0]:.2f} of the release's total"
+                    verdict += f"; {totals[1] / totals[0]:.2f} of the baseline's total"
                 report(f"{who}{backend}: {work}", job, verdict)
 
     def _command(self, arguments: str, expected: str) -> Job:
         return self._jobs(["-m", "fourops", *shlex.split(arguments)], expected)[0]
 
     def _jobs(self, arguments: list[str], expected: str) -> tuple[Job, Job | None]:
-        """Ours and the release's, which -I keeps from importing this checkout."""
-        release = self.options.release
-        old = Job([release, "-I", *arguments], expected) if release else None
+        """Ours and the baseline's, which -I keeps from importing this checkout."""
+        baseline = self.options.baseline
+        old = Job([baseline, "-I", *arguments], expected) if baseline else None
         return Job([sys.executable, *arguments], expected), old
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"default: all of {' '.join(SECTIONS)}")
-    parser.add_argument("--release", metavar="PYTHON", help="an interpreter that has the release")
+    parser.add_argument("--baseline", metavar="PYTHON", help="an interpreter that has the baseline")
     parser.add_argument(
-        "--release-timeout", type=float, default=15, help="for each puzzle of a suite (default: 15)"
+        "--baseline-timeout",
+        type=float,
+        default=15,
+        help="for each puzzle of a suite (default: 15)",
     )
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--plot", metavar="FILE", help="where `ablation` draws its cactus plot")
