@@ -1,0 +1,1 @@
+"""The `textbook` models: choices of shape, operators and permutation over exact values."""
