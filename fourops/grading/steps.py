@@ -1,50 +1,28 @@
 """Grades working: steps that each take given numbers or earlier results."""
 
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
-from fourops.grading.equations import (
-    allows_minus_anywhere,
-    fault_of,
-    grade_tree,
-    has_decimals,
-    in_words,
-    refusal_of,
-    size_of,
-)
+from fourops.grading.equations import grade_tree, has_decimals, in_words, refusal_of, size_of
+from fourops.grading.judge import Fault, Judge
+from fourops.grading.position import Move, Position, start_of
 from fourops.grading.values import exact_value, is_lone_value, value_of
 from fourops.grading.verdict import Check, Reason, unreadable
+from fourops.grading.verdict import WrittenStep as WrittenStep
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError
-from fourops.models.expression import (
-    DecimalNumber,
-    Expression,
-    Leaf,
-    Negation,
-    Operation,
-    Unary,
-    leaves,
-)
-from fourops.models.joining import spells
-from fourops.models.laws import Law
-from fourops.models.puzzle import Puzzle, is_plain
+from fourops.models.expression import Operation, Unary
+from fourops.models.puzzle import Puzzle
 from fourops.models.rules import MOST_NUMBERS as LONGEST_HAND
 from fourops.models.rules import Rules, Use
-from fourops.notation.parser import DEEPEST, MOST_NUMBERS, ForeignNumber, Parsed
-from fourops.notation.printing import describe, show
-from fourops.notation.readings import spelled_value, whole_number, with_fraction_apart
+from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed
+from fourops.notation.readings import whole_number
 
 _MOST_TRIES = 20_000
-
-
-class WrittenStep(NamedTuple):
-    work: Parsed
-    stated: tuple[Parsed, ...]
-    """What it is said to equal."""
 
 
 def steps_of(sides: list[Parsed], *, prefer_chain: bool) -> list[WrittenStep]:
@@ -66,15 +44,10 @@ def steps_of(sides: list[Parsed], *, prefer_chain: bool) -> list[WrittenStep]:
 
 
 def grade_steps(steps: list[WrittenStep], puzzle: Puzzle) -> Check:
-    signs = sum(size_of(step.work) for step in steps)
-    if len(steps) > MOST_NUMBERS or signs > DEEPEST:
-        return unreadable(f"there are over {MOST_NUMBERS} steps or {DEEPEST} numbers", "steps")
     try:
-        return _Replay(steps, puzzle).verdict()
+        return replace(Replay(steps, puzzle).verdict(), working=tuple(steps))
     except InputError as error:
         return unreadable(error, "steps")
-    except RecursionError:
-        return unreadable("the steps are nested too deep", "steps")
 
 
 def may_go_on(rules: Rules) -> bool:
@@ -92,13 +65,108 @@ def without_limits(rules: Rules, use: Use) -> Rules:
 def false_step(step: WrittenStep, number: int, rules: Rules) -> Check | None:
     """The verdict on a step whose arithmetic is false."""
     value = value_of(step.work)
-    if value is None:
-        return None
-    for stated in map(value_of, step.stated):
-        if stated != value:
-            said = f"{_shown(step.work, rules)} is {in_words(value)}, not {in_words(stated)}"
-            return _fault("wrong_step", number, said)
-    return None
+    fault = None if value is None else _falsehood(step, value, rules)
+    return None if fault is None else _verdict_on(fault, number)
+
+
+class Replay:
+    """Plays steps in each way that they can be read, until one of those wins.
+
+    Raises:
+        InputError: There are too many steps, or too many ways to read them.
+    """
+
+    def __init__(
+        self, steps: Sequence[WrittenStep], puzzle: Puzzle, start: Position | None = None
+    ) -> None:
+        if len(steps) > MOST_NUMBERS or sum(size_of(step.work) for step in steps) > DEEPEST:
+            raise InputError(f"there are over {MOST_NUMBERS} steps or {DEEPEST} numbers")
+        self._steps = steps
+        self._puzzle = puzzle
+        self._judge = Judge(puzzle, self._count_a_try)
+        self._tries = 0
+        self._reached: list[dict[Hashable, Move]] = [{} for _ in steps]
+        self.moves: tuple[Move, ...] = ()
+        """The steps as the best reading has them, as far as they are allowed."""
+        self.fault: Fault | None = None
+        """That of the next step, if there is one."""
+        self._closing: Check | None = None
+        try:
+            self._play((), start or start_of(puzzle.numbers))
+        except RecursionError:
+            raise InputError("the steps are nested too deep") from None
+
+    def verdict(self) -> Check:
+        """Correct if any reading is; else the fault of the one that gets furthest."""
+        if self._closing is not None:
+            return self._closing
+        assert self.fault is not None
+        return _verdict_on(self.fault, len(self.moves) + 1)
+
+    def positions_after(self, count: int) -> list[Position]:
+        """That of the best reading after so many steps, then any other with the same values."""
+        best = self.moves[count - 1].after
+        values = sorted(best.left)
+        others = (move.after for move in self._reached[count - 1].values())
+        return [
+            best,
+            *(each for each in others if each is not best and sorted(each.left) == values),
+        ]
+
+    def _play(self, moves: tuple[Move, ...], position: Position) -> None:
+        if len(moves) == len(self._steps):
+            if moves:
+                self._close(moves)
+            return
+        reached = self._reached[len(moves)]
+        for reading in readings_of(self._steps[len(moves)], position, self._judge):
+            if isinstance(reading, Fault):
+                if len(moves) > len(self.moves) or (self.fault is None and self._closing is None):
+                    self.moves, self.fault = moves, reading
+            elif reached.setdefault(self._key(reading), reading) is reading:
+                self._play((*moves, reading), reading.after)
+                if self._closing:
+                    return
+
+    def _close(self, moves: tuple[Move, ...]) -> None:
+        last = moves[-1]
+        check = grade_tree(last.tile.tree, self._puzzle, "steps")
+        unused = [in_words(tile.value) for tile in last.after.tiles if tile is not last.tile]
+        if check.reason == "wrong_numbers" and unused and self._puzzle.rules.use == "all":
+            message = f"the steps end with {' '.join(unused)} left over; use every number"
+            check = replace(check, message=message)
+        if self._closing is None or _merit(check) > _merit(self._closing):
+            self.moves, self.fault, self._closing = moves, None, check
+
+    def _key(self, move: Move) -> Hashable:
+        kinds = map(self._judge.kind_of, move.after.tiles)
+        row = (
+            tuple(kinds)
+            if self._puzzle.rules.order == "fixed"
+            else frozenset(Counter(kinds).items())
+        )
+        return row, self._judge.kind_of(move.tile)
+
+    def _count_a_try(self) -> None:
+        self._tries += 1
+        if self._tries > _MOST_TRIES:
+            raise InputError("the steps can be read in too many ways; give one expression")
+
+
+def readings_of(step: WrittenStep, position: Position, judge: Judge) -> Iterator[Move | Fault]:
+    """At least one, the likeliest first."""
+    rules = judge.puzzle.rules
+    if refusal := refusal_of(step.work, rules):
+        yield Fault("operator_not_allowed", refusal)
+    elif step.work.too_long:
+        yield Fault("wrong_numbers", "a number is too long to be a given one")
+    elif (value := value_of(step.work)) is None:
+        yield _lack_of_value(step.work, rules)
+    elif (falsehood := _falsehood(step, value, rules)) is not None:
+        yield falsehood
+    else:
+        sides = tuple(side.expression for side in (step.work, *step.stated))
+        yield from judge.readings(position, step.work.expression, value, sides)
 
 
 def _as_chain(sides: list[Parsed]) -> list[WrittenStep]:
@@ -125,190 +193,34 @@ def _start_of(side: Parsed, expected: Fraction | None) -> Parsed:
     return Parsed(node)
 
 
-def _shown(side: Parsed, rules: Rules) -> str:
-    return "it" if refusal_of(side, rules) or side.foreign_number else show(side.expression)
+def _falsehood(step: WrittenStep, value: Fraction, rules: Rules) -> Fault | None:
+    for stated in map(value_of, step.stated):
+        if stated != value:
+            wording = f"is {in_words(value)}, not {in_words(stated)}"
+            return _fault_in(step.work, "wrong_step", wording, rules)
+    return None
 
 
-def _lack_of_value(node: Expression) -> tuple[Reason, str]:
+def _lack_of_value(work: Parsed, rules: Rules) -> Fault:
     try:
-        exact_value(node)
+        exact_value(work.expression)
     except NoValueError as error:
-        return "step_not_allowed", f"holds a step that {error}"
+        return _fault_in(work, "step_not_allowed", f"holds a step that {error}", rules)
     except ZeroDivisionError:
         pass
-    return "division_by_zero", "divides by zero"
+    return _fault_in(work, "division_by_zero", "divides by zero", rules)
 
 
-def _fault(reason: Reason, number: int, message: str) -> Check:
-    return Check(False, reason, None, f"in step {number}, {message}", None, "steps", number)
+def _fault_in(work: Parsed, reason: Reason, wording: str, rules: Rules) -> Fault:
+    if refusal_of(work, rules) or work.foreign_number:
+        return Fault(reason, f"it {wording}")
+    return Fault(reason, wording, work.expression)
 
 
-class _Made(NamedTuple):
-    value: Fraction
-    tree: Expression
-    """In given numbers only."""
-    sides: tuple[Expression, ...]
-    """How its step wrote it."""
-
-    def is_written_as(self, node: Expression) -> bool:
-        """An `8/2` is no 4, unless its step has called it that."""
-        return spelled_value(node) == self.value or node in self.sides
+def _verdict_on(fault: Fault, number: int) -> Check:
+    message = f"in step {number}, {fault.in_words()}"
+    return Check(False, fault.reason, None, message, None, "steps", number)
 
 
-class _Table(NamedTuple):
-    """What the steps so far have done."""
-
-    taken: tuple[Leaf, ...] = ()
-    results: tuple[_Made, ...] = ()
-    """Those that no later step has used."""
-
-
-class _Replay:
-    """Tries each way to match the numbers of the steps, since a 4 may be given and a result too."""
-
-    def __init__(self, steps: list[WrittenStep], puzzle: Puzzle) -> None:
-        self._steps = steps
-        self._puzzle = puzzle
-        rules = puzzle.rules
-        self._partial_rules = without_limits(rules, "repeat" if rules.use == "repeat" else "any")
-        self._tiles = [number for number in puzzle.numbers if not is_plain(number)]
-        # Otherwise two results with the same value can stand for each other.
-        self._trees_matter = (
-            not puzzle.language.keeps(Law.REGROUPS | Law.SORTS | Law.LOCAL)
-            or not rules.brackets
-            or (rules.negation and not allows_minus_anywhere(puzzle))
-            or bool(rules.require)
-            or rules.use == "repeat"
-        )
-        self._seen: set[Hashable] = set()
-        self._tries = 0
-        self._missing: tuple[Expression, _Table] = (0, _Table())
-
-    def verdict(self) -> Check:
-        """Correct if any way is; else the fault of the way that gets furthest."""
-        checks = []
-        for check in self._verdicts(0, _Table()):
-            if check.correct:
-                return check
-            checks.append(check)
-        return max(
-            checks, key=lambda c: (c.step or len(self._steps) + 1, c.reason == "wrong_value")
-        )
-
-    def _verdicts(self, index: int, table: _Table) -> Iterator[Check]:
-        if index == len(self._steps):
-            yield self._closing(table)
-            return
-        step, number = self._steps[index], index + 1
-        rules = self._puzzle.rules
-        if refusal := refusal_of(step.work, rules):
-            yield _fault("operator_not_allowed", number, refusal)
-        elif step.work.too_long:
-            yield _fault("wrong_numbers", number, "a number is too long to be a given one")
-        elif (value := value_of(step.work)) is None:
-            reason, why = _lack_of_value(step.work.expression)
-            yield _fault(reason, number, f"{_shown(step.work, rules)} {why}")
-        elif (false := false_step(step, number, rules)) is not None:
-            yield false
-        else:
-            yield from self._after_matching(index, value, table)
-
-    def _after_matching(self, index: int, value: Fraction, table: _Table) -> Iterator[Check]:
-        is_matched = False
-        partial = Puzzle(self._puzzle.numbers, value, self._partial_rules)
-        step = self._steps[index]
-        sides = tuple(side.expression for side in (step.work, *step.stated))
-        for tree, rest in self._matches(step.work.expression, table):
-            is_matched = True
-            made = _Made(value, tree, sides)
-            after = _Table(tuple(sorted(rest.taken, key=repr)), (*rest.results, made))
-            if (fault := fault_of(tree, partial)) is not None:
-                yield _fault(fault.reason, index + 1, describe(fault))
-            elif (key := (index, self._key(after))) not in self._seen:
-                self._seen.add(key)
-                yield from self._verdicts(index + 1, after)
-        if not is_matched:
-            node, rest = self._missing
-            missing = node if isinstance(node, DecimalNumber) else in_words(value_of(Parsed(node)))
-            there = self._left_on(rest)
-            left = f"the numbers left are {there}" if there else "no number is left"
-            yield _fault("wrong_numbers", index + 1, f"there is no {missing!s} to use; {left}")
-
-    def _matches(self, node: Expression, table: _Table) -> Iterator[tuple[Expression, _Table]]:
-        """Each way to make the node from what is on the table, and what is then left."""
-        self._tries += 1
-        if self._tries > _MOST_TRIES:
-            raise InputError("the steps can be read in too many ways; give one expression")
-        is_found = False
-        for match in self._as_one_number(node, table):
-            is_found = True
-            yield match
-        if isinstance(node, Leaf | ForeignNumber):
-            self._missing = self._missing if is_found else (node, table)
-        elif isinstance(node, Negation | Unary):
-            for operand, rest in self._matches(node.operand, table):
-                yield node._replace(operand=operand), rest
-        else:
-            if self._tiles and (apart := with_fraction_apart(node)):
-                for tile, between in self._as_given(apart.right, table):
-                    for left, rest in self._matches(apart.left, between):
-                        yield Operation("*", left, tile), rest
-            for left, between in self._matches(node.left, table):
-                for right, rest in self._matches(node.right, between):
-                    yield Operation(node.operator, left, right), rest
-
-    def _as_one_number(
-        self, node: Expression, table: _Table
-    ) -> Iterator[tuple[Expression, _Table]]:
-        """The results that it may stand for, the latest first, and then the given numbers."""
-        if not is_lone_value(node):
-            return
-        results, offered = table.results, set()
-        for at, made in reversed(list(enumerate(results))):
-            kind = made.tree if self._trees_matter else None
-            if made.is_written_as(node) and kind not in offered:
-                offered.add(kind)
-                yield made.tree, _Table(table.taken, results[:at] + results[at + 1 :])
-        yield from self._as_given(node, table)
-
-    def _as_given(self, node: Expression, table: _Table) -> Iterator[tuple[Leaf, _Table]]:
-        numbers: list[Leaf] = []
-        if self._tiles and (value := spelled_value(node)) is not None and value in self._tiles:
-            numbers.append(value)
-        if isinstance(node, DecimalNumber) and self._puzzle.rules.decimal != "none":
-            numbers.append(node)
-        if (whole := whole_number(node)) is not None:
-            numbers.append(whole)
-        for number in numbers:
-            if self._can_take(taken := (*table.taken, number)):
-                yield number, _Table(taken, table.results)
-
-    def _can_take(self, written: tuple[Leaf, ...]) -> bool:
-        return spells(self._puzzle.numbers, written, self._partial_rules, in_order=False)
-
-    def _key(self, table: _Table) -> Hashable:
-        if self._trees_matter:
-            return tuple(sorted(show(made.tree) for made in table.results)), table.results[-1]
-        values = tuple(sorted(made.value for made in table.results))
-        return table.taken, values, len(leaves(table.results[-1].tree))
-
-    def _closing(self, table: _Table) -> Check:
-        tree = table.results[-1].tree
-        check = grade_tree(tree, self._puzzle, "steps")
-        unused = self._left_on(_Table(table.taken, table.results[:-1]))
-        if check.reason == "wrong_numbers" and unused and self._puzzle.rules.use == "all":
-            return replace(
-                check, message=f"the steps end with {unused} left over; use every number"
-            )
-        return check
-
-    def _left_on(self, table: _Table) -> str:
-        given: list[Leaf] = list(self._puzzle.numbers)
-        used_up = () if self._puzzle.rules.use == "repeat" else table.taken
-        for number in used_up:
-            digits = "".join(filter(str.isdecimal, str(number)))
-            whole = int(digits) if isinstance(number, DecimalNumber) else number
-            for piece in [whole] if whole in given and digits[0] != "0" else map(int, digits):
-                if piece in given:
-                    given.remove(piece)
-        return " ".join([*map(str, given), *(in_words(made.value) for made in table.results)])
+def _merit(check: Check) -> tuple[bool, bool]:
+    return check.correct, check.reason == "wrong_value"

@@ -1,7 +1,7 @@
 """Solving for a person: the easiest solution first, or only its first steps."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,10 +13,11 @@ from fourops.models.expression import Expression, Step, steps
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import in_json
 from fourops.models.result import Closest, Result, Status, fields_of
-from fourops.notation.printing import explain_step, show
+from fourops.notation.printing import show
 from fourops.runtime.budget import Budget
 from fourops.teaching.listing import full_listing, listed, listing_to_rate
 from fourops.teaching.ways import Ways, by_cost_as_written, require_ratable_size
+from fourops.teaching.working import Join, line_of
 
 
 @dataclass(frozen=True)
@@ -26,19 +27,23 @@ class Hint(Result):
     steps: tuple[str, ...] = ()
     """The first steps, and never the last."""
     steps_left: int | None = None
-    step_trees: tuple[Step, ...] = in_json("never", default=(), compare=False, repr=False)
+    step_trees: tuple[Step | Join, ...] = in_json("never", default=(), compare=False, repr=False)
     """What each of the `steps` has built."""
 
 
-def hint_from(result: Result, most_steps: int) -> Hint:
+def hint_from(
+    result: Result, most_steps: int, working: Sequence[Step | Join] | None = None
+) -> Hint:
+    """`working` is the steps that lead to the solution, if those are not just its own."""
     withheld = fields_of(replace(result, solutions=(), trees=()))
     if not result.trees:
         return Hint(**withheld)
-    working = list(steps(result.trees[0]))
+    if working is None:
+        working = list(steps(result.trees[0]))
     shown = working[:-1][:most_steps]
     return Hint(
         **withheld,
-        steps=tuple(map(explain_step, shown)),
+        steps=tuple(map(line_of, shown)),
         steps_left=len(working) - len(shown),
         step_trees=tuple(shown),
     )
@@ -75,7 +80,7 @@ def easiest_result(puzzle: Puzzle, task: Task) -> Result:
 def _with_easiest(result: Result, puzzle: Puzzle, task: Task, budget: Budget) -> Result:
     is_listing = task.goal != "one"
     most = min(task.limit or sys.maxsize, sys.maxsize) if is_listing else 1
-    trees = tuple(islice(_in_order(puzzle, task, budget), most))
+    trees = tuple(islice(in_easiest_order(puzzle, task, budget), most))
     is_cut_short = len(trees) == task.limit
     return replace(
         result,
@@ -87,7 +92,8 @@ def _with_easiest(result: Result, puzzle: Puzzle, task: Task, budget: Budget) ->
     )
 
 
-def _in_order(puzzle: Puzzle, task: Task, budget: Budget) -> Iterable[Expression]:
+def in_easiest_order(puzzle: Puzzle, task: Task, budget: Budget) -> Iterable[Expression]:
+    """If only one solution is wanted, these may be just the plainer ones."""
     if task.goal == "one":
         return Ways(puzzle, listing_to_rate(puzzle, task, budget), budget).easiest_first()
     if task.distinct == "written":

@@ -1,0 +1,1 @@
+"""Positions: going on from some steps, and where an attempt became hopeless."""
