@@ -30,6 +30,8 @@ _NAMES_BY_MODULE = {
     "grading.verdict": "Check",
     "models.result": "Closest Reach Result Status",
     "models.rules": "Rules",
+    "positions.solving": "Continuation",
+    "positions.tracing": "Trace",
     "proof.proving": "Evidence Proof Verification",
     "teaching.rating": "Rating",
     "teaching.solving": "Hint",
@@ -39,6 +41,7 @@ __all__ = [
     "Check",
     "Closest",
     "Comparison",
+    "Continuation",
     "Dealt",
     "Decoded",
     "Difference",
@@ -55,6 +58,7 @@ __all__ = [
     "Status",
     "Study",
     "Sweep",
+    "Trace",
     "UnfinishedError",
     "UnsupportedError",
     "Verification",
@@ -104,6 +108,8 @@ if TYPE_CHECKING:
     )
     from fourops.models.result import Closest, Reach, Result, Status
     from fourops.models.rules import Rules
+    from fourops.positions.solving import Continuation
+    from fourops.positions.tracing import Trace
     from fourops.proof.proving import Evidence, Proof, Verification
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint

@@ -10,6 +10,7 @@ from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
 from fourops.notation.puzzle_text import Numbers, Target, read_puzzle, takes_last_as_target
+from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 _NO_GAME = game_of()
 
@@ -20,6 +21,9 @@ def check(
     target: Target | None = None,
     *,
     extract: Extract | None = None,
+    trace: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
     **rules: Unpack[RuleOptions],
 ) -> Check:
     """Find the answer in a reply, and grade it. Nothing in the reply is ever executed.
@@ -30,10 +34,13 @@ def check(
         target: The value to make. By default it is the one after "=", the game's, or the last
             number.
         extract: Accept an answer only in this place: "tag", "box" or "label".
+        trace: Follow the answer step by step, to find where it became hopeless.
+        timeout: Seconds for the trace; 0 or None for no limit.
+        memory: Bytes for the trace, or a size such as "512M".
         **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
 
     Returns:
-        The verdict, which is true if the answer is correct.
+        The verdict, which is true if the answer is correct. With `trace`, it is a `Trace`.
 
     Raises:
         InputError: The puzzle or an option is bad. No answer ever raises.
@@ -44,7 +51,12 @@ def check(
     puzzle = read_puzzle(numbers, target, game)
     graded = grade(answer, puzzle, extract)
     if graded.reason == "wrong_numbers" and takes_last_as_target(numbers, target, game):
-        return _with_doubt_on_the_target(graded, answer, puzzle, extract)
+        graded = _with_doubt_on_the_target(graded, answer, puzzle, extract)
+    if trace:
+        from fourops.frontend.task import task_for
+        from fourops.positions.tracing import traced
+
+        return traced(graded, puzzle, task_for(backend="search", timeout=timeout, memory=memory))
     return graded
 
 

@@ -1,6 +1,6 @@
 """One puzzle at a time: solve, count and list."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Literal, Unpack, get_args
 
@@ -30,6 +30,7 @@ def solve(
     closest: bool = False,
     prefer: Prefer | None = None,
     hint: int | None = None,
+    after: str | Sequence[str] | None = None,
     distinct: Distinct = "algebraic",
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -49,6 +50,8 @@ def solve(
             "easiest" puts those first that are easiest for a person; it takes up to six numbers.
         hint: Give only this many steps, and never the last. They are those of the easiest
             solution, unless `prefer` says otherwise or the hand has more than six numbers.
+        after: Steps that have been taken, as text or a list, such as "8/3; 3-8/3 = 1/3". The
+            search goes on from the position that they leave.
         distinct: When two solutions are the same: "algebraic", "written" or "essential".
         backend: "auto", "z3", "cpsat", "search", or an installed one.
         timeout: Seconds for the puzzle; 0 or None for no limit.
@@ -61,9 +64,10 @@ def solve(
         then not `complete`, and its status is `unknown` unless a solution had been found.
         The easiest is known only once all are, so that search is then `unknown` too.
         With `hint`, the result is a `Hint`, which has `steps` and no solutions.
+        With `after`, it is a `Continuation`, which has the position in `left`, and `undo`.
 
     Raises:
-        InputError: The puzzle or an option cannot be read.
+        InputError: The puzzle or an option cannot be read, or a step is false or forbidden.
         UnsupportedError: The back end cannot do what was asked.
         SolverError: A solution failed its re-check.
     """
@@ -72,6 +76,15 @@ def solve(
     puzzle = read_puzzle(numbers, target, game_of(**rules))
     if prefer is not None:
         require_choice("prefer", prefer, get_args(Prefer))
+    require_count("hint", hint)
+    if hint is not None and (task.goal != "one" or task.closest):
+        raise InputError(
+            "`hint` keeps the solution back, but `all`, `limit` and `closest` show it; give one"
+        )
+    if after is not None:
+        from fourops.positions.solving import continued
+
+        return continued(puzzle, after, task, prefer, hint, on_solution)
     if hint is not None:
         return _hint(puzzle, task, prefer, hint)
     if prefer == "easiest":
@@ -226,15 +239,9 @@ def _easiest(puzzle: Puzzle, task: Task, on_solution: Callable[[str], object] | 
 
 
 def _hint(puzzle: Puzzle, task: Task, prefer: Prefer | None, most_steps: int) -> Result:
-    from fourops.teaching.solving import easiest_result, hint_from
-    from fourops.teaching.ways import can_rate
+    from fourops.teaching.solving import easiest_result, hint_from, hints_at_easiest
 
-    require_count("hint", most_steps)
-    if task.goal != "one" or task.closest:
-        raise InputError(
-            "`hint` keeps the solution back, but `all`, `limit` and `closest` show it; give one"
-        )
-    if prefer == "easiest" or (prefer is None and can_rate(len(puzzle.numbers))):
+    if hints_at_easiest(prefer, len(puzzle.numbers)):
         return hint_from(easiest_result(puzzle, task), most_steps)
     return hint_from(Run(puzzle, task).result(), most_steps)
 

@@ -6,7 +6,14 @@ import click
 
 import fourops
 from fourops.commands.exits import Exit
-from fourops.commands.options import PuzzleCommand, choice, json_flag, puzzle_arguments, together
+from fourops.commands.options import (
+    PuzzleCommand,
+    budget_flags,
+    choice,
+    json_flag,
+    puzzle_arguments,
+    together,
+)
 from fourops.display import results
 from fourops.display.terminal import say_json
 from fourops.models.games import game_of
@@ -15,16 +22,22 @@ from fourops.notation.puzzle_text import read_puzzle
 extract_flag = click.option(
     "--extract", type=choice(["tag", "box", "label"]), help="Accept an answer only in this place."
 )
+trace_flag = click.option(
+    "--trace", is_flag=True, help="Say after which step the target was out of reach."
+)
 
 
 @click.command(cls=PuzzleCommand)
 @click.argument("answer")
-@together(puzzle_arguments, extract_flag, json_flag)
+@together(puzzle_arguments, extract_flag, trace_flag, budget_flags, json_flag)
 def check(
     answer: str,
     numbers: tuple[str, ...],
     target: str | None,
     extract: Any,
+    trace: bool,
+    timeout: float,
+    memory: str,
     as_json: bool,
     **rules: Any,
 ) -> Exit:
@@ -38,11 +51,16 @@ def check(
         from fourops.files.text import STANDARD_INPUT, read_lines
 
         answer = "".join(read_lines(STANDARD_INPUT))
-    graded = fourops.check(answer, line, target, extract=extract, **rules)
+    graded = fourops.check(
+        answer, line, target, extract=extract, trace=trace, timeout=timeout, memory=memory, **rules
+    )
     if as_json:
         say_json(graded.as_dict())
     else:
         results.show_check(graded, puzzle)
+        if trace:
+            assert isinstance(graded, fourops.Trace)
+            results.show_trace(graded)
     if graded.reason == "undecided":
         return Exit.UNFINISHED
     return Exit.YES if graded.correct else Exit.NO

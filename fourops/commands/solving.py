@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -51,6 +51,7 @@ _listing_flags = together(
     help="The fewest numbers (default), or easiest for a person.",
 )
 @click.option("--hint", type=int, metavar="N", help="Show only the first N steps, never the last.")
+@click.option("--after", metavar="STEPS", help="Go on from these steps, such as '8/3; 3-8/3'.")
 @_listing_flags
 def solve(list_all: bool, **flags: Any) -> Exit:
     """Find an expression that makes the target.
@@ -93,15 +94,21 @@ class _Listing:
     def set_count(self, found: int, _: int | None) -> None:
         self._counted = found
 
-    def finish(self, result: Result, *, is_hint: bool = False) -> None:
+    def finish(self, result: Result, *, is_hint: bool = False, is_continued: bool = False) -> None:
         if self._as_json:
             say_json(result.as_dict())
             return
         self._restate()
+        continuation = cast("fourops.Continuation", result) if is_continued else None
+        if continuation is not None:
+            results.show_position(continuation, self._format)
         if is_hint and result.status is Status.SOLVED:
             assert isinstance(result, fourops.Hint)
             results.show_hint(result, self._format)
-        results.show_verdict(result)
+        if continuation is not None and result.status is Status.UNSOLVABLE:
+            results.show_dead_end(continuation)
+        else:
+            results.show_verdict(result)
         if result.closest is not None and result.status is Status.UNSOLVABLE:
             results.show_closest(result.closest)
             self._show(result.closest.solution, result.closest.value)
@@ -147,7 +154,9 @@ def _answer_each(
 def _solve(listing: _Listing, **options: Any) -> Exit:
     with listing.activity:
         result = fourops.solve(on_solution=listing.add, **options)
-    listing.finish(result, is_hint=options["hint"] is not None)
+    listing.finish(
+        result, is_hint=options["hint"] is not None, is_continued=options["after"] is not None
+    )
     return exit_for(result)
 
 

@@ -1,17 +1,21 @@
 """Results as text."""
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from fourops.display.terminal import say
 from fourops.models.arithmetic import value_text
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.result import Closest, Reach, Result, Status
-from fourops.notation.printing import Format, explain, explain_step, show, show_value
+from fourops.notation.printing import Format, explain, show, show_value
 from fourops.notation.wording import with_flags
+from fourops.teaching.working import line_of
 
 if TYPE_CHECKING:
     from fourops.bulk.sweep import Sweep
     from fourops.grading.verdict import Check
+    from fourops.positions.solving import Continuation
+    from fourops.positions.tracing import Trace
     from fourops.proof.proving import Proof
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
@@ -56,9 +60,35 @@ def show_verdict(result: Result) -> None:
             say(f"{counted} so far: {message or 'stopped at --limit'} {who}", "yellow")
 
 
+def show_position(result: "Continuation", format: Format) -> None:
+    say(f"left: {_row(result.left, format)}")
+
+
+def show_dead_end(result: "Continuation") -> None:
+    """In place of the verdict, since the puzzle itself may well have a solution."""
+    who = f"({result.backend}, {result.seconds:.2f} s)"
+    say(f"no solution from here under the rules: {result.rules.in_words()} {who}", "red")
+    if result.undo is not None:
+        say(f"take back {plural(result.undo, 'step')}", "bold")
+    elif result.complete:
+        say("there is none from the start either", "bold")
+    if result.message:
+        say(f"unfinished: {with_flags(result.message)}", "yellow")
+
+
+def show_trace(trace: "Trace") -> None:
+    outlooks = {True: "solvable", False: "dead end", None: "not known"}
+    for number, step in enumerate(trace.trace, 1):
+        say(f"  {number}. {step.text}  (left: {_row(step.left)}; {outlooks[step.solvable]})")
+
+
+def _row(numbers: Hand, format: Format = "ascii") -> str:
+    return " ".join(show_value(Fraction(number), format) for number in numbers)
+
+
 def show_hint(hint: "Hint", format: Format) -> None:
     for tree in hint.step_trees:
-        say(f"  {explain_step(tree, format)}")
+        say(f"  {line_of(tree, format)}")
     if hint.steps_left:
         say(f"{plural(hint.steps_left, 'step')} to go", "bold")
     else:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fourops.models.expression import Expression, Negation, Operation, chain, family_of, steps
-from fourops.models.operators import SUM
+from fourops.models.operators import OPERATORS, SUM
 from fourops.models.rules import Rules
 
 _Link = tuple[bool, Expression]
@@ -26,6 +26,11 @@ def rewritings(node: Expression, rules: Rules) -> Iterator[Expression]:
 
 
 def _others(node: Expression, rules: Rules) -> Iterator[Expression]:
+    if rules.left_to_right:
+        # This rule is about the steps themselves, so they may not be regrouped.
+        if isinstance(node, Operation) and OPERATORS[node.operator].commutes:
+            yield Operation(node.operator, node.right, node.left)
+        return
     if isinstance(node, Negation) and family_of(node.operand):
         yield _negated(node.operand)
     if (family := family_of(node)) is None:

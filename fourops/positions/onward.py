@@ -38,7 +38,7 @@ class Onward:
 
     def __init__(self, puzzle: Puzzle, task: Task, budget: Budget) -> None:
         self._puzzle = puzzle
-        self._task = task
+        self._task = task = task.for_bulk()
         self._budget = budget
         self._judge = Judge(puzzle, budget.check)
         self.backend = task.backend
@@ -50,11 +50,10 @@ class Onward:
 
     def first(self, position: Position) -> Move | None:
         """A way to the target in one move, with the fewest tiles if the back end can tell."""
-        is_start = position.latest is None
+        may_restart = self._puzzle.rules.use == "repeat" and position.latest is not None
         # With repeats, a player can always start afresh, and that is far quicker to refute.
-        if self._puzzle.rules.use == "repeat" and not is_start:
-            if self.first(start_of(self._puzzle.numbers)) is None:
-                return None
+        if may_restart and self.first(start_of(self._puzzle.numbers)) is None:
+            return None
         found = self._finished(self._run(self._smaller(position), "one")).trees
         if not found:
             return None
@@ -65,7 +64,7 @@ class Onward:
         return self._endings(position, self._listed(self._smaller(position)))
 
     def easiest_first(self, position: Position) -> Iterator[Move]:
-        task = replace(self._task, distinct=self._distinct).for_bulk()
+        task = replace(self._task, distinct=self._distinct)
         trees = in_easiest_order(self._smaller(position), task, self._budget)
         yield from self._endings(position, trees)
         yield from self.every(position)
@@ -77,9 +76,9 @@ class Onward:
         miss = self._finished(self._run(smaller, "one", closest=True)).closest
         if miss is None:
             return None
-        if not repeats and miss.tree is not None:
-            if move := next(self.aimed_at(miss.value)._endings(position, [miss.tree]), None):
-                return move
+        trees = [] if repeats or miss.tree is None else [miss.tree]
+        if move := next(self.aimed_at(miss.value)._endings(position, trees), None):
+            return move
         for values in [[miss.value]] if repeats else self._values_by_distance(smaller):
             moves = [move for value in values if (move := self.aimed_at(value).first(position))]
             if moves:

@@ -19,7 +19,7 @@ _JOIN = re.compile(r"\b(?:join|write)(?:[ ,]+(?:\d+|and)){1,40} (?:as|into|=) ",
 
 
 def replay_of(working: Working, puzzle: Puzzle, start: Position | None = None) -> Replay:
-    """Raises InputError if the working cannot be read. A step that is not allowed is its `fault`."""
+    """Raises InputError for working that cannot be read. A forbidden step is its `fault`."""
     equations = list(_equations(working))
     # `2*3=6*1=6` is one step or two, so the first reading that is allowed counts.
     replays = []

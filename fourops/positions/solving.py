@@ -15,7 +15,7 @@ from fourops.models.result import Closest, Result, Status, fields_of
 from fourops.notation.printing import show
 from fourops.positions.onward import Onward
 from fourops.positions.reading import Working, replay_of
-from fourops.teaching.solving import Hint, hint_from
+from fourops.teaching.solving import Hint, hint_from, hints_at_easiest
 from fourops.teaching.ways import require_ratable_size
 from fourops.teaching.working import Join
 
@@ -38,7 +38,23 @@ class ContinuationHint(Hint, Continuation):
     """A hint from a position."""
 
 
-def history_of(working: Working, puzzle: Puzzle) -> History:
+def continued(
+    puzzle: Puzzle,
+    working: Working,
+    task: Task,
+    prefer: str | None,
+    hint: int | None,
+    on_solution: Callable[[str], object] | None,
+) -> Continuation:
+    """`solve` after some steps."""
+    history = _history_of(working, puzzle)
+    if hint is None:
+        return Continuing(puzzle, history, task, easiest=prefer == "easiest").result(on_solution)
+    easiest = hints_at_easiest(prefer, len(history[-1][0].tiles))
+    return Continuing(puzzle, history, task, easiest=easiest).hint(hint)
+
+
+def _history_of(working: Working, puzzle: Puzzle) -> History:
     """Raises InputError for a step that is false, forbidden or unreadable."""
     require_solvable_size(puzzle.numbers)
     replay = replay_of(working, puzzle)
@@ -54,7 +70,6 @@ class Continuing:
     def __init__(self, puzzle: Puzzle, history: History, task: Task, *, easiest: bool) -> None:
         if easiest:
             require_ratable_size(len(history[-1][0].tiles))
-            task = task.for_bulk()
         self._puzzle = puzzle
         self._history = history
         self._task = task

@@ -16,7 +16,7 @@ from fourops.models.result import Closest, Result, Status, fields_of
 from fourops.notation.printing import show
 from fourops.runtime.budget import Budget
 from fourops.teaching.listing import full_listing, listed, listing_to_rate
-from fourops.teaching.ways import Ways, by_cost_as_written, require_ratable_size
+from fourops.teaching.ways import Ways, by_cost_as_written, can_rate, require_ratable_size
 from fourops.teaching.working import Join, line_of
 
 
@@ -29,6 +29,10 @@ class Hint(Result):
     steps_left: int | None = None
     step_trees: tuple[Step | Join, ...] = in_json("never", default=(), compare=False, repr=False)
     """What each of the `steps` has built."""
+
+
+def hints_at_easiest(prefer: str | None, size: int) -> bool:
+    return prefer == "easiest" or (prefer is None and can_rate(size))
 
 
 def hint_from(

@@ -20,6 +20,8 @@ from fourops.bulk.dealt import Dealt
 from fourops.frontend.compare import Comparison
 from fourops.grading.verdict import Check
 from fourops.models.result import Reach, Result
+from fourops.positions.solving import Continuation, ContinuationHint
+from fourops.positions.tracing import Trace
 from fourops.proof.proving import Proof
 from fourops.teaching.rating import Rating
 from fourops.teaching.solving import Hint
@@ -60,11 +62,11 @@ def create_app(pool: Pool, host: str) -> ASGIApp:
             responses=_REFUSALS,
         )(_endpoint(pool, command, request_model(command, function, **options)))
 
-    offer("solve", solving.solve, Result | Hint, trees=_TREES)
+    offer("solve", solving.solve, Result | Hint | Continuation | ContinuationHint, trees=_TREES)
     offer("count", solving.count, Result)
     offer("reach", reaching.reach, Reach)
     offer("rate", teaching.rate, Rating, trees=_TREES)
-    offer("check", grading.check, Check)
+    offer("check", grading.check, Check | Trace)
     offer("prove", proving.prove, Proof)
     offer("compare", comparing.compare, Comparison)
     offer("generate", many.generate, list[Result | Dealt], without=["title"])

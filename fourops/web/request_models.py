@@ -74,6 +74,8 @@ _KEYWORDS: dict[str, tuple[Any, str]] = {
     "closest": (bool, "If there is no solution, find the nearest miss."),
     "prefer": (Prefer, "Which solution comes first."),
     "hint": (int, "Give only this many steps of the solution, and never the last."),
+    "after": (str | list[str], "Steps that have been taken. The search goes on from there."),
+    "trace": (bool, "Follow the answer step by step, to find where it became hopeless."),
     "distinct": (Distinct, "When two solutions are the same."),
     "solutions": (bool, "Give an expression for each value."),
     "count": (bool, "Compare the whole sets of solutions, and not only the verdicts."),
