@@ -36,11 +36,16 @@ class Fault(NamedTuple):
     wording: str
     subject: Expression | None = None
     """The part of the step at fault, if the wording follows its text."""
+    spelling: Expression | None = None
+    """The subject in given numbers, if it is that which breaks the rule."""
 
     def in_words(self, format: Format = "ascii") -> str:
         if self.subject is None:
             return self.wording
-        return f"{show(self.subject, format)} {self.wording}"
+        spelled = (
+            "" if self.spelling is None else f"would be written {show(self.spelling, format)}, but "
+        )
+        return f"{show(self.subject, format)} {spelled}{self.wording}"
 
 
 class Judge:
@@ -67,7 +72,11 @@ class Judge:
             not rules.brackets
             or rules.left_to_right
             or rules.max_brackets is not None
-            or (rules.negation and not allows_minus_anywhere(puzzle))
+            or (
+                rules.negation
+                and "minus" not in rules.unary_names
+                and not allows_minus_anywhere(puzzle)
+            )
         )
         self.trees_matter = (
             self._limits_spelling
@@ -144,7 +153,9 @@ class Judge:
         tree = match.tree
         # What the step itself writes is binding. Only the inside of a result can be rewritten.
         if self._limits_spelling and tree != match.work:
-            unlimited = _without_limits_on_spelling(self._rules_of_a_part)
+            rules = self._rules_of_a_part
+            unary = f"{rules.unary},minus" if rules.negation else rules.unary
+            unlimited = without_limits_on_spelling(rules, unary)
             if (fault := self._violation(tree, unlimited)) is not None:
                 return _as_played(fault, match)
             tree = self._rewritten(match.work, tree)
@@ -197,8 +208,7 @@ def _rules_of_a_part(rules: Rules) -> Rules:
 
 
 @lru_cache(maxsize=256)
-def _without_limits_on_spelling(rules: Rules) -> Rules:
-    unary = f"{rules.unary},minus" if rules.negation else rules.unary
+def without_limits_on_spelling(rules: Rules, unary: str) -> Rules:
     return replace(rules, brackets=True, left_to_right=False, max_brackets=None, unary=unary)
 
 
@@ -207,8 +217,7 @@ def _as_played(fault: Violation, match: Match) -> Fault:
         return Fault(fault.reason, fault.wording, _counterpart(fault.step, match) or match.work)
     if match.tree == match.work:
         return Fault(fault.reason, fault.wording)
-    wording = f"would be written {show(match.tree)}, but {fault.wording}"
-    return Fault(fault.reason, wording, match.work)
+    return Fault(fault.reason, fault.wording, match.work, match.tree)
 
 
 def _counterpart(part: Expression, match: Match) -> Expression | None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from fourops.grading.equations import grade_tree, has_decimals, in_words, refusal_of, size_of
-from fourops.grading.judge import Fault, Judge
+from fourops.grading.judge import Fault, Judge, without_limits_on_spelling
 from fourops.grading.position import Move, Position, start_of
 from fourops.grading.values import exact_value, is_lone_value, value_of
 from fourops.grading.verdict import Check, Reason, unreadable
@@ -57,9 +57,10 @@ def may_go_on(rules: Rules) -> bool:
 
 @lru_cache(maxsize=256)
 def without_limits(rules: Rules, use: Use) -> Rules:
-    """The rules for a part of an answer, which is not held to the limits on the whole."""
+    """The rules for telling which numbers an expression takes, however it is written."""
     length = f"1..{LONGEST_HAND}" if use == "repeat" else None
-    return replace(rules, use=use, require=(), length=length, stock=None, max_brackets=None)
+    free = replace(rules, use=use, require=(), length=length, stock=None)
+    return without_limits_on_spelling(free, f"{rules.unary},minus")
 
 
 def false_step(step: WrittenStep, number: int, rules: Rules) -> Check | None:
@@ -104,14 +105,10 @@ class Replay:
         return _verdict_on(self.fault, len(self.moves) + 1)
 
     def positions_after(self, count: int) -> list[Position]:
-        """That of the best reading after so many steps, then any other with the same values."""
+        """That of the best reading after so many steps, then that of each other reading."""
         best = self.moves[count - 1].after
-        values = sorted(best.left)
         others = (move.after for move in self._reached[count - 1].values())
-        return [
-            best,
-            *(each for each in others if each is not best and sorted(each.left) == values),
-        ]
+        return [best, *(each for each in others if each is not best)]
 
     def _play(self, moves: tuple[Move, ...], position: Position) -> None:
         if len(moves) == len(self._steps):

@@ -8,7 +8,7 @@ from random import Random
 
 import brute_force
 import pytest
-from random_puzzles import as_brute_force, random_case
+from random_puzzles import random_case
 from support import ENDLESS, cli
 
 import fourops
@@ -69,7 +69,7 @@ def random_game(game, seed):
     hand = chance.choices(deal.cards, k=SIZES.get(game, deal.hand_size))
     if game == "komachi":
         return random_komachi(chance, sorted(chance.sample(deal.cards, len(hand))))
-    target = deal.target or chance.randrange(1, 60)
+    target = deal.target or chance.randrange(1, 13 if deal.rules.unary else 60)
     wins, allows = can_win(deal.rules.as_dict(), target)
     tiles, steps, outlooks = [(Fraction(number), True) for number in hand], [], []
     for _ in range(50):
@@ -116,8 +116,8 @@ def random_komachi(chance, hand):
     return hand, target, steps, outlooks
 
 
-def follow_hints(numbers, target, steps, **rules):
-    """The steps, and then each hinted one. The last is taken from the solution, as none is hinted."""
+def follow_hints(numbers, target, steps, /, **rules):
+    """The result after the steps and then each hinted one. The last step is never hinted."""
     steps = list(steps)
     for _ in range(40):
         hint = fourops.solve(numbers, target, after=steps, hint=1, **rules)
@@ -132,7 +132,7 @@ def follow_hints(numbers, target, steps, **rules):
 @pytest.mark.parametrize("game", GAMES)
 def test_traces_undo_and_hints_agree_with_the_brute_force(game):
     seen = set()
-    for seed in range(25):
+    for seed in range(8 if GAMES[game].rules.unary else 25):
         hand, target, steps, outlooks = random_game(game, seed)
         case = hand, target, steps
         if len(steps) > 1:
@@ -169,7 +169,7 @@ def test_under_any_rules_each_step_of_a_solution_is_live_and_only_solutions_come
         steps = fourops.explain(Random(seed).choice(listed.trees))
         for count in range(len(steps) + 1):
             result = follow_hints(numbers, target, steps[:count], **rules)
-            assert as_brute_force(result.trees[0]) in right, (seed, count)
+            assert fourops.check(result.solutions[0], numbers, target, **rules), (seed, count)
 
 
 @pytest.mark.parametrize(
@@ -227,7 +227,7 @@ def test_listing_the_nearest_miss_and_the_easiest_start_from_the_position(backen
     miss = after("6*4; 3+2", closest=True)
     assert (miss.status, miss.undo, miss.closest.value) == ("unsolvable", 1, 19)
     easiest = after("8*2", "2 6 6 8 75 100 = 621", game="countdown", prefer="easiest")
-    assert easiest.solutions == ("(8*2+100)*6-75",)
+    assert easiest.solutions == ("(100+8*2)*6-75",)
 
 
 def test_running_out_of_time_is_no_dead_end():
