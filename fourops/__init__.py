@@ -16,7 +16,7 @@ _NAMES_BY_MODULE = {
     "api.grading": "check",
     "api.proving": "prove verify",
     "api.comparing": "compare",
-    "api.exporting": "decode export",
+    "api.exporting": "decode encode export",
     "api.batching": "batch",
     "api.many": "generate sweep",
     "api.teaching": "rate sheet",
@@ -26,6 +26,7 @@ _NAMES_BY_MODULE = {
     "bulk.sweep": "Sweep",
     "frontend.compare": "Comparison Difference",
     "frontend.decode": "Decoded",
+    "frontend.open_model": "OpenModel",
     "models.errors": "FouropsError InputError SolverError UnfinishedError UnsupportedError",
     "grading.verdict": "Check",
     "models.result": "Closest Reach Result Status",
@@ -49,6 +50,7 @@ __all__ = [
     "FouropsError",
     "Hint",
     "InputError",
+    "OpenModel",
     "Proof",
     "Rating",
     "Reach",
@@ -67,6 +69,7 @@ __all__ = [
     "compare",
     "count",
     "decode",
+    "encode",
     "explain",
     "export",
     "generate",
@@ -85,7 +88,7 @@ __all__ = [
 if TYPE_CHECKING:
     from fourops.api.batching import batch
     from fourops.api.comparing import compare
-    from fourops.api.exporting import decode, export
+    from fourops.api.exporting import decode, encode, export
     from fourops.api.grading import check
     from fourops.api.many import generate, sweep
     from fourops.api.proving import prove, verify
@@ -98,6 +101,7 @@ if TYPE_CHECKING:
     from fourops.bulk.sweep import Sweep
     from fourops.frontend.compare import Comparison, Difference
     from fourops.frontend.decode import Decoded
+    from fourops.frontend.open_model import OpenModel
     from fourops.grading.verdict import Check
     from fourops.models.errors import (
         FouropsError,

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 from serving import Server
-from solvers import SOLVERS
+from solvers import OTHERS, SOLVERS, TEXTBOOKS
 
 import fourops
 
@@ -15,7 +15,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=[*SOLVERS, "search"])
+@pytest.fixture(params=[*SOLVERS, *TEXTBOOKS, *OTHERS, "search"])
 def backend(request):
     return request.param
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from random import Random
 
 import brute_force
+from solvers import on
 
 import fourops
 
@@ -82,7 +83,7 @@ def as_brute_force(tree):
 
 def agrees_with_brute_force(backend, numbers, target, rules, trees):
     right = {tree for tree, value in trees.items() if value == target}
-    options = {"backend": backend, **rules}
+    options = on(backend) | rules
 
     def found(**more):
         result = fourops.solve(numbers, target, **more, **options)

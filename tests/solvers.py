@@ -9,17 +9,29 @@ from pathlib import Path
 import pytest
 
 SOLVERS = [f"{name}:model={model}" for name in ("z3", "cpsat") for model in ("parts", "steps")]
+TEXTBOOKS = ["z3:model=textbook", "cpsat:model=textbook"]
+PROGRAMS = {"cadical": "dimacs:cadical -q", "cvc5": "smt2:cvc5"}
+OTHERS = ["sat", "sat:solver=kissat", *PROGRAMS]
 
 
-def require_cadical():
+def require_program(name):
     """`.ci/run` installs it, so there its absence is a failure."""
-    if shutil.which("cadical") is None:
-        assert not os.environ.get("FOUROPS_CI"), "CI must run CaDiCaL"
-        pytest.skip("CaDiCaL is not installed; on Debian, apt-get install cadical")
+    if shutil.which(name) is None:
+        assert not os.environ.get("FOUROPS_CI"), f"CI must run {name}"
+        pytest.skip(f"{name} is not installed; on Debian, apt-get install {name}")
+
+
+def on(backend):
+    """The keywords that choose it."""
+    name = backend.partition(":")[0]
+    if name not in PROGRAMS:
+        return {"backend": backend}
+    require_program(name)
+    return {"backend": backend, "programs": {name: PROGRAMS[name]}}
 
 
 def cadical(model):
-    require_cadical()
+    require_program("cadical")
     return subprocess.run(["cadical"], input=model, capture_output=True, text=True).stdout
 
 

@@ -1,13 +1,14 @@
 """One puzzle at a time: solve, count and list."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Literal, Unpack, get_args
 
+from fourops.backends.programs import read_programs
 from fourops.frontend.run import Run
 from fourops.frontend.task import Goal, Task, task_for
 from fourops.models.arithmetic import NoValueError
-from fourops.models.errors import InputError, UnfinishedError, require_count
+from fourops.models.errors import InputError, require_count
 from fourops.models.expression import Expression
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
@@ -33,6 +34,7 @@ def solve(
     after: str | Sequence[str] | None = None,
     distinct: Distinct = "algebraic",
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     on_solution: Callable[[str], object] | None = None,
@@ -46,14 +48,15 @@ def solve(
         all: List every distinct solution.
         limit: List up to this many distinct solutions.
         closest: If there is no solution, find the nearest miss.
-        prefer: "fewest" (the default) takes the first solution found, with the fewest numbers.
+        prefer: "fewest" gives a solution with the fewest numbers, as auto and search always do.
             "easiest" puts those first that are easiest for a person; it takes up to six numbers.
         hint: Give only this many steps, and never the last. They are those of the easiest
             solution, unless `prefer` says otherwise or the hand has more than six numbers.
         after: Steps that have been taken, as text or a list, such as "8/3; 3-8/3 = 1/3". The
             search goes on from the position that they leave.
         distinct: When two solutions are the same: "algebraic", "written" or "essential".
-        backend: "auto", "z3", "cpsat", "search", or an installed one.
+        backend: "auto", "z3", "cpsat", "sat", "search", an installed one, or one of `programs`.
+        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
         timeout: Seconds for the puzzle; 0 or None for no limit.
         memory: Bytes for the puzzle, or a size such as "512M".
         on_solution: Called with each solution as soon as it has been found and re-checked.
@@ -72,7 +75,17 @@ def solve(
         SolverError: A solution failed its re-check.
     """
     goal: Goal = "all" if all or limit is not None else "one"
-    task = task_for(goal, backend, distinct, limit, closest, timeout, memory)
+    task = task_for(
+        goal,
+        backend,
+        distinct,
+        limit,
+        closest,
+        timeout,
+        memory,
+        read_programs(programs),
+        prefer == "fewest",
+    )
     puzzle = read_puzzle(numbers, target, game_of(**rules))
     if prefer is not None:
         require_choice("prefer", prefer, get_args(Prefer))
@@ -100,6 +113,7 @@ def count(
     limit: int | None = None,
     distinct: Distinct = "algebraic",
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     on_solution: Callable[[str], object] | None = None,
@@ -113,7 +127,8 @@ def count(
         target: The value to make. Without it, that after `=`, the game's, or the last number.
         limit: Stop counting at this many.
         distinct: When two solutions are the same: "algebraic", "written" or "essential".
-        backend: "auto", "z3", "cpsat", "search", or an installed one.
+        backend: "auto", "z3", "cpsat", "sat", "search", an installed one, or one of `programs`.
+        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
         timeout: Seconds for the puzzle; 0 or None for no limit.
         memory: Bytes for the puzzle, or a size such as "512M".
         on_solution: Called with the one solution that the result shows, as soon as it is found.
@@ -128,7 +143,9 @@ def count(
         UnsupportedError: The back end cannot do what was asked.
         SolverError: A solution failed its re-check.
     """
-    task = task_for("count", backend, distinct, limit, False, timeout, memory)
+    task = task_for(
+        "count", backend, distinct, limit, False, timeout, memory, read_programs(programs)
+    )
     on_count = None if progress is None else lambda so_far: progress(so_far, None)
     run = Run(read_puzzle(numbers, target, game_of(**rules)), task, on_count=on_count)
     return run.result() if on_solution is None else _result_as_it_comes(run, on_solution)
@@ -141,6 +158,7 @@ def solutions(
     limit: int | None = None,
     distinct: Distinct = "algebraic",
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     **rules: Unpack[RuleOptions],
@@ -152,7 +170,8 @@ def solutions(
         target: The value to make. Without it, that after `=`, the game's, or the last number.
         limit: Stop after this many.
         distinct: When two solutions are the same: "algebraic", "written" or "essential".
-        backend: "auto", "z3", "cpsat", "search", or an installed one.
+        backend: "auto", "z3", "cpsat", "sat", "search", an installed one, or one of `programs`.
+        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
         timeout: Seconds for the puzzle; 0 or None for no limit.
         memory: Bytes for the puzzle, or a size such as "512M".
         **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
@@ -166,8 +185,10 @@ def solutions(
         UnfinishedError: Time or memory ran out during the listing.
         SolverError: A solution failed its re-check.
     """
-    task = task_for("all", backend, distinct, limit, False, timeout, memory)
-    return _listed(Run(read_puzzle(numbers, target, game_of(**rules)), task))
+    task = task_for(
+        "all", backend, distinct, limit, False, timeout, memory, read_programs(programs)
+    )
+    return Run(read_puzzle(numbers, target, game_of(**rules)), task).lazily()
 
 
 def show(solution: str | Expression, format: Format = "ascii") -> str:
@@ -251,13 +272,3 @@ def _result_as_it_comes(run: Run, on_solution: Callable[[str], object]) -> Resul
         for solution in found:
             on_solution(solution)
     return run.result()
-
-
-def _listed(run: Run) -> Iterator[str]:
-    with closing(run.solutions()) as found:
-        for solution in found:
-            with run.budget.paused():
-                yield solution
-    result = run.result()
-    if result.message is not None:
-        raise UnfinishedError(result.message, result.stopped_by or "other")

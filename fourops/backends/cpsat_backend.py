@@ -1,20 +1,25 @@
-"""CP-SAT: the term model for bracket-free lines, and the shared tree clauses for the rest."""
+"""CP-SAT: the `line` model for bracket-free lines, the shared clauses, and its `textbook` model."""
 
 import queue
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import closing
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from ortools.sat.python import cp_model
 
-from fourops.backends.protocol import Backend, Session
-from fourops.backends.quick_try import GaveUpError, open_faster_model
+from fourops.backends.clause_session import require_no_unary
+from fourops.backends.cpsat_textbook import TextbookSession, new_solver, require_verdict
+from fourops.backends.protocol import ConstraintSolver, Session
+from fourops.backends.quick_try import open_faster_model
 from fourops.encoders.cpsat_models import CpSatModel, cpsat_models
 from fourops.encoders.formula import SUPPORT
 from fourops.encoders.options import Options
-from fourops.models.errors import SolverError, UnsupportedError
+from fourops.encoders.textbook.on_cpsat import CpSatTextbook
+from fourops.models.errors import SolverError
 from fourops.models.expression import Expression
 from fourops.models.operators import POWER
 from fourops.models.puzzle import Puzzle
@@ -26,7 +31,7 @@ _POLL_SECONDS = 0.02
 _MODELS_AHEAD = 64
 
 
-class CpSatBackend(Backend):
+class CpSatBackend(ConstraintSolver):
     """With `native` off it enumerates by blocking clauses: the same set, far more slowly."""
 
     supports = SUPPORT
@@ -35,20 +40,43 @@ class CpSatBackend(Backend):
         self._options = options
         self._native = native
 
-    def open(self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget) -> Session:
-        if puzzle.rules.unary:
-            raise UnsupportedError(
-                "cpsat does not support `unary`: it has no exact values, so it cannot tell which "
-                'unary steps change nothing; use `backend="z3"` or search'
-            )
+    def open(
+        self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget, numbers: int | None = None
+    ) -> Session:
+        require_no_unary(puzzle, "cpsat")
+        if self._options.model == "textbook":
+            model = self.textbook(puzzle, distinct, puzzle.target, numbers)
+            return TextbookSession(model, self._options.seed, budget)
         # The choices of an exponent are not fixed by the tree, so enumerating would repeat it.
         native = self._native and POWER not in puzzle.rules.ops
 
         def opener(options: Options, most_conflicts: int | None) -> Session:
-            models = cpsat_models(puzzle, distinct, options, budget)
+            models = cpsat_models(puzzle, distinct, options, budget, numbers)
             return CpSatSession(models, budget, options.seed, most_conflicts, native=native)
 
         return open_faster_model(puzzle, distinct, self._options, opener)
+
+    def ever_nearer(self, puzzle: Puzzle, budget: Budget) -> Iterator[Fraction]:
+        """Only the textbook model has values."""
+        model = self.textbook(puzzle, None, None, None)
+        with closing(TextbookSession(model, self._options.seed, budget)) as session:
+            yield from session.ever_nearer(puzzle.target)
+
+    def textbook(
+        self,
+        puzzle: Puzzle,
+        distinct: Distinct | None,
+        target: Fraction | None,
+        numbers: int | None,
+    ) -> CpSatTextbook:
+        model = CpSatTextbook(puzzle.numbers, puzzle.rules)
+        if target is not None:
+            model.require_value(target)
+        if numbers is not None:
+            model.require_numbers(numbers)
+        if self._options.symmetry:
+            model.break_symmetries(keep_every_tree=distinct == "written")
+        return model
 
 
 class _Reporter(cp_model.CpSolverSolutionCallback):
@@ -82,22 +110,11 @@ class CpSatSession(Session):
         """What the model made of the solution last returned."""
         self._figures: Counter[str] = Counter()
         self._size = self._model.statistics()
-        self._solver = cp_model.CpSolver()
-        parameters = self._solver.parameters
-        parameters.enumerate_all_solutions = native
-        parameters.num_workers = 1
-        parameters.linearization_level = 0
-        parameters.cp_model_presolve = False
-        parameters.cp_model_probing_level = 0
-        parameters.symmetry_level = 0
-        # Simplifying the clauses would take ten times as long as solving them.
-        parameters.use_sat_inprocessing = False
-        if seed is not None:
-            parameters.random_seed = seed
+        self.model_name = self._model.model_name
+        self._solver = new_solver(seed)
+        self._solver.parameters.enumerate_all_solutions = native
         if most_conflicts is not None:
-            parameters.max_number_of_conflicts = most_conflicts
-        # Left on, a solve takes Ctrl-C away from Python, and aborts the process from a thread.
-        parameters.catch_sigint_signal = False
+            self._solver.parameters.max_number_of_conflicts = most_conflicts
         self._thread = SolverThread(self._solver.stop_search)
 
     def next_model(self) -> Iterable[Expression] | None:
@@ -146,10 +163,7 @@ class CpSatSession(Session):
             self._figures.update(
                 conflicts=self._solver.num_conflicts, branches=self._solver.num_branches
             )
-            if status == cp_model.MODEL_INVALID:
-                raise SolverError(f"CP-SAT rejected its model: {loaded.validate()}")
-            if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
-                raise GaveUpError('CP-SAT gave up; try `backend="search"`')
+            require_verdict(status, loaded)
         finally:
             self._hand_over(None)
 

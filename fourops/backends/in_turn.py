@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from fourops.backends.protocol import Session
 from fourops.models.expression import Expression
 
-_ADDED_UP = "trees proposed", "refuted by reals", "conflicts"
+_ADDED_UP = (
+    "trees proposed",
+    "refuted by",
+    "models",
+    "runs",
+    "conflicts",
+    "branches",
+    "final checks",
+)
 
 
 class InTurn(Session):
@@ -17,6 +25,10 @@ class InTurn(Session):
         self._session = next(sessions)
         self._earlier: Counter[str] = Counter()
         self.exact = self._session.exact
+
+    @property
+    def model_name(self) -> str | None:  # type: ignore[override]
+        return self._session.model_name
 
     def next_model(self) -> Iterable[Expression] | None:
         while (model := self._session.next_model()) is None:
@@ -32,7 +44,8 @@ class InTurn(Session):
 
     def statistics(self) -> Mapping[str, float]:
         """The size of the latest model, and the effort spent on all."""
-        effort = {name: n + self._earlier[name] for name, n in _effort(self._session).items()}
+        effort = self._earlier.copy()
+        effort.update(_effort(self._session))
         return {**self._session.statistics(), **effort}
 
     def close(self) -> None:
@@ -40,4 +53,4 @@ class InTurn(Session):
 
 
 def _effort(session: Session) -> dict[str, int]:
-    return {name: int(n) for name, n in session.statistics().items() if name in _ADDED_UP}
+    return {name: int(n) for name, n in session.statistics().items() if name.startswith(_ADDED_UP)}

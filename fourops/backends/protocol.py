@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
 
+from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
@@ -15,6 +17,8 @@ class Session(ABC):
 
     exact = True
     """False for a relaxation, whose near misses are dropped. From an exact model one is a fault."""
+    model_name: str | None = None
+    """The encoding that is running, if the back end has any."""
 
     @abstractmethod
     def next_model(self) -> Iterable[Expression] | None:
@@ -78,3 +82,20 @@ class Backend(ABC):
         It must hold a rule-abiding member of every `distinct` class, and may hold more.
         With `distinct` None, only one solution is wanted.
         """
+
+
+class ConstraintSolver(Backend):
+    """A back end whose model takes further bounds, so that it can optimise."""
+
+    @abstractmethod
+    def open(
+        self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget, numbers: int | None = None
+    ) -> Session:
+        """With `numbers`, it holds only the solutions that use just so many given numbers."""
+
+    def ever_nearer(self, puzzle: Puzzle, budget: Budget) -> Iterator[Fraction]:
+        """Values that can be made, each nearer the target than the last, until none is."""
+        raise UnsupportedError(
+            'this back end has no exact values, so it cannot find the closest; use `backend="z3"`, '
+            "cpsat or search"
+        )

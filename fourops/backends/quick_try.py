@@ -1,6 +1,7 @@
-"""A short try on the `steps` model, where the `parts` model would take seconds to build."""
+"""A short try on one model, with another to fall back on if the solver gives up."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from time import monotonic
 
 from fourops.backends.protocol import Session
@@ -25,30 +26,35 @@ class GaveUpError(UnfinishedError):
 def open_faster_model(
     puzzle: Puzzle, distinct: Distinct | None, options: Options, opener: Opener
 ) -> Session:
+    """`steps` goes first where `parts` would take seconds to build."""
     if options.model == "auto" and distinct is None and is_slow_to_build(puzzle):
-        return _StepsThenParts(options, opener)
+        steps = partial(opener, options._replace(model="steps"), _CONFLICTS)
+        return FirstTry(steps, partial(opener, options, None), "on steps")
     return opener(options, None)
 
 
-class _StepsThenParts(Session):
-    def __init__(self, options: Options, opener: Opener) -> None:
-        self._options = options
-        self._opener = opener
+class FirstTry(Session):
+    """The second model starts afresh, and the front end drops what it repeats."""
+
+    def __init__(
+        self, first: Callable[[], Session], second: Callable[[], Session], how: str
+    ) -> None:
+        self._second: Callable[[], Session] | None = second
+        self._how = how
         self._figures = {"build seconds": 0.0}
-        self._session = self._open(options._replace(model="steps"), _CONFLICTS)
-        self._has_switched = False
-        self.exact = self._session.exact
+        self._open(first)
 
     def next_model(self) -> Iterable[Expression] | None:
         try:
             return self._session.next_model()
         except GaveUpError:
-            if self._has_switched:
+            if self._second is None:
                 raise
-        self._has_switched = True
+        second, self._second = self._second, None
         self._session.close()
-        self._figures["conflicts on steps first"] = self._session.statistics().get("conflicts", 0)
-        self._session = self._open(self._options, None)
+        conflicts = self._session.statistics().get("conflicts", 0)
+        self._figures[f"conflicts {self._how} first"] = conflicts
+        self._open(second)
         return self._session.next_model()
 
     def block(self) -> None:
@@ -60,9 +66,10 @@ class _StepsThenParts(Session):
     def close(self) -> None:
         self._session.close()
 
-    def _open(self, options: Options, most_conflicts: int | None) -> Session:
+    def _open(self, opener: Callable[[], Session]) -> None:
         started = monotonic()
         try:
-            return self._opener(options, most_conflicts)
+            self._session: Session = opener()
         finally:
             self._figures["build seconds"] += monotonic() - started
+        self.exact, self.model_name = self._session.exact, self._session.model_name

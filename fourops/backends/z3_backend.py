@@ -1,44 +1,107 @@
-"""z3 in two stages: its SAT core proposes trees, and exact real arithmetic judges them."""
+"""z3, on one formula with the reals inside, or in two stages with the reals after the clauses."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from fractions import Fraction
+from functools import cached_property, partial
 
 from fourops.backends.in_turn import InTurn
-from fourops.backends.protocol import Backend, Session
-from fourops.backends.quick_try import open_faster_model
-from fourops.backends.z3_functions import BINARY_STEPS
-from fourops.backends.z3_judge import Judge, judge_for
+from fourops.backends.protocol import ConstraintSolver, Session
+from fourops.backends.quick_try import FirstTry, open_faster_model
+from fourops.backends.z3_formula import FormulaSession, clauses_with_reals, textbook
+from fourops.backends.z3_functions import BINARY_STEPS, FunctionJudge
+from fourops.backends.z3_judge import RealJudge, judge_kind
 from fourops.backends.z3_trees import TreeSolver, Z3Thread
 from fourops.encoders.cnf import Literal
-from fourops.encoders.formula import SUPPORT, Formula, lengths_in_turn
+from fourops.encoders.formats.smtlib import beyond_reals
+from fourops.encoders.formula import SUPPORT, Formula, formulas_in_turn
 from fourops.encoders.options import Options
+from fourops.encoders.textbook.on_z3 import Z3Textbook
+from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
 
+_MOST_LEAVES_INSIDE = 4
 
-class Z3Backend(Backend):
+
+class Z3Backend(ConstraintSolver):
     supports = SUPPORT._replace(operators="".join(BINARY_STEPS))
 
     def __init__(self, options: Options = Options()) -> None:  # noqa: B008
         self._options = options
 
-    def open(self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget) -> Session:
+    def open(
+        self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget, numbers: int | None = None
+    ) -> Session:
+        if self._options.model == "textbook":
+            build = partial(self.textbook, puzzle, distinct, puzzle.target, numbers)
+            return FormulaSession(lambda context: textbook(build(context)), self._options, budget)
+        if self._options.reals == "inside":
+            _require_reals(puzzle, "leave out reals=inside")
+
         def opener(options: Options, most_conflicts: int | None) -> Session:
-            def session_for(lengths: range | None) -> Session:
-                formula = Formula(puzzle, distinct, options, budget, lengths=lengths)
-                return _Z3Session(formula, budget, most_conflicts)
+            formulas = formulas_in_turn(puzzle, distinct, options, budget, numbers)
+            return InTurn(_session_for(formula, budget, most_conflicts) for formula in formulas)
 
-            turns = list(lengths_in_turn(puzzle))
-            return InTurn(map(session_for, turns)) if len(turns) > 1 else session_for(None)
-
+        if self._options.reals == "inside":
+            return opener(self._options, None)
         return open_faster_model(puzzle, distinct, self._options, opener)
 
+    def ever_nearer(self, puzzle: Puzzle, budget: Budget) -> Iterator[Fraction]:
+        options = self._options._replace(lemmas=False)
+        if options.model == "textbook":
+            build = partial(self.textbook, puzzle, None, None, None)
+            session = FormulaSession(lambda context: textbook(build(context)), options, budget)
+        else:
+            _require_reals(puzzle, 'for the closest value, use `backend="search"`')
+            formula = Formula(puzzle, None, options, budget)
+            session = FormulaSession(partial(clauses_with_reals, formula, None), options, budget)
+        with closing(session):
+            yield from session.ever_nearer(puzzle.target)
 
-class _Z3Session(Session):
+    def textbook(
+        self,
+        puzzle: Puzzle,
+        distinct: Distinct | None,
+        target: Fraction | None,
+        numbers: int | None,
+        context: object,
+    ) -> Z3Textbook:
+        model = Z3Textbook(puzzle.numbers, puzzle.rules, context)
+        if target is not None:
+            model.require_value(target)
+        if numbers is not None:
+            model.require_numbers(numbers)
+        if self._options.symmetry:
+            model.break_symmetries(keep_every_tree=distinct == "written")
+        return model
+
+
+def _require_reals(puzzle: Puzzle, advice: str) -> None:
+    if (lacking := beyond_reals(puzzle.rules)) is not None:
+        raise UnsupportedError(f"a formula of reals cannot state {lacking}; {advice}")
+
+
+def _session_for(formula: Formula, budget: Budget, most_conflicts: int | None) -> Session:
+    options, choices = formula.options, formula.choices
+    build = partial(clauses_with_reals, formula, choices.puzzle.target)
+    inside = partial(FormulaSession, build, options, budget)
+    after = partial(_TwoStages, formula, budget, most_conflicts)
+    if options.reals != "auto":
+        return inside() if options.reals == "inside" else after()
+    if choices.size <= _MOST_LEAVES_INSIDE and not beyond_reals(choices.rules):
+        # z3's nonlinear arithmetic may give up, where the two stages do not.
+        return FirstTry(inside, after, "with the reals inside")
+    return after()
+
+
+class _TwoStages(Session):
+    """z3's SAT core proposes trees, and exact arithmetic judges them."""
+
     def __init__(self, formula: Formula, budget: Budget, most_conflicts: int | None) -> None:
+        self.model_name = formula.model_name
         self._formula = formula
         self._budget = budget
         self._most_conflicts = most_conflicts
@@ -64,7 +127,8 @@ class _Z3Session(Session):
 
     def statistics(self) -> Mapping[str, float]:
         figures = self._formula.statistics()
-        figures |= {"trees proposed": self._proposed, "refuted by reals": self._formula.near_misses}
+        figures["trees proposed"] = self._proposed
+        figures[f"refuted by {judge_kind(self._formula.choices).means}"] = self._formula.near_misses
         if not self._thread.busy:
             figures["conflicts"] = self._trees.conflicts
         return figures
@@ -73,9 +137,9 @@ class _Z3Session(Session):
         self._thread.close()
 
     @cached_property
-    def _judge(self) -> Judge:
+    def _judge(self) -> FunctionJudge | RealJudge:
         """Many refutations never propose a tree."""
-        return judge_for(self._formula.choices, self._thread)
+        return judge_kind(self._formula.choices)(self._formula.choices, self._thread)
 
     def _propose(self) -> list[Literal] | None:
         if self._most_conflicts is not None:

@@ -11,6 +11,8 @@ from typing import Any
 import z3
 
 from fourops.backends.quick_try import GaveUpError
+from fourops.backends.z3_trees import Z3Thread
+from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
 from fourops.encoders.steps.choices import StepChoices
 from fourops.models.expression import Expression, Negation, Operation, Unary
@@ -45,10 +47,13 @@ _UNARY_STEPS: OperatorTable[Callable[["Calculator", Numeral], Numeral | None]] =
 
 
 class FunctionJudge:
-    def __init__(self, choices: StepChoices, context: Any, require_open: Callable[[], None]):
+    means = "calculation"
+
+    def __init__(self, choices: Choices, thread: Z3Thread) -> None:
+        assert isinstance(choices, StepChoices)
         self._choices = choices
         self._rules = rules = choices.rules
-        self._calculator = Calculator(rules.magnitude, context, require_open)
+        self._calculator = Calculator(rules.magnitude, thread.context, thread.require_open)
         self._written = {number.leaf: number.value for number in choices.leaves.written}
         self._minus_may_idle = "minus" not in rules.unary_names
         """`negation` allows -0."""

@@ -1,6 +1,6 @@
 """z3's exact real arithmetic on a proposed tree."""
 
-from typing import Any, Protocol
+from typing import Any
 
 import z3
 
@@ -9,35 +9,31 @@ from fourops.backends.z3_trees import Z3Thread, is_satisfiable
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formats import smtlib
-from fourops.encoders.steps.choices import StepChoices
 
 
-class Judge(Protocol):
-    def conflict(self, chosen: list[Literal]) -> list[Literal] | None:
-        """Some of the choices that no solution has together; None if the tree is a solution."""
-
-
-def judge_for(choices: Choices, thread: Z3Thread) -> Judge:
-    if isinstance(choices, StepChoices) and smtlib.beyond_reals(choices.rules):
-        return FunctionJudge(choices, thread.context, thread.require_open)
-    return RealJudge(choices, thread.context)
+def judge_kind(choices: Choices) -> "type[FunctionJudge | RealJudge]":
+    return FunctionJudge if smtlib.beyond_reals(choices.rules) else RealJudge
 
 
 class RealJudge:
-    def __init__(self, choices: Choices, context: Any) -> None:
+    means = "reals"
+    """What the statistics call it."""
+
+    def __init__(self, choices: Choices, thread: Z3Thread) -> None:
         self._choices = choices
-        self._context = context
+        self._context = context = thread.context
         self._terms: dict[Literal, Any] = {}
         self._literals: dict[int, Literal] = {}
         self._solver = z3.SimpleSolver(ctx=context)
         self._solver.set(ctrl_c=False)
-        arithmetic = smtlib.Arithmetic(choices)
+        arithmetic = smtlib.Arithmetic(choices, choices.puzzle.target)
         variables = {*choices.decisions, *map(abs, filter(None, arithmetic.conditions))}
         text = smtlib.booleans(map(choices.cnf.name, sorted(variables))) + str(arithmetic)
         assertions = z3.parse_smt2_string(text, ctx=context)
         self._assertions = dict(zip(arithmetic.conditions, assertions, strict=True))
 
     def conflict(self, chosen: list[Literal]) -> list[Literal] | None:
+        """Some of the choices that no solution has together; None if the tree is a solution."""
         solver = self._solver
         # Only this tree's constraints: z3 would spend far longer on the products of idle parts.
         constraints = [self._assertions[c] for c in (None, *chosen) if c in self._assertions]

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+from fourops.backends.programs import Programs
 from fourops.backends.registry import solver_version
 from fourops.files.rendering import Kind, Renderer
 from fourops.files.writing import format_of, open_output
@@ -38,6 +39,8 @@ _COLUMNS: dict[str, Kind] = {
     "statistics": "json",
     "solver_version": "text",
     "message": "text",
+    "model": "text",
+    "cpu_seconds": "float",
 }
 
 
@@ -73,6 +76,8 @@ class BackendSummary(AsJson):
     """The mean time, with twice the timeout for an undecided puzzle. None if that is endless."""
     times: tuple[float, ...] = in_json("never", repr=False)
     """Of the puzzles that it decided, in ascending order."""
+    runs: tuple[Result, ...] = in_json("never", default=(), repr=False)
+    """The run that counts, for each puzzle in turn."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,17 +106,17 @@ def run_study(
     output: Path | None,
     on_comparison: Callable[[Comparison, int, int], None],
 ) -> Study:
-    timeout = comparer.task.timeout or None
+    timeout, programs = comparer.task.timeout or None, comparer.task.programs
     comparisons: list[Comparison] = []
     runs = (puzzle for puzzle in puzzles for _ in range(repeat))
     with _row_writer(output) as write:
         for comparison in comparer.compare_each(runs):
             index, turn = divmod(len(comparisons), repeat)
             shared = {"puzzle": index + 1, "repeat": turn + 1, "agree": comparison.agree}
-            write([shared | _row(result, timeout) for result in comparison.results])
+            write([shared | _row(result, timeout, programs) for result in comparison.results])
             comparisons.append(comparison)
             on_comparison(comparison, len(comparisons), len(puzzles) * repeat)
-    return summed_up(puzzles, comparisons, repeat, timeout)
+    return summed_up(puzzles, comparisons, repeat, timeout, programs)
 
 
 @contextmanager
@@ -125,7 +130,7 @@ def _row_writer(output: Path | None) -> Iterator[Callable[[list[dict[str, Any]]]
         yield lambda rows: append([renderer.render(row) for row in rows])
 
 
-def _row(result: Result, timeout: float | None) -> dict[str, Any]:
+def _row(result: Result, timeout: float | None, programs: Programs) -> dict[str, Any]:
     statistics = dict(result.statistics)
     # A run that has no build time was stopped before its model was ready.
     build = statistics.pop("build seconds", result.seconds)
@@ -134,12 +139,18 @@ def _row(result: Result, timeout: float | None) -> dict[str, Any]:
         "solve_seconds": round(result.seconds - build, 6),
         "timeout": timeout,
         "statistics": statistics,
-        "solver_version": solver_version(result.backend),
+        "solver_version": solver_version(result.backend, programs),
+        "model": result.model,
+        "cpu_seconds": None if result.cpu_seconds is None else round(result.cpu_seconds, 6),
     }
 
 
 def summed_up(
-    puzzles: Sequence[Puzzle], comparisons: list[Comparison], repeat: int, timeout: float | None
+    puzzles: Sequence[Puzzle],
+    comparisons: list[Comparison],
+    repeat: int,
+    timeout: float | None,
+    programs: Programs = (),
 ) -> Study:
     agreements, typical_runs, undecided = [], [], []
     for index, puzzle in enumerate(puzzles):
@@ -161,7 +172,9 @@ def summed_up(
         repeat=repeat,
         timeout=timeout,
         rules=tuple(dict.fromkeys(puzzle.rules for puzzle in puzzles)),
-        backends=tuple(_summary(runs, timeout) for runs in zip(*typical_runs, strict=True)),
+        backends=tuple(
+            _summary(runs, timeout, programs) for runs in zip(*typical_runs, strict=True)
+        ),
         undecided=tuple(undecided),
         comparisons=tuple(comparisons),
     )
@@ -171,7 +184,9 @@ def _time_to_decide(result: Result) -> float:
     return result.seconds if result.complete else math.inf
 
 
-def _summary(results: Sequence[Result], timeout: float | None) -> BackendSummary:
+def _summary(
+    results: Sequence[Result], timeout: float | None, programs: Programs
+) -> BackendSummary:
     decided = [result for result in results if result.complete]
     times = sorted(result.seconds for result in decided)
     solved = sum(result.status is Status.SOLVED for result in decided)
@@ -179,7 +194,7 @@ def _summary(results: Sequence[Result], timeout: float | None) -> BackendSummary
     par2 = fmean(times + [2 * (timeout or math.inf)] * (len(results) - len(decided)))
     return BackendSummary(
         backend=results[0].backend,
-        solver_version=solver_version(results[0].backend),
+        solver_version=solver_version(results[0].backend, programs),
         solved=solved,
         unsolvable=len(decided) - solved,
         unknown=len(results) - len(decided) - failed,
@@ -189,4 +204,5 @@ def _summary(results: Sequence[Result], timeout: float | None) -> BackendSummary
         longest_seconds=max(times, default=None),
         par2=par2 if math.isfinite(par2) else None,
         times=tuple(times),
+        runs=tuple(results),
     )

@@ -15,10 +15,12 @@ from fourops.commands.options import (
     FILE_OR_FOLDER,
     PuzzleCommand,
     budget_flags,
+    choice,
     column_flags,
     distinct_flag,
     for_each_puzzle,
     json_flag,
+    program_flag,
     puzzle_arguments,
     take_game,
     together,
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
     from fourops.api.comparing import Comparer
 
 _EXIT_FOR_AGREEMENT = {True: Exit.YES, False: Exit.FAULT, None: Exit.UNFINISHED}
-_STUDY_FLAGS = ("file", "output", "repeat", "plot")
+_STUDY_FLAGS = ("file", "output", "repeat", "plot", "plot_kind")
 _COLUMN_FLAGS = ("numbers_column", "target_column", "encoding")
 
 
@@ -47,8 +49,9 @@ _COLUMN_FLAGS = ("numbers_column", "target_column", "encoding")
 @click.option("--output", type=FILE, help="Write a row for each run (.jsonl, .csv, .parquet).")
 @click.option("--repeat", type=int, metavar="N", help="Run each puzzle N times.")
 @click.option("--jobs", type=int, metavar="N", help="Runs at a time (default: all cores).")
-@click.option("--plot", type=FILE, help="Draw the suite's cactus plot (.png, .svg, .pdf).")
-@together(distinct_flag(), column_flags, budget_flags, json_flag)
+@click.option("--plot", type=FILE, help="Draw the suite's plot (.png, .svg, .pdf).")
+@click.option("--plot-kind", type=choice(["cactus", "scatter", "scaling"]), help="Default: cactus.")
+@together(program_flag, distinct_flag(), column_flags, budget_flags, json_flag)
 def compare(numbers: tuple[str, ...], as_json: bool, **flags: Any) -> Exit:
     """Run back ends side by side."""
     from fourops.api.comparing import side_by_side

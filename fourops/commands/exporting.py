@@ -28,18 +28,25 @@ _EXITS = {
     "unknown": Exit.UNFINISHED,
 }
 
-_model_flag = click.option(
-    "--backend",
-    default="auto",
-    metavar="NAME",
-    help="Whose model: z3 or cpsat, with any options, as in z3:model=steps.",
+_model_flag = together(
+    click.option(
+        "--backend",
+        default="auto",
+        metavar="NAME",
+        help="Whose model: z3 or cpsat, with any options, as in z3:model=steps.",
+    ),
+    click.option(
+        "--distinct",
+        type=choice(["written"]),
+        help="One model for each written solution, for a model counter.",
+    ),
 )
 
 
 @click.command(cls=PuzzleCommand)
 @puzzle_arguments
 @click.option(
-    "--to", type=choice(["smt2", "cpsat", "dimacs"]), default="smt2", help="Default: smt2."
+    "--to", type=choice(["smt2", "cpsat", "dimacs"]), help="Default: smt2; with --distinct, dimacs."
 )
 @together(_model_flag, budget_flags)
 def export(numbers: tuple[str, ...], **flags: Any) -> Exit:

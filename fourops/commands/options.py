@@ -87,11 +87,33 @@ budget_flags = together(
     ),
     click.option("--memory", default="4G", metavar="SIZE", help="Memory for one puzzle (4G)."),
 )
+
+
+def _programs(
+    _: click.Context, __: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str] | None:
+    programs: dict[str, str] = {}
+    for name, has_name, command in (each.partition("=") for each in given):
+        if not has_name:
+            raise click.BadParameter("give NAME=FORMAT:COMMAND, as in 'cadical=dimacs:cadical -q'.")
+        if programs.setdefault(name, command) != command:
+            raise click.BadParameter("two programs have one name.")
+    return programs or None
+
+
+program_flag = click.option(
+    "--program",
+    "programs",
+    multiple=True,
+    callback=_programs,
+    metavar="NAME=FORMAT:COMMAND",
+    help="An installed dimacs or smt2 solver as a back end; may be repeated.",
+)
 backend_flag = click.option(
     "--backend",
     default="auto",
     metavar="NAME",
-    help="auto (default), z3, cpsat or search. With options: z3:model=steps:seed=3.",
+    help="auto (default), z3, cpsat, sat or search. With options: z3:model=textbook.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
 column_flags = together(

@@ -16,6 +16,7 @@ from fourops.commands.options import (
     distinct_flag,
     for_each_puzzle,
     json_flag,
+    program_flag,
     puzzle_arguments,
     take_game,
     together,
@@ -36,6 +37,7 @@ _listing_flags = together(
     click.option("--explain", is_flag=True, help="Show a line for each step."),
     format_flag,
     backend_flag,
+    program_flag,
     budget_flags,
     json_flag,
 )

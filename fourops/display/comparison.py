@@ -15,13 +15,22 @@ from fourops.display.results import plural
 from fourops.display.terminal import console, harmless, say
 from fourops.frontend.compare import Comparison
 from fourops.models.puzzle import Puzzle
-from fourops.models.result import Result
+from fourops.models.result import Result, Status
 from fourops.notation.wording import with_flags
 
 if TYPE_CHECKING:
     from fourops.bulk.study import BackendSummary, Study
 
-_HEADINGS = ("back end", "verdict", "count", "build s", "solve s", "statistics", "solution")
+_HEADINGS = (
+    "back end",
+    "verdict",
+    "count",
+    "build s",
+    "solve s",
+    "model",
+    "statistics",
+    "solution",
+)
 _STUDY_HEADINGS = (
     *("back end", "solved", "unsolvable", "unknown", "failed", "total s"),
     *("median s (decided)", "longest s (decided)", "PAR-2 s"),
@@ -49,6 +58,8 @@ def live_table(backends: Sequence[str]) -> Iterator[Callable[[Result], None]]:
 
 
 def show_agreement(comparison: Comparison) -> None:
+    if any(result.status in (Status.SOLVED, Status.UNSOLVABLE) for result in comparison.results):
+        say(f"rules: {comparison.results[0].rules.in_words()}")
     if comparison.agree is None:
         say("undecided: fewer than two back ends reached a verdict", "yellow")
     elif comparison.agree:
@@ -96,6 +107,7 @@ def _row(result: Result) -> list[str]:
         count,
         f"{build:.3f}",
         f"{result.seconds - build:.3f}",
+        result.model or "",
         ", ".join(f"{name} {value:,}" for name, value in statistics.items()),
         "; ".join(filter(None, [*result.solutions, with_flags(result.message or "")])),
     ]

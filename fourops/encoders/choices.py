@@ -54,6 +54,10 @@ class Choices(ABC):
     def subtrees(self, chosen: list[Literal]) -> list[Subtree]:
         """Each after those inside it. The last is the whole tree, before it is turned round."""
 
+    @abstractmethod
+    def require_numbers(self, count: int) -> None:
+        """The tree uses just so many of the given numbers."""
+
     def decode(self, chosen: list[Literal]) -> Expression:
         tree = self.subtrees(chosen)[-1].expression
         return _turned_round(tree) if self.root_negated in chosen else tree

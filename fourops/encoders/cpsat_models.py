@@ -1,18 +1,17 @@
-"""Chooses the CP-SAT model for a puzzle. Both kinds are relaxations."""
+"""CP-SAT's two relaxations: the `line` model, and the clauses of `parts` or `steps`."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formats.cpsat_text import CpSatText, as_cpsat, from_cnf
-from fourops.encoders.formula import Formula, lengths_in_turn
+from fourops.encoders.formula import Formula, formulas_in_turn, primes_without_reals
 from fourops.encoders.line.bounds import scale_for
 from fourops.encoders.line.choices import TermModel, is_line
 from fourops.encoders.line.terms import Terms
 from fourops.encoders.options import Options
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
-from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
@@ -22,6 +21,7 @@ _LONGEST_LINE_AS_A_TREE = 12
 
 
 class CpSatModel(Protocol):
+    model_name: str
     text: CpSatText
 
     def chosen(self, value_of: Callable[[int], int]) -> Any:
@@ -39,6 +39,7 @@ class TreeModel:
 
     def __init__(self, formula: Formula, budget: Budget) -> None:
         self._choices = formula.choices
+        self.model_name = formula.model_name
         self.statistics = formula.statistics
         self.text = from_cnf(formula.cnf, budget)
 
@@ -53,7 +54,7 @@ class TreeModel:
 
 
 def cpsat_models(
-    puzzle: Puzzle, distinct: Distinct | None, options: Options, budget: Budget
+    puzzle: Puzzle, distinct: Distinct | None, options: Options, budget: Budget, numbers: int | None
 ) -> Iterator[CpSatModel]:
     """Models that together hold every solution. Each is built when it is asked for."""
     if uses_terms(puzzle):
@@ -62,8 +63,9 @@ def cpsat_models(
         for length in range(_SHORT_TERM + 1, len(puzzle.numbers) + 1):
             yield TermModel(terms, range(length, length + 1))
     else:
-        for lengths in lengths_in_turn(puzzle):
-            yield TreeModel(cpsat_formula(puzzle, distinct, options, budget, lengths), budget)
+        primes = primes_without_reals(puzzle)
+        for formula in formulas_in_turn(puzzle, distinct, options, budget, numbers, primes):
+            yield TreeModel(formula, budget)
 
 
 def uses_terms(puzzle: Puzzle) -> bool:
@@ -76,20 +78,3 @@ def uses_terms(puzzle: Puzzle) -> bool:
             'CP-SAT\'s 64-bit integers cannot hold a line this long; use `backend="search"`'
         )
     return fits
-
-
-def cpsat_formula(
-    puzzle: Puzzle,
-    distinct: Distinct | None,
-    options: Options,
-    budget: Budget,
-    lengths: range | None = None,
-) -> Formula:
-    size = len(puzzle.numbers)
-    # A near miss costs only a re-check here, so few primes do.
-    primes = 1 if size <= 4 else 2 if size <= 6 else 3
-    language = puzzle.language
-    has_few_trees = language.has_only(FOUR_OPERATORS) and language.has_plain_numbers
-    if puzzle.rules.use == "repeat" or not has_few_trees:
-        primes = 3
-    return Formula(puzzle, distinct, options, budget, primes_for_steps=primes, lengths=lengths)

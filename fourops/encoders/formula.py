@@ -19,6 +19,7 @@ from fourops.encoders.steps.leaves import leaves_are_open
 from fourops.encoders.steps.lemmas import StepLemmas, has_lemmas
 from fourops.encoders.steps.symmetry import break_step_symmetries
 from fourops.encoders.written_numbers import possible_lengths
+from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle, are_plain
 from fourops.models.rules import Distinct
 from fourops.models.support import Support
@@ -36,7 +37,7 @@ SUPPORT = Support(
 )
 """What the encoders have lemmas for. The choices alone can spell any binary operator."""
 _PARTS_SUPPORT = Support(
-    rules=frozenset(("use", "order", "steps", "ops", "require", "length"))
+    rules=frozenset(("use", "order", "steps", "ops", "concat", "negation", "require", "length"))
     | {"left_to_right", "stock", "max_brackets"},
     rational_numbers=True,
 )
@@ -73,19 +74,23 @@ class Formula:
         *,
         primes_for_steps: int = 2,
         lengths: range | None = None,
+        numbers: int | None = None,
     ) -> None:
-        """With `lengths`, from `lengths_in_turn`, it holds only the trees of such a length."""
+        """It holds only the trees of such `lengths`, and of just so many given `numbers`."""
         self.options = options
         self.primes: list[int] = []
         self.near_misses = 0
         self._keep_every_tree = distinct == "written" or not options.symmetry
         self._has_lemmas = options.lemmas and has_lemmas(puzzle.language)
-        self.is_by_parts = uses_parts(puzzle, options)
+        self.is_by_parts = uses_parts(puzzle, distinct, options)
+        self.model_name = "parts" if self.is_by_parts else "steps"
         if self.is_by_parts:
             self._by_parts(puzzle, budget)
         else:
             self._by_steps(puzzle, lengths or possible_lengths(puzzle), budget)
         self.cnf = self.choices.cnf
+        if numbers is not None:
+            self.choices.require_numbers(numbers)
         if self._has_lemmas:
             for _ in range(_PRIMES_FOR_PARTS if self.is_by_parts else primes_for_steps):
                 self._add_prime()
@@ -101,7 +106,7 @@ class Formula:
         choices = self.choices
         size = len(choices.parts) if isinstance(choices, PartChoices) else choices.size - 1
         return {
-            "parts" if self.is_by_parts else "steps": size,
+            self.model_name: size,
             "variables": len(self.cnf.names),
             "clauses": len(self.cnf.clauses),
         }
@@ -131,21 +136,57 @@ class Formula:
             self._unused_primes = useful_primes(puzzle, _LEAST_PRIME_FOR_STEPS)
 
 
-def lengths_in_turn(puzzle: Puzzle) -> Iterator[range | None]:
-    """The `lengths` of formulas that together hold every solution, the shortest first.
+def formulas_in_turn(
+    puzzle: Puzzle,
+    distinct: Distinct | None,
+    options: Options,
+    budget: Budget,
+    numbers: int | None = None,
+    primes_for_steps: int = 2,
+) -> Iterator[Formula]:
+    """Formulas that together hold every solution, the shortest first. Each is built when it is due.
 
     Where the leaves are open, a formula for each length is far easier than one for all.
     """
     lengths = possible_lengths(puzzle)
-    if len(lengths) < 2 or not leaves_are_open(puzzle.rules):
-        yield None
-    else:
-        yield from (range(length, length + 1) for length in lengths)
+    turns = [lengths]
+    if lengths and leaves_are_open(puzzle.rules):
+        turns = [range(length, length + 1) for length in lengths]
+    if numbers is not None and puzzle.rules.use == "repeat":
+        turns = [range(numbers, numbers + 1)]
+    for turn in turns:
+        yield Formula(
+            puzzle,
+            distinct,
+            options,
+            budget,
+            primes_for_steps=primes_for_steps,
+            lengths=turn,
+            numbers=numbers,
+        )
 
 
-def uses_parts(puzzle: Puzzle, options: Options = Options()) -> bool:  # noqa: B008
+def primes_without_reals(puzzle: Puzzle) -> int:
+    """For `steps`, where no solver judges the trees. A near miss costs only a re-check."""
+    language, size = puzzle.language, len(puzzle.numbers)
+    has_few_trees = language.has_only(FOUR_OPERATORS) and language.has_plain_numbers
+    if puzzle.rules.use == "repeat" or not has_few_trees:
+        return 3
+    return 1 if size <= 4 else 2 if size <= 6 else 3
+
+
+def uses_parts(
+    puzzle: Puzzle,
+    distinct: Distinct | None = None,
+    options: Options = Options(),  # noqa: B008
+) -> bool:
     """`steps` takes whatever `parts` declines: some rules, and sizes that it cannot build."""
-    if options.model == "steps" or _PARTS_SUPPORT.lacks(puzzle.rules):
+    rules = puzzle.rules
+    if options.model == "steps" or _PARTS_SUPPORT.lacks(rules) or (rules.concat and rules.length):
+        return False
+    # A leading minus leaves `parts` every twin in free order, and a solver would list them all.
+    has_twins = rules.negation and rules.order == "any" and distinct not in (None, "written")
+    if has_twins and options.model == "auto":
         return False
     if puzzle.rules.whole and not are_plain(puzzle.numbers):
         return False

@@ -1,5 +1,6 @@
 """Runs back ends side by side, each in a process of its own, and looks for disagreement."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
@@ -9,10 +10,17 @@ from fractions import Fraction
 from functools import cache
 from itertools import count, permutations
 from threading import Lock
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any, NamedTuple, Self
 
-from fourops.backends.registry import BUILT_IN, load_backend, require_backend, split_name
+from fourops.backends.programs import Programs
+from fourops.backends.registry import (
+    BUILT_IN,
+    DEFAULT_BACKENDS,
+    load_backend,
+    require_backend,
+    split_name,
+)
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.errors import (
@@ -68,13 +76,14 @@ class _Entry(NamedTuple):
     failed_recheck: bool = False
 
 
-def read_backends(backends: str | Iterable[str] | None) -> tuple[str, ...]:
-    listed = backends.split(",") if isinstance(backends, str) else backends or BUILT_IN
+def read_backends(backends: str | Iterable[str] | None, programs: Programs = ()) -> tuple[str, ...]:
+    every = (*DEFAULT_BACKENDS, *(program.name for program in programs))
+    listed = backends.split(",") if isinstance(backends, str) else backends or every
     names = tuple(dict.fromkeys(name.strip() for name in listed if name.strip()))
     if not names:
         raise InputError('no back end is named; give some, as in `backends="z3,search"`')
     for name in names:
-        require_backend(name)
+        require_backend(name, programs)
     return names
 
 
@@ -140,7 +149,7 @@ class Comparer:
         started = None
         try:
             with self._idle_worker(name) as worker:
-                worker.call(_warm_up, name, timeout=_SECONDS_TO_START)
+                worker.call(_warm_up, name, task.programs, timeout=_SECONDS_TO_START)
                 started = monotonic()
                 limit = task.timeout and task.timeout + _GRACE_SECONDS
                 return worker.call(_solve, puzzle, task, timeout=limit)
@@ -161,21 +170,29 @@ class Comparer:
 
 
 @cache
-def _warm_up(name: str) -> None:
+def _warm_up(name: str, programs: Programs) -> None:
     """Imports and first calls are no part of a back end's time."""
-    load_backend(name)
-    task = Task(backend=name)
+    load_backend(name, programs)
+    task = Task(backend=name, programs=programs)
     task.new_budget().reserve(0)
-    # A plug-in might hang on a puzzle that nobody gave it.
-    if split_name(name)[0] in BUILT_IN:
+    # A plug-in or a program might hang on a puzzle that nobody gave it.
+    if split_name(name, programs)[0] in BUILT_IN:
         Run(_WARM_UP, task).result()
 
 
 def _solve(puzzle: Puzzle, task: Task) -> _Entry:
+    started = _processor_seconds()
     run = Run(puzzle, task)
     result = run.result()
     classes = {key: show(member) for key, member in run.classes.items()}
-    return _Entry(replace(result, solutions=result.solutions[:1], trees=result.trees[:1]), classes)
+    result = replace(result, solutions=result.solutions[:1], trees=result.trees[:1])
+    return _Entry(replace(result, cpu_seconds=_processor_seconds() - started), classes)
+
+
+def _processor_seconds() -> float:
+    """Of all threads, and of the programs that have ended."""
+    times = os.times()
+    return process_time() + times.children_user + times.children_system
 
 
 def _judge(futures: list[Future[_Entry]]) -> Comparison:

@@ -47,7 +47,7 @@ def decode_answer(puzzle: Puzzle, text: str, task: Task) -> Decoded:
     answer = read_answer(text)
     stated = puzzle.numbers, puzzle.target, puzzle.rules
     model, _ = exported_model(
-        puzzle, answer.format or "dimacs", task.backend, task.new_budget(), choices_only=True
+        puzzle, answer.format or "dimacs", task, task.new_budget(), choices_only=True
     )
     if answer.verdict != "satisfiable":
         return Decoded(*stated, answer.verdict, message=_WITHOUT_A_MODEL[answer.verdict])

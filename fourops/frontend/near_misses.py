@@ -9,8 +9,9 @@ from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formula import Formula
 from fourops.encoders.line.choices import TermModel
-from fourops.models.errors import UnfinishedError
-from fourops.models.expression import Expression
+from fourops.models.arithmetic import evaluate
+from fourops.models.errors import StoppedBy, UnfinishedError
+from fourops.models.expression import Expression, Negation, Unary
 from fourops.models.legality import Violation, violation
 from fourops.models.puzzle import Puzzle
 from fourops.notation.printing import describe, show
@@ -33,26 +34,37 @@ class Hunt:
     solutions: int = 0
     is_complete: bool = False
     """Whether no near miss is left."""
+    stopped_by: StoppedBy = "other"
 
 
-def hunt_trees(formula: Formula, budget: Budget) -> Hunt:
-    """Lists the formula's models on z3's SAT core. It gains primes as it would in the back end."""
+def hunt_trees(formula: Formula, budget: Budget, *, one_for_one: bool = False) -> Hunt:
+    """Lists the formula's models on z3's SAT core. It gains primes as it would in the back end.
+
+    With `one_for_one` it goes on to the end, and also blocks what no count of solutions includes.
+    """
     from fourops.backends.z3_trees import TreeSolver, Z3Thread
 
-    hunt = Hunt()
-    with closing(Z3Thread()) as thread, suppress(UnfinishedError):
+    hunt, choices, seen = Hunt(), formula.choices, set[Expression]()
+    with closing(Z3Thread()) as thread:
         trees = TreeSolver(formula, thread.context)
-        while hunt.solutions < _MOST_SOLUTIONS:
-            if (chosen := thread.run(trees.propose, budget)) is None:
-                hunt.is_complete = True
-                break
-            if miss := _tree_miss(formula.choices, chosen):
-                hunt.misses.append(miss)
-                formula.note_near_miss()
-            else:
+        try:
+            while (chosen := thread.run(trees.propose, budget)) is not None:
+                if miss := _tree_miss(choices, chosen):
+                    formula.note_near_miss()
+                elif one_for_one:
+                    miss = _uncounted(choices, chosen, seen)
+                else:
+                    trees.limit_conflicts(_CONFLICTS_FOR_ANOTHER)
+                trees.forbid(miss.chosen if miss else chosen)
+                if miss:
+                    hunt.misses.append(miss)
+                    continue
                 hunt.solutions += 1
-                trees.limit_conflicts(_CONFLICTS_FOR_ANOTHER)
-            trees.forbid(miss.chosen if miss else chosen)
+                if hunt.solutions == _MOST_SOLUTIONS and not one_for_one:
+                    return hunt
+            hunt.is_complete = True
+        except UnfinishedError as error:
+            hunt.stopped_by = error.stopped_by
     return hunt
 
 
@@ -95,6 +107,22 @@ def _tree_miss(choices: Choices, chosen: list[Literal]) -> NearMiss | None:
         if inner is not None and subtree.expression == inner.step:
             return NearMiss(subtree.literals, _comment(subtrees[-1].expression, inner))
     return NearMiss(chosen, _comment(expression, fault))
+
+
+def _uncounted(choices: Choices, chosen: list[Literal], seen: set[Expression]) -> NearMiss | None:
+    """A tree with a unary step that changes nothing, or one that other choices have spelled."""
+    for step, literals in choices.subtrees(chosen):
+        may_idle = isinstance(step, Negation) and "minus" not in choices.rules.unary_names
+        if isinstance(step, Negation | Unary) and not may_idle and _changes_nothing(step):
+            return NearMiss(literals, f"{show(step)} changes nothing")
+    if (solution := choices.decode(chosen)) in seen:
+        return NearMiss(chosen, f"twin of {show(solution)}")
+    seen.add(solution)
+    return None
+
+
+def _changes_nothing(step: Negation | Unary) -> bool:
+    return evaluate(step) == evaluate(step.operand)
 
 
 def _comment(expression: Expression, fault: Violation) -> str:

@@ -1,13 +1,24 @@
 """The one path to a verdict: next model, exact re-check, drop duplicates, block."""
 
 from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
-from fourops.backends.protocol import Counts, FindsClosest, Session
+from fourops.backends.in_turn import InTurn
+from fourops.backends.protocol import ConstraintSolver, Counts, FindsClosest, Session
 from fourops.backends.registry import load_backend
+from fourops.frontend.optimising import counts_of_numbers, nearest_miss
 from fourops.frontend.task import Task
 from fourops.models.distinct import EssentialClasses, class_key
-from fourops.models.errors import SolverError, StoppedBy, UnfinishedError, UnsupportedError
+from fourops.models.errors import (
+    ProgramError,
+    SolverError,
+    StoppedBy,
+    UnfinishedError,
+    UnsupportedError,
+)
 from fourops.models.expression import Expression
 from fourops.models.legality import Violation, violation
 from fourops.models.puzzle import Puzzle, require_solvable_size
@@ -28,24 +39,31 @@ class Run:
         task: Task,
         budget: Budget | None = None,
         on_count: Callable[[int], None] | None = None,
+        *,
+        opener: Callable[[], Session] | None = None,
+        keeps_trees: bool = False,
     ) -> None:
+        """An `opener` gives the session, in place of the back end. `keeps_trees` tidies nothing."""
         require_solvable_size(puzzle.numbers)
         self.puzzle = puzzle
         self.task = task
         self.backend = task.backend_for(puzzle)
         # Importing a solver is no part of the puzzle's time.
         if budget is None:
-            self._backend = load_backend(self.backend)
+            self._backend = load_backend(self.backend, task.programs)
             budget = task.new_budget()
         else:
             with budget.paused():
-                self._backend = load_backend(self.backend)
+                self._backend = load_backend(self.backend, task.programs)
         self.budget = budget
         self.classes: dict[Hashable, Expression] = {}
         """A member of each class listed so far; for `essential`, of each algebraic class."""
         self._distinct = None if task.goal == "one" else task.distinct
         self._on_count = on_count
+        self._opener = opener
+        self._keeps_trees = keeps_trees or self._distinct == "written"
         self._session: Session | None = None
+        self._model_name: str | None = None
         self._model: Iterator[Expression] | None = None
         self._listing: Iterator[Expression] | None = None
         self._found = self._near_misses = 0
@@ -66,6 +84,15 @@ class Run:
                 yield self._texts[-1]
         finally:
             self._close()
+
+    def lazily(self) -> Iterator[str]:
+        """The clock stops while the caller holds a solution, and a quiet end means no more."""
+        with closing(self.solutions()) as found:
+            for solution in found:
+                with self.budget.paused():
+                    yield solution
+        if self._message is not None:
+            raise UnfinishedError(self._message, self._stopped_by or "other")
 
     def result(self) -> Result:
         """It does the work, unless `solutions` has been walked to its end."""
@@ -92,6 +119,7 @@ class Run:
             statistics=self._statistics,
             trees=tuple(self._trees),
             stopped_by=self._stopped_by,
+            model=self._model_name,
         )
 
     def _finds_another(self) -> bool:
@@ -109,6 +137,8 @@ class Run:
                     self._trees.append(solution)
                     self._texts.append(show(solution))
                     return True
+        except ProgramError:
+            raise
         except UnfinishedError as error:
             self._stopped_by, self._message = error.stopped_by, str(error)
         except MemoryError:
@@ -117,9 +147,10 @@ class Run:
 
     def _open(self) -> Session:
         self._backend.supports.require(self.puzzle.rules, self.backend, self.puzzle.numbers)
-        session = self._session = self._backend.open(self.puzzle, self._distinct, self.budget)
+        session = self._session = (self._opener or self._new_session)()
         self._statistics["build seconds"] = self.budget.elapsed
-        if self.task.closest and not isinstance(session, FindsClosest):
+        can_optimise = isinstance(self._backend, ConstraintSolver)
+        if self.task.closest and not (can_optimise or isinstance(session, FindsClosest)):
             raise UnsupportedError(
                 f'{self.backend} cannot find the closest value; use `backend="search"`'
             )
@@ -128,12 +159,23 @@ class Run:
             self._listing = self._essential(listing) if self._distinct == "essential" else listing
         return session
 
+    def _new_session(self) -> Session:
+        backend, puzzle, budget = self._backend, self.puzzle, self.budget
+        if not isinstance(backend, ConstraintSolver):
+            return backend.open(puzzle, self._distinct, budget)
+        # Memory counts from here: a model can fill much of it before the budget first looks.
+        budget.reserve(0)
+        wants_fewest = self._distinct is None and (self.task.fewest or self.task.closest)
+        counts = counts_of_numbers(puzzle) if wants_fewest else [None]
+        return InTurn(backend.open(puzzle, self._distinct, budget, count) for count in counts)
+
     def _close(self) -> None:
         session = self._session
         self._session = self._model = self._listing = None
         if session is not None:
             session.close()
             self._statistics.update(session.statistics())
+            self._model_name = session.model_name
             if not session.exact:
                 self._statistics["near misses"] = self._near_misses
         self._seconds = self.budget.elapsed
@@ -148,8 +190,34 @@ class Run:
 
     def _conclude(self, session: Session) -> None:
         self._refuted = not self._found
-        if self.task.closest and self._refuted and isinstance(session, FindsClosest):
+        if not (self.task.closest and self._refuted):
+            return
+        if isinstance(session, FindsClosest):
             self._nearest_miss = self._checked_miss(session.closest())
+        elif isinstance(self._backend, ConstraintSolver):
+            self._nearest_miss = self._checked_miss(self._optimised_miss(self._backend))
+
+    def _optimised_miss(self, solver: ConstraintSolver) -> Expression | None:
+        task = replace(self.task, goal="one", limit=None, closest=False)
+
+        def tally(name: str) -> None:
+            self._statistics[name] = self._statistics.get(name, 0) + 1
+
+        def probe(value: Fraction, numbers: int | None) -> Expression | None:
+            tally("near values asked for")
+            puzzle = replace(self.puzzle, target=value)
+            opener = partial(solver.open, puzzle, None, self.budget, numbers)
+            result = Run(puzzle, task, self.budget, opener=opener).result()
+            if not result.complete:
+                raise UnfinishedError(result.message, result.stopped_by or "other")
+            return result.trees[0] if result.trees else None
+
+        def ever_nearer() -> Iterator[Fraction]:
+            for value in solver.ever_nearer(self.puzzle, self.budget):
+                tally("bounds on the exact distance")
+                yield value
+
+        return nearest_miss(self.puzzle, probe, ever_nearer())
 
     def _next_checked(self, session: Session) -> Expression | None:
         while True:
@@ -217,7 +285,7 @@ class Run:
 
     def _recheck(self, expression: Expression) -> tuple[Expression, Violation | None]:
         will_be_shown = self.task.goal != "count" or not self._found
-        if will_be_shown and self._distinct != "written":
+        if will_be_shown and not self._keeps_trees:
             return plainest(expression, self.puzzle)
         return expression, violation(expression, self.puzzle)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from fourops.backends.registry import require_backend
+from fourops.backends.programs import Programs
+from fourops.backends.registry import require_backend, require_free_names
 from fourops.frontend.auto import choose_backend
 from fourops.models.errors import InputError, quoted, require_count
 from fourops.models.puzzle import Puzzle
@@ -30,13 +31,20 @@ class Task:
     closest: bool = False
     timeout: float | None = DEFAULT_TIMEOUT
     memory: int | str = DEFAULT_MEMORY
+    programs: Programs = ()
+    fewest: bool = False
+    """Whether a single solution must have the fewest numbers, whoever finds it."""
 
     def __post_init__(self) -> None:
         require_choice("distinct", self.distinct, _DISTINCT)
         if not isinstance(self.backend, str):
             raise InputError(f"backend cannot be {quoted(self.backend)}; give its name")
+        require_free_names(self.programs)
+        if self.backend == "auto" and self.programs:
+            # Whoever names a program means it to run.
+            object.__setattr__(self, "backend", self.programs[0].name)
         if self.backend != "auto":
-            require_backend(self.backend)
+            require_backend(self.backend, self.programs)
         require_count("limit", self.limit)
         timeout = 0 if self.timeout is None else self.timeout
         if not isinstance(timeout, int | float) or math.isnan(timeout) or timeout < 0:

@@ -45,6 +45,10 @@ class SolverError(FouropsError):
     """A back end gave a wrong solution or an invalid model: a fault in the software."""
 
 
+class ProgramError(UnfinishedError):
+    """An outside solver crashed, or printed no answer. In `compare`, its row is an error."""
+
+
 def quoted(text: object, width: int = 40) -> str:
     """User text made safe for a one-line message: escaped, and cut if long."""
     shown = str(text)

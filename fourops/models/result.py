@@ -59,6 +59,10 @@ class Result(AsJson):
     """The `solutions` as trees."""
     stopped_by: StoppedBy | None = in_json("never", default=None, **_EXTRA)
     """Why a run is not complete."""
+    model: str | None = in_json("if set", default=None, kw_only=True, compare=False)
+    """On a solver, the encoding that ran: "textbook", "parts", "steps" or "line"."""
+    cpu_seconds: float | None = in_json("never", default=None, **_EXTRA)
+    """In `compare`, the processor time of the run."""
 
 
 def fields_of(result: Result) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fourops import __version__
-from fourops.backends.registry import BUILT_IN
+from fourops.backends.registry import DEFAULT_BACKENDS
 from fourops.models.games import GAMES, Game
 from fourops.models.operators import OPERATORS, UNARY, Operator
 from fourops.models.rules import RULES, Rule
@@ -24,7 +24,7 @@ def catalogue() -> dict[str, Any]:
             for value, operator in (*OPERATORS.items(), *UNARY.items())
         },
         "games": {name: _game(game) for name, game in GAMES.items()},
-        "backends": list(BUILT_IN),
+        "backends": list(DEFAULT_BACKENDS),
         "levels": list(LEVELS),
         "most_rated": MOST_NUMBERS_RATED,
         "default_seconds": limits.DEFAULT_SECONDS,

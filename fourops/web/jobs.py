@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from fourops.backends.registry import BUILT_IN
+from fourops.backends.registry import DEFAULT_BACKENDS
 from fourops.runtime.budget import usable_cores
 from fourops.web import limits
 from fourops.web.running import Job
@@ -21,7 +21,7 @@ def job_for(command: str, given: dict[str, Any], offered: set[str], wants_update
         keywords["backend"] = "search"
     seconds = settings["timeout"]
     if command == "compare":
-        rounds = math.ceil(len(given.get("backends", BUILT_IN)) / usable_cores())
+        rounds = math.ceil(len(given.get("backends", DEFAULT_BACKENDS)) / usable_cores())
         seconds = rounds * (seconds + _SECONDS_TO_LOAD_A_SOLVER)
     elif "n" in offered:
         # There the timeout is for each puzzle that is dealt.

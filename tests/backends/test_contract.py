@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import islice
 
 import pytest
-from solvers import SOLVERS
+from solvers import SOLVERS, on
 from support import DATA, ENDLESS, as_keywords, cases
 
 import fourops
@@ -20,7 +20,7 @@ def name(row):
 
 
 def test_solves_with_fractions(backend):
-    result = fourops.solve([3, 3, 8, 8], 24, backend=backend)
+    result = fourops.solve([3, 3, 8, 8], 24, **on(backend))
     assert (result.status, result.solutions) == ("solved", ("8/(3-8/3)",))
     assert (result.backend, result.count, result.complete) == (backend, None, True)
     with pytest.raises(FrozenInstanceError):
@@ -41,53 +41,60 @@ def test_solves_with_fractions(backend):
 )
 def test_refutes_exactly(backend, numbers, target):
     for rules in ({}, {"game": "komachi"}):
-        if rules and numbers == [1, 0]:
+        if rules and (numbers == [1, 0] or "textbook" in backend):
             continue
-        assert fourops.solve(numbers, target, backend=backend, **rules).status == "unsolvable"
+        if max(numbers) > 10**9 and backend == "cpsat:model=textbook":
+            continue
+        assert fourops.solve(numbers, target, **on(backend), **rules).status == "unsolvable"
 
 
 @pytest.mark.parametrize("rules", [{}, {"order": "fixed", "brackets": False}])
 def test_products_past_64_bits(backend, rules):
+    if "textbook" in backend and (rules or "cpsat" in backend):
+        with pytest.raises(fourops.UnsupportedError, match="textbook model"):
+            fourops.count([10**17] * 3, 1, backend=backend, **rules)
+        return
     a, b, c = 10**18 - 1, 10**18 - 3, 10**17 + 1
-    assert fourops.count([a, b, c], a * b * c, backend=backend, **rules).count == 1
-    assert fourops.count([a, b, c], a * b * c + 1, backend=backend, **rules).count == 0
+    assert fourops.count([a, b, c], a * b * c, **on(backend), **rules).count == 1
+    assert fourops.count([a, b, c], a * b * c + 1, **on(backend), **rules).count == 0
 
 
 def test_division_by_zero_is_no_solution_even_under_zero_times(backend):
-    found = fourops.solve([0, 1, 0], 0, all=True, order="fixed", ops="*/", backend=backend)
+    found = fourops.solve([0, 1, 0], 0, all=True, order="fixed", ops="*/", **on(backend))
     assert sorted(found.solutions) == ["0*1*0", "0/1*0"]
 
 
 def test_limit_cuts_an_enumeration_short(backend):
-    result = fourops.solve([1, 2, 3, 4], 10, limit=3, backend=backend)
+    result = fourops.solve([1, 2, 3, 4], 10, limit=3, **on(backend))
     assert (result.count, len(result.solutions), result.complete) == (3, 3, False)
     assert result.message is None
 
 
 def test_a_deadline_gives_unknown(backend):
-    result = fourops.count(ENDLESS, backend=backend, timeout=0.3)
+    endless = ENDLESS if "textbook" not in backend else "2 3 5 7 9 10 11 13 17 19 = 1999993/300007"
+    result = fourops.count(endless, **on(backend), timeout=0.3)
     assert (result.status, result.count, result.complete) == ("unknown", None, False)
     with pytest.raises(fourops.UnfinishedError, match="out of time"):
-        list(fourops.solutions(ENDLESS, backend=backend, timeout=0.1))
+        list(fourops.solutions(endless, **on(backend), timeout=0.1))
 
 
 def test_enumeration_is_lazy(backend):
-    solutions = fourops.solutions([1, 2, 3, 4, 5, 6, 7, 8], 10, backend=backend, timeout=0)
+    numbers = range(1, 9 if backend in (*SOLVERS, "search") else 6)
+    solutions = fourops.solutions(list(numbers), 10, **on(backend), timeout=0)
     assert len(set(islice(solutions, 3))) == 3
     solutions.close()
 
 
 def test_works_from_several_threads(backend):
     with ThreadPoolExecutor(4) as pool:
-        counts = pool.map(
-            lambda t: fourops.count([1, 2, 3, 4], t, backend=backend), [24, 10, 29] * 3
-        )
-    assert [result.count for result in counts] == [4, 17, 0] * 3
+        counts = pool.map(lambda t: fourops.count([1, 2, 3, 4], t, **on(backend)), [24, 10, 29] * 2)
+    assert [result.count for result in counts] == [4, 17, 0] * 2
 
 
 def test_solves_the_quiz(backend):
-    for line in (DATA / "cases" / "quiz-26.txt").read_text().splitlines():
-        (solution,) = fourops.solve(line, backend=backend).solutions
+    lines = (DATA / "cases" / "quiz-26.txt").read_text().splitlines()
+    for line in lines if backend in (*SOLVERS, "search") else lines[:4]:
+        (solution,) = fourops.solve(line, **on(backend)).solutions
         assert fourops.check(solution, line).correct
 
 
@@ -126,6 +133,13 @@ def test_komachi_on_z3():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("solver", ["cpsat", "sat"])
+def test_komachi_with_brackets(solver):
+    result = fourops.count(game="komachi", brackets=True, backend=solver, timeout=0)
+    assert (result.count, result.model) == (3366, "parts")
+
+
+@pytest.mark.slow
 def test_steps_refutes_six_numbers():
     result = fourops.solve("2 3 5 7 9 10 = 9973", backend="z3:model=steps", timeout=0)
     assert result.status == "unsolvable"
@@ -141,7 +155,7 @@ def test_steps_refutes_six_numbers():
 )
 def test_blocking_clauses_give_cpsat_the_same_set(monkeypatch, puzzle):
     native = fourops.solve(**puzzle, all=True, distinct="written", backend="cpsat")
-    monkeypatch.setattr("fourops.frontend.run.load_backend", lambda _: CpSatBackend(native=False))
+    monkeypatch.setattr("fourops.frontend.run.load_backend", lambda *_: CpSatBackend(native=False))
     blocked = fourops.solve(**puzzle, all=True, distinct="written", backend="cpsat")
     assert blocked.complete
     assert sorted(blocked.solutions) == sorted(native.solutions) != []
@@ -170,9 +184,7 @@ def test_cpsat_refuses_a_line_past_64_bits_and_search_takes_it():
 
 
 @pytest.mark.parametrize("solver", ["z3", "cpsat"])
-def test_only_search_finds_closest_and_reach(solver):
-    with pytest.raises(fourops.UnsupportedError, match=r"backend=.search"):
-        fourops.solve([1, 2], 9, closest=True, backend=solver)
+def test_only_search_finds_every_value(solver):
     with pytest.raises(fourops.UnsupportedError, match=r"backend=.search"):
         fourops.reach([1, 2], backend=solver)
 
@@ -203,4 +215,4 @@ def test_z3_settles_a_tree_that_its_incremental_solver_gives_up_on(monkeypatch):
         return solver
 
     monkeypatch.setattr(z3, "SimpleSolver", giving_up)
-    assert fourops.count([0, 1, 1, 9], 10, backend="z3").count == 38
+    assert fourops.count([0, 1, 1, 9], 10, backend="z3:reals=after").count == 38

@@ -55,6 +55,9 @@ def small_cases(first_seed, wanted, takes=lambda rules: True, most_trees=1500):
         ("z3:model=steps:seed=5", 100, 6),
         ("z3:symmetry=off", 200, 3),
         ("cpsat", 300, 12),
+        ("z3:reals=after", 700, 12),
+        ("sat", 800, 12),
+        ("cadical", 900, 3),
         pytest.param("z3", 1000, 120, marks=pytest.mark.slow),
         pytest.param("z3:model=steps", 2000, 40, marks=pytest.mark.slow),
         pytest.param("cpsat", 3000, 40, marks=pytest.mark.slow),
@@ -201,7 +204,7 @@ def test_z3_at_the_edges(numbers, target, rules):
 )
 def test_the_judge_turns_a_huge_value_down_by_its_size(numbers, rules):
     result = fourops.solve(numbers, 5, backend="z3:lemmas=off", **rules)
-    assert (result.status, result.statistics["refuted by reals"] > 0) == ("unsolvable", True)
+    assert (result.status, result.statistics["refuted by calculation"] > 0) == ("unsolvable", True)
 
 
 def test_a_step_that_z3_cannot_work_out_is_no_refutation(monkeypatch):

@@ -6,7 +6,7 @@ import brute_force
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from solvers import SOLVERS
+from solvers import OTHERS, SOLVERS, TEXTBOOKS, on
 from support import rule_sets, small_numbers
 
 import fourops
@@ -27,20 +27,23 @@ def puzzles(draw, most=4, rule_sets=rule_sets):
 
 def rules_for(solver):
     """Only those that the solver's model takes, so that `parts` is not tested by way of `steps`."""
-    if "parts" not in solver:
-        return rule_sets
-    plain = {"brackets": True, "concat": False, "negation": False}
-    return rule_sets.map(lambda rules: rules | plain)
+    if "textbook" in solver:
+        plain = {"brackets": True, "concat": False, "negation": False}
+        return rule_sets.map(lambda rules: rules | plain)
+    return (
+        rule_sets.map(lambda rules: rules | {"brackets": True}) if "parts" in solver else rule_sets
+    )
 
 
 def agrees_with_brute_force(backend, numbers, target, rules, trees):
     right = {tree for tree, value in trees.items() if value == target}
-    options = {"backend": backend, **rules}
+    options = on(backend) | rules
 
     one = fourops.solve(numbers, target, **options)
     assert one.status == ("solved" if right else "unsolvable")
     assert set(map(brute_force.read, one.solutions)) <= right
-    assert ("parts" in one.statistics) == ("parts" in backend)
+    if "model=" in backend and one.model != "line":
+        assert f"model={one.model}" in backend
 
     listed = list(map(brute_force.read, fourops.solutions(numbers, target, **options)))
     assert set(listed) <= right
@@ -49,7 +52,7 @@ def agrees_with_brute_force(backend, numbers, target, rules, trees):
         {brute_force.algebraic_class(t, rules["order"]) for t in right}
     )
 
-    if len(right) < 300 or backend == "search":
+    if len(right) < (300 if backend in SOLVERS else 30) or backend == "search":
         every = fourops.solve(numbers, target, all=True, distinct="written", **options).solutions
         assert len(every) == len(right)
         assert set(map(brute_force.read, every)) == right
@@ -72,7 +75,20 @@ def test_solvers_match_brute_force(solver, data):
     agrees_with_brute_force(solver, *data.draw(puzzles(rule_sets=rules_for(solver))))
 
 
-@pytest.mark.parametrize("solver", ["z3:model=parts", "cpsat:model=parts"])
+@pytest.mark.parametrize("solver", [*TEXTBOOKS, "z3:reals=after", "z3:reals=inside", *OTHERS])
+@pytest.mark.parametrize("most", [8, pytest.param(40, marks=pytest.mark.slow)])
+def test_the_other_models_and_solvers_match_brute_force(solver, most):
+    starts_afresh = solver in OTHERS[1:]
+
+    @settings(max_examples=most // 2 if starts_afresh else most)
+    @given(puzzles(3 if starts_afresh else 4, rules_for(solver)))
+    def holds(puzzle):
+        agrees_with_brute_force(solver, *puzzle)
+
+    holds()
+
+
+@pytest.mark.parametrize("solver", ["z3:model=parts:reals=after", "cpsat:model=parts"])
 @pytest.mark.parametrize("most", [20, pytest.param(400, marks=pytest.mark.slow)])
 def test_parts_loses_nothing_modulo_primes_that_divide_the_numbers(monkeypatch, solver, most):
     """With primes this small, zeros, infinities and forms like 0/0 are everywhere."""

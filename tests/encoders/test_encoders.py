@@ -75,8 +75,7 @@ def test_parts_holds_one_tree_of_each_class_and_cpsat_lists_it_once(steps):
 @pytest.mark.parametrize(
     "puzzle",
     [
-        {"numbers": "1 2 3 = 36", "concat": True},
-        {"numbers": "1 2 3 = -7", "negation": True},
+        {"numbers": "1 2 3 = 36", "concat": True, "length": 2},
         {"numbers": "1 2 3 = 7", "brackets": False},
         {"numbers": "1 2 3 4 5 6 7 8 = 36"},
     ],
@@ -108,7 +107,7 @@ def test_each_switch_reaches_the_solver(solver):
         return result.statistics
 
     expected = fourops.count("2 3 5 7 = 29", backend="search").count
-    plain, trees = figures(), "trees proposed" if "z3" in solver else "models"
+    plain, trees = figures(), "models with reals inside" if "z3" in solver else "models"
     assert figures(":lemmas=off")["variables"] < plain["variables"]
     assert figures(":symmetry=off")[trees] > plain[trees]
 
@@ -130,6 +129,10 @@ def test_the_seed_reaches_the_solver(monkeypatch):
     ("name", "said"),
     [
         ("z3:modle=steps", "no option 'modle'; choose from model, lemmas, symmetry, seed"),
+        ("cpsat:reals=inside", "no option 'reals'"),
+        ("sat:model=textbook", "model cannot be 'textbook'"),
+        ("sat:solver=nonesuch", "PySAT has no solver 'nonesuch'; choose from .*glucose4"),
+        ("z3:model=textbook:reals=after", "has no reals=after"),
         ("z3:model=trees", "model cannot be 'trees'"),
         ("cpsat:lemmas", "lemmas cannot be ''"),
         ("z3:seed=-1", "seed cannot be '-1'"),

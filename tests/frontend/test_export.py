@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from solvers import OUTSIDE, cadical, cpsat, require_cadical, z3_program
+from solvers import OUTSIDE, cadical, cpsat, require_program, z3_program
 from support import ENDLESS, ROOT, cli, json_lines
 
 import fourops
@@ -160,7 +160,7 @@ def test_decode_without_a_solution(answer, code, said):
 
 def test_the_manuals_second_opinion(tmp_path):
     """Each line of the script must print what the comment after it says."""
-    require_cadical()
+    require_program("cadical")
     scripts = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "proofs.md").read_text("utf-8"), re.S)
     lines = [line for script in scripts if "cadical" in script for line in script.splitlines()]
     assert any("--check" in line for line in lines)

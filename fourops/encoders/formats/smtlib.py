@@ -13,6 +13,8 @@ from fourops.models.laws import Law
 from fourops.models.operators import OPERATORS, OperatorTable
 from fourops.models.rules import Rules
 
+ANSWER = "answer"
+
 _FACTS = OperatorTable(
     "the SMT-LIB encoding",
     {
@@ -48,18 +50,33 @@ def clauses(cnf: Cnf, chosen: Iterable[Clause]) -> str:
     )
 
 
-class Arithmetic:
-    """A Real for each step and operand, and what each choice says of them."""
+def script(choices: Choices, target: Fraction | None) -> str:
+    """The clauses and the arithmetic, as one formula."""
+    cnf = choices.cnf
+    return booleans(cnf.names) + clauses(cnf, cnf.clauses) + str(Arithmetic(choices, target))
 
-    def __init__(self, choices: Choices) -> None:
+
+def logic(rules: Rules) -> str:
+    return f"(set-logic {'QF_NIRA' if rules.whole else 'QF_NRA'})\n"
+
+
+class Arithmetic:
+    """A Real for each step and operand, and what each choice says of them.
+
+    `ANSWER` is the value of the expression. With no target, it is left free.
+    """
+
+    def __init__(self, choices: Choices, target: Fraction | None) -> None:
         self._choices = choices
-        self._reals: list[str] = []
+        self._reals = [ANSWER]
         self._facts: dict[Literal | None, list[str]] = defaultdict(list)
         if isinstance(choices, PartChoices):
             self._by_parts(choices)
         else:
             assert isinstance(choices, StepChoices)
             self._by_steps(choices)
+        if target is not None:
+            self._facts[None].append(f"(= {ANSWER} {_real(target)})")
 
     @property
     def conditions(self) -> list[Literal | None]:
@@ -77,20 +94,23 @@ class Arithmetic:
         return "".join(lines)
 
     def _by_parts(self, choices: PartChoices) -> None:
-        for part in (part for part in choices.parts if part.splits):
-            low, high, value = f"{part.name}_low", f"{part.name}_high", _value(choices, part)
+        for part in (part for part in choices.parts if part.chooses):
+            low, high, value = f"{part.name}_low", f"{part.name}_high", _value(part)
             self._reals += low, high, value
             # Left free, the products of idle parts take cvc5 many times as long.
             self._facts[-part.node] += (f"(= {name} 0.0)" for name in (low, high, value))
+            for leaf in part.leaves:
+                self._facts[leaf.literal].append(f"(= {value} {_real(leaf.value)})")
+                self._facts[leaf.literal] += (f"(= {name} 0.0)" for name in (low, high))
             for split in part.splits:
                 for side, operand in ((low, split.low), (high, split.high)):
-                    self._facts[split.literal].append(f"(= {side} {_value(choices, operand)})")
+                    self._facts[split.literal].append(f"(= {side} {_value(operand)})")
             for directed, chosen in part.operators.items():
                 left, right = (high, low) if directed.swapped else (low, high)
                 self._operate(chosen, directed.operator, value, left, right)
-        target = _signed(choices, choices.root_negated, _real(choices.puzzle.target))
+        answer = _signed(choices, choices.root_negated, ANSWER)
         for part, root in choices.roots.items():
-            self._facts[root].append(f"(= {_value(choices, part)} {target})")
+            self._facts[root].append(f"(= {_value(part)} {answer})")
 
     def _by_steps(self, choices: StepChoices) -> None:
         leaves = choices.leaves
@@ -115,7 +135,7 @@ class Arithmetic:
                 else:
                     self._operate(chosen, operator, step.name, left, right)
         root = _signed(choices, choices.root_negated, _operand(choices, choices.shape.root))
-        self._facts[None].append(f"(= {root} {_real(choices.puzzle.target)})")
+        self._facts[None].append(f"(= {root} {ANSWER})")
 
     def _join(self, step: NumberedStep, left: str) -> None:
         for pick, number in zip(step.picks[RIGHT], self._choices.numbers, strict=False):
@@ -133,8 +153,8 @@ class Arithmetic:
             facts.append(f"(>= {value} {_real(rules.least_step)})")
 
 
-def _value(choices: PartChoices, part: Part) -> str:
-    return f"{part.name}_value" if part.splits else _real(choices.numbers[part.positions[0]])
+def _value(part: Part) -> str:
+    return f"{part.name}_value" if part.chooses else _real(part.leaves[0].value)
 
 
 def _operand(choices: StepChoices, operand: int) -> str:

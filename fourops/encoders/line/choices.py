@@ -34,6 +34,8 @@ class TermModel:
     models, and its rare long terms are not built until the short ones are exhausted.
     """
 
+    model_name = "line"
+
     def __init__(self, terms: Terms, longest: range) -> None:
         self.text = model = CpSatText()
         size = len(terms.puzzle.numbers)

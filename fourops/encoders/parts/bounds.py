@@ -41,7 +41,7 @@ class Bounds:
         self.of_part: dict[Part, Bound] = {}
         for part in choices.parts:
             ways = [self.of_step(split, each) for split in part.splits for each in part.operators]
-            ways = ways or [Bound(*map(abs, choices.numbers[part.positions[0]].as_integer_ratio()))]
+            ways += (Bound(*map(abs, leaf.value.as_integer_ratio())) for leaf in part.leaves)
             self.of_part[part] = Bound(*map(max, zip(*ways, strict=True)))
 
     def of_step(self, split: Split, directed: Directed) -> Bound:

@@ -2,22 +2,23 @@
 
 A part is a set of the given numbers, named by a letter for each position. If it is a node of the
 tree, it picks a split into a low side and a high side, which holds its last position, and an
-operator, which may take the sides swapped. What a solver learns about a part therefore holds
-wherever in the tree the part stands.
+operator, which may take the sides swapped. Or it is a leaf: one number, or several joined, with or
+without the leading minus. What a solver learns about a part holds wherever in the tree it stands.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations, groupby, product
+from itertools import combinations, groupby, permutations, product
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from fourops.encoders.choices import Choices, Subtree, label_of
 from fourops.encoders.cnf import Literal
 from fourops.encoders.spelling import Edge, Node, limit_spelling, limits_spelling
-from fourops.models.expression import Operation, leaf_for
-from fourops.models.puzzle import Puzzle
+from fourops.models.expression import Expression, Negation, Operation, leaf_for
+from fourops.models.joining import join
+from fourops.models.puzzle import Number, Puzzle, are_plain
 from fourops.runtime.budget import Budget
 
 Positions = tuple[int, ...]
@@ -40,6 +41,12 @@ class Split(NamedTuple):
         return (self.high, self.low) if directed.swapped else (self.low, self.high)
 
 
+class PartLeaf(NamedTuple):
+    literal: Literal
+    expression: Expression
+    value: Number
+
+
 @dataclass(eq=False)
 class Part:
     positions: Positions
@@ -47,6 +54,16 @@ class Part:
     node: Literal
     splits: list[Split] = field(default_factory=list)
     operators: dict[Directed, Literal] = field(default_factory=dict)
+    leaves: list[PartLeaf] = field(default_factory=list)
+
+    @property
+    def chooses(self) -> bool:
+        """If not, it is one bare number, whose literal is `node`."""
+        return bool(self.splits) or len(self.leaves) > 1
+
+    @property
+    def negations(self) -> list[Literal]:
+        return [leaf.literal for leaf in self.leaves if isinstance(leaf.expression, Negation)]
 
     def among(self, operators: str) -> list[Literal]:
         return [v for directed, v in self.operators.items() if directed.operator in operators]
@@ -76,6 +93,8 @@ class PartChoices(Choices):
         self.cnf.add(*self.roots.values())
         self.cnf.at_most_one_of_many("root", list(self.roots.values()))
         self._define_nodes()
+        if self.rules.negation:
+            self._keep_the_minus_in_front()
         if limits_spelling(self.rules):
             limit_spelling(self.cnf, self._nodes(), self.rules, budget)
 
@@ -87,7 +106,11 @@ class PartChoices(Choices):
         top = next(part for part, root in self.roots.items() if is_true(root))
         literals, pending = [self.roots[top], *self._chosen_sign(is_true)], [top]
         for part in pending:
-            if part.splits:
+            if not part.chooses:
+                continue
+            if leaves := [leaf.literal for leaf in part.leaves if is_true(leaf.literal)]:
+                literals += leaves
+            else:
                 split = next(split for split in part.splits if is_true(split.literal))
                 literals += split.literal, next(filter(is_true, part.operators.values()))
                 pending += split.low, split.high
@@ -98,9 +121,10 @@ class PartChoices(Choices):
         found: list[Subtree] = []
 
         def build(part: Part) -> Subtree:
-            if not part.splits:
-                found.append(Subtree(leaf_for(self.numbers[part.positions[0]]), []))
-                return found[-1]
+            for literal, expression, _ in part.leaves:
+                if literal in true or not part.chooses:
+                    found.append(Subtree(expression, [literal] if part.chooses else []))
+                    return found[-1]
             split = next(split for split in part.splits if split.literal in true)
             directed = next(each for each, literal in part.operators.items() if literal in true)
             left, right = map(build, split.operands(directed))
@@ -112,6 +136,9 @@ class PartChoices(Choices):
         build(next(part for part, root in self.roots.items() if root in true))
         return found
 
+    def require_numbers(self, count: int) -> None:
+        self.cnf.add(*(root for part, root in self.roots.items() if len(part.positions) == count))
+
     def _may_be_root(self, positions: Positions) -> bool:
         lengths = self.rules.lengths or range(1, self.size + 1)
         used = Counter(self.numbers[position] for position in positions)
@@ -122,6 +149,7 @@ class PartChoices(Choices):
         for part, node in nodes.items():
             self._budget.check()
             node.operators = [(each.operator, chosen) for each, chosen in part.operators.items()]
+            node.unary = [("minus", literal) for literal in part.negations]
             node.edges = [
                 Edge([split.literal, chosen], directed.operator, on_right, nodes[child])
                 for split in part.splits
@@ -145,7 +173,27 @@ class PartChoices(Choices):
             for directed in self.operators:
                 label = label_of(directed.operator) + ("_swapped" if directed.swapped else "")
                 part.operators[directed] = self._decision(f"{name}_{label}")
+        leaves = list(self._leaves(positions))
+        if part.splits or len(leaves) > 1:
+            for index, leaf in enumerate(leaves, 1):
+                part.leaves.append(PartLeaf(self._decision(f"{name}_leaf{index}"), *leaf))
+        else:
+            part.leaves.append(PartLeaf(part.node, *leaves[0]))
         return part
+
+    def _leaves(self, positions: Positions) -> Iterator[tuple[Expression, Number]]:
+        rules, numbers = self.rules, tuple(self.numbers[position] for position in positions)
+        values: list[Number] = []
+        if len(numbers) == 1:
+            values = [numbers[0]]
+        elif rules.concat and are_plain(numbers):
+            orders = permutations(numbers) if rules.order == "any" else [numbers]
+            values = [joined for joined in dict.fromkeys(map(join, orders)) if joined is not None]
+        may_lead = rules.order == "any" or rules.use == "any" or positions[0] == 0
+        for value in values:
+            yield leaf_for(value), value
+            if rules.negation and may_lead and rules.allows_step(*(-value).as_integer_ratio()):
+                yield Negation(leaf_for(value)), -value
 
     def _decision(self, name: str) -> Literal:
         self.decisions.append(self.cnf.variable(name))
@@ -173,11 +221,35 @@ class PartChoices(Choices):
             self._budget.check()
             cnf.add(-part.node, *reasons[part])
             cnf.clauses.extend((-reason, part.node) for reason in reasons[part])
-            if part.splits:
-                for options in ([s.literal for s in part.splits], list(part.operators.values())):
-                    cnf.add(-part.node, *options)
-                    cnf.clauses.extend((-option, part.node) for option in options)
-                    cnf.at_most_one(options)
+            if part.chooses:
+                leaves = [leaf.literal for leaf in part.leaves]
+                is_leaf = [cnf.any_of(f"{part.name}_is_leaf", leaves)] if leaves else []
+                cnf.at_most_one_of_many(f"{part.name}_leaves", leaves)
+                for options in ([s.literal for s in part.splits], part.operators.values()):
+                    cnf.add(-part.node, *options, *is_leaf)
+                    cnf.clauses.extend((-option, part.node) for option in (*options, *is_leaf))
+                    cnf.at_most_one([*options, *is_leaf])
             for split in part.splits:
                 reasons[split.low].append(split.literal)
                 reasons[split.high].append(split.literal)
+
+    def _keep_the_minus_in_front(self) -> None:
+        """No step has the negated number in its right operand."""
+        cnf = self.cnf
+        holders: dict[Part, set[Part]] = {}
+        for part in self.parts:
+            self._budget.check()
+            sides = (side for split in part.splits for side in (split.low, split.high))
+            holders[part] = set().union(*map(holders.__getitem__, sides))
+            if part.negations:
+                holders[part].add(part)
+        negated = {p: cnf.any_of(f"{p.name}_negated", p.negations) for p in holders if p.negations}
+        has_minus = {
+            part: cnf.any_of(f"{part.name}_has_minus", [negated[p] for p in negated if p in inner])
+            for part, inner in holders.items()
+            if inner
+        }
+        for part in self.parts:
+            for split, (directed, chosen) in product(part.splits, part.operators.items()):
+                if minus := has_minus.get(split.operands(directed)[1]):
+                    cnf.add(-split.literal, -chosen, -minus)

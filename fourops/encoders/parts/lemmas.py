@@ -102,11 +102,13 @@ class _ModuloPrime:
         return literals[residue]
 
     def _define_has(self, part: Part) -> None:
-        if not part.splits:
-            number = self._choices.numbers[part.positions[0]]
-            self._literals[part][self._residues.of(*number.as_integer_ratio())] = part.node
+        supports = self._leaves_by_residue(part)
+        if not part.chooses:
+            self._literals[part] = dict.fromkeys(supports, part.node)
             return
-        supports: dict[Residue, list[Literal]] = defaultdict(list)
+        for residue, leaves in supports.items():
+            has = self._literal(part, residue)
+            self._cnf.clauses.extend((-leaf, has) for leaf in leaves)
         for move in self._moves[part]:
             firsts, seconds = self._literals[move.smaller], self._literals[move.other]
             for result, pairs in self._step_forwards(move, self._results(move)).items():
@@ -120,6 +122,12 @@ class _ModuloPrime:
                 supports[result].append(move.literal)
         self._cnf.add(-part.node, *self._literals[part].values())
         self._require_a_move(part, supports)
+
+    def _leaves_by_residue(self, part: Part) -> dict[Residue, list[Literal]]:
+        leaves: dict[Residue, list[Literal]] = defaultdict(list)
+        for literal, _, value in part.leaves:
+            leaves[self._residues.of(*value.as_integer_ratio())].append(literal)
+        return leaves
 
     def _aim_at_target(self) -> None:
         choices, residues = self._choices, self._residues
@@ -135,7 +143,9 @@ class _ModuloPrime:
 
     def _pass_needs_on(self, part: Part) -> None:
         needs = self._literals[part]
-        supports: dict[Residue, list[Literal]] = {need: [] for need in needs}
+        leaves = self._leaves_by_residue(part)
+        leaves[self._residues.any] = [leaf.literal for leaf in part.leaves]
+        supports = {need: leaves[need] for need in needs}
         for move in self._moves[part]:
             self._check_budget()
             step = self._meet_needs if self._is_small(move.other) else self._step_backwards
@@ -177,7 +187,7 @@ class _ModuloPrime:
                     self._cnf.add(-needs[need], -move.literal, -has, passed_on)
                     supports[need].append(has)
         for need, literals in supports.items():
-            if move.smaller.splits:
+            if move.smaller.chooses:
                 self._cnf.add(-needs[need], -move.literal, *literals)
             yield need
 
@@ -208,9 +218,9 @@ class _ModuloPrime:
     def _require_one_pair(self, literal: Literal, move: Move, pairs: _Pairs) -> None:
         firsts, seconds = self._literals[move.smaller], self._literals[move.other]
         unless = -literal, -move.literal
-        if move.smaller.splits:
+        if move.smaller.chooses:
             self._cnf.add(*unless, *(firsts[first] for first in pairs))
-        if move.other.splits:
+        if move.other.chooses:
             for first, partners in pairs.items():
                 known = [-firsts[first]] if len(pairs) > 1 else []
                 self._cnf.add(*unless, *known, *(seconds[second] for second in partners))
@@ -245,7 +255,7 @@ class _ModuloPrime:
         """Whether a large part can have a given residue, as far as one step can tell."""
         moves, anything = self._moves[part], self._residues.any
         if all(self._is_small(move.other) for move in moves):
-            results = set().union(*map(self._results, moves))
+            results = set(self._leaves_by_residue(part)).union(*map(self._results, moves))
             if anything not in results:
                 return (results | {anything}).__contains__
         return self._range_test(self._bounds[part])

@@ -1,6 +1,6 @@
 """How large the `parts` model of a puzzle would be, told from the sizes of its parts alone."""
 
-from math import comb, isqrt
+from math import comb, factorial, isqrt
 
 from fourops.encoders.parts.lemmas import is_small
 from fourops.models.puzzle import Puzzle
@@ -17,7 +17,7 @@ class PartSizes:
         self._operators = operators
         self._trees = {1: 1}
         for size in range(2, self._size + 1):
-            self._trees[size] = sum(
+            self._trees[size] = self._joined(size) + sum(
                 self._moves(size, smaller) * self._trees[smaller] * self._trees[size - smaller]
                 for smaller in range(1, size // 2 + 1)
             )
@@ -52,6 +52,12 @@ class PartSizes:
                     needs[other] += steps // self._parts(other)
                     total += steps
         return total
+
+    def _joined(self, size: int) -> int:
+        """The numbers that one part can write."""
+        if not self._rules.concat:
+            return 0
+        return 1 if self._rules.order == "fixed" else factorial(size)
 
     def _parts(self, size: int) -> int:
         are_spans = self._rules.order == "fixed" and self._rules.use == "all"

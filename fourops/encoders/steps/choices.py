@@ -126,6 +126,9 @@ class StepChoices(Choices):
             add(step.subtree(true, operands))
         return found
 
+    def require_numbers(self, count: int) -> None:
+        self.cnf.between("numbers", self.leaves.uses(self.shape), count, count)
+
     def _new_chain(self, operand: int) -> list[Nest]:
         rules, is_leaf = self.rules, operand < self.size
         may_be_number = is_leaf or JOIN in self.leaves.extra_operators

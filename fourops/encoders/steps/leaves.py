@@ -51,6 +51,10 @@ class Leaves(ABC):
     def use_the_hand(self, shape: Shape, holds: Holdings) -> Holdings:
         """Obey the rules on which numbers are used. Returns which `ranks` each operand holds."""
 
+    @abstractmethod
+    def uses(self, shape: Shape) -> list[Literal]:
+        """As many of these are true as given numbers are used."""
+
 
 class GivenLeaves(Leaves):
     """A leaf for each given number. JOIN steps write digits side by side."""
@@ -86,8 +90,11 @@ class GivenLeaves(Leaves):
             self._cnf.between(f"value{index}_uses", uses, rules.require.count(value), None)
         return holds
 
+    def uses(self, shape: Shape) -> list[Literal]:
+        return [-self._is_dropped(shape, leaf) for leaf in range(shape.size)]
+
     def _is_dropped(self, shape: Shape, leaf: int) -> Literal:
-        name = f"{self.names[leaf]}_dropped"
+        name = f"{self.names[leaf]}_dropped{len(self._cnf.names)}"
         ways = [
             self._cnf.all_of(f"{name}_by_{step.name}", [drop, step.picks[RIGHT][leaf]])
             for step in shape.steps
@@ -140,8 +147,14 @@ class OpenLeaves(Leaves):
     def use_the_hand(self, shape: Shape, holds: Holdings) -> Holdings:
         shape.keep_order(holds, skips_none=True)
         self._write_one_number_each(shape)
-        self._count_uses([self._define_numbers_taken(leaf) for leaf in range(shape.size)])
+        self._takes = [self._define_numbers_taken(leaf) for leaf in range(shape.size)]
+        self._count_uses(self._takes)
+        if counts_copies(self._rules):
+            self._cnf.between("copies", self.uses(shape), self._lengths[0], self._lengths[-1])
         return self._define_ranks_held(shape, holds)
+
+    def uses(self, shape: Shape) -> list[Literal]:
+        return [use for taken in self._takes for use in taken.values()]
 
     def _write_one_number_each(self, shape: Shape) -> None:
         """Leaf i+1 is empty just if step i drops it."""
@@ -172,9 +185,6 @@ class OpenLeaves(Leaves):
             least = max(rules.require.count(value), len(copies) if rules.use == "all" else 0)
             most = None if rules.use == "repeat" else len(copies)
             cnf.between(f"value{index}_uses", uses, least, most)
-        if counts_copies(rules):
-            uses = [use for taken in takes for use in taken.values()]
-            cnf.between("copies", uses, self._lengths[0], self._lengths[-1])
         if rules.order == "fixed":
             for earlier, later in combinations(takes, 2):
                 cnf.clauses.extend(

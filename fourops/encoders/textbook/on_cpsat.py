@@ -94,7 +94,7 @@ class CpSatTextbook:
             model.add(value.denominator == denominator).only_enforce_if(conditions)
 
         # A denominator is 1 or more, so no step divides by 0.
-        cases = {
+        cases: dict[str, list[tuple[Any, ...]]] = {
             "+": [(ad + bc, bd)],
             "-": [(ad - bc, bd)],
             "*": [(ac, bd)],
@@ -149,10 +149,10 @@ class CpSatTextbook:
         model = self.solver
         # A step's later pick comes after that of the step before it.
         later_picks = [model.new_int_var(0, len(self._pool), "") for _ in self.steps]
-        for later, pair in zip(later_picks, self._pairs(), strict=True):
-            model.add_max_equality(later, pair)
-        for earlier, later in pairwise(later_picks):
-            model.add(earlier < later)
+        for pick, pair in zip(later_picks, self._pairs(), strict=True):
+            model.add_max_equality(pick, pair)
+        for pick, following in pairwise(later_picks):
+            model.add(pick < following)
         if self._rules.order == "fixed":
             return
         # Equal numbers are taken in turn.

@@ -105,8 +105,8 @@ class Z3Textbook:
         # A step's later pick comes after that of the step before it.
         for step, following in pairwise(self.steps):
             for member in range(len(step.left.picks)):
-                later = following.left.picks[member + 1 :] + following.right.picks[member + 1 :]
-                add(Implies(self._takes(step, member), Or(later)))
+                beyond = following.left.picks[member + 1 :] + following.right.picks[member + 1 :]
+                add(Implies(self._takes(step, member), Or(beyond)))
         if self._rules.order == "fixed":
             return
         # Equal numbers are taken in turn.

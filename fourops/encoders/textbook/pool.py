@@ -3,7 +3,7 @@
 The *pool* is the n given numbers, followed by the results of n-1 steps. Each step takes two
 members that stand before it, and each member but the last is taken once. So the picks of numbers
 are the permutation, and the picks of results are the shape of the tree. Under `use="any"`, the last
-steps may be *unused*: such a step passes its left operand on, and leaves out the number on its right.
+steps may be *unused*: such a step passes its left operand on, and drops the number on its right.
 """
 
 from collections.abc import Callable, Sequence
