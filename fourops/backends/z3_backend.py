@@ -110,7 +110,7 @@ class _TwoStages(Session):
         self._thread = Z3Thread()
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            self._trees = TreeSolver(formula, self._thread.context)
+            self._trees = TreeSolver(formula, self._thread)
             self._thread.run(self._trees.load_new_clauses, budget)
             on_failure.pop_all()
 

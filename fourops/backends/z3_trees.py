@@ -15,6 +15,9 @@ from fourops.runtime.waiting import SolverThread
 
 T = TypeVar("T")
 
+# z3 cannot be stopped while it reads.
+_CLAUSES_AT_A_TIME = 50_000
+
 
 class Z3Thread(SolverThread):
     """With a context of its own, since z3's default one fails when threads share it."""
@@ -49,9 +52,10 @@ def is_satisfiable(solver: Any) -> bool:
 class TreeSolver:
     """Speaks to z3's C interface, because the Python wrappers would take longer than solving."""
 
-    def __init__(self, formula: Formula, context: Any) -> None:
+    def __init__(self, formula: Formula, thread: Z3Thread) -> None:
         self._formula = formula
-        self._context = context
+        self._context = context = thread.context
+        self._require_open = thread.require_open
         self._loaded = 0
         self._terms: dict[Literal, Any] = {}
         self._declarations: dict[Literal, Any] = {}
@@ -71,10 +75,11 @@ class TreeSolver:
     def load_new_clauses(self) -> None:
         """As DIMACS, which z3 reads far faster than API calls or SMT-LIB."""
         cnf = self._formula.cnf
-        if clauses := cnf.clauses[self._loaded :]:
+        while clauses := cnf.clauses[self._loaded : self._loaded + _CLAUSES_AT_A_TIME]:
+            self._require_open()
             text = dimacs.header(len(cnf.names), len(clauses)) + dimacs.lines(clauses)
             self._solver.from_string(text)
-            self._loaded = len(cnf.clauses)
+            self._loaded += len(clauses)
 
     def limit_conflicts(self, most: int) -> None:
         """From now on, a proposal that takes more gives up."""

@@ -10,6 +10,7 @@ from fourops.models.expression import Expression, Operation, steps
 from fourops.models.laws import Law
 from fourops.models.operators import FAMILIES, NEGATION, OPERATORS
 from fourops.models.puzzle import Puzzle
+from fourops.runtime.budget import Budget
 
 _SHORT_LABELS = {"-": "sub", "*": "mul", "/": "div", "^": "pow"}
 
@@ -31,10 +32,11 @@ class Choices(ABC):
     Every variable is fixed by the decisions, so a solver that enumerates sees no repeats.
     """
 
-    def __init__(self, puzzle: Puzzle) -> None:
+    def __init__(self, puzzle: Puzzle, budget: Budget) -> None:
         self.puzzle = puzzle
         self.rules = rules = puzzle.rules
-        self.cnf = Cnf()
+        self.budget = budget
+        self.cnf = Cnf(budget.check)
         self.numbers = puzzle.numbers if rules.order == "fixed" else tuple(sorted(puzzle.numbers))
         self.size = len(self.numbers)
         self.decisions: list[Literal] = []

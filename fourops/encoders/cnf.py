@@ -1,6 +1,6 @@
 """Clauses that belong to no solver."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from math import isqrt
 
@@ -9,16 +9,20 @@ Literal = int
 Clause = Sequence[Literal]
 
 _MOST_IN_PAIRS = 8
+_VARIABLES_BETWEEN_CHECKS = 1000
 
 
 class Cnf:
-    def __init__(self) -> None:
+    def __init__(self, check_budget: Callable[[], None] = lambda: None) -> None:
+        self._check_budget = check_budget
         self.names: list[str] = []
         """The name of variable v is at v - 1."""
         self.clauses: list[Clause] = []
 
     def variable(self, name: str) -> Literal:
         self.names.append(name)
+        if len(self.names) % _VARIABLES_BETWEEN_CHECKS == 0:
+            self._check_budget()
         return len(self.names)
 
     def name(self, variable: Literal) -> str:

@@ -46,7 +46,7 @@ def hunt_trees(formula: Formula, budget: Budget, *, one_for_one: bool = False) -
 
     hunt, choices, seen = Hunt(), formula.choices, set[Expression]()
     with closing(Z3Thread()) as thread:
-        trees = TreeSolver(formula, thread.context)
+        trees = TreeSolver(formula, thread)
         try:
             while (chosen := thread.run(trees.propose, budget)) is not None:
                 if miss := _tree_miss(choices, chosen):

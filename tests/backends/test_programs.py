@@ -68,13 +68,13 @@ def test_a_program_joins_in_unless_others_are_named(scratch):
 
 def test_a_program_takes_the_options_of_the_clauses():
     result = fourops.count("1 2 3 6", **on("cadical:model=steps:lemmas=off"))
-    assert (result.count, result.model) == (2, "steps")
-    assert result.statistics["runs"] == result.statistics["models"] + 1 > 3
+    assert (result.count, result.model) == (3, "steps")
+    assert result.statistics["runs"] == result.statistics["models"] + 1 > 4
 
 
 def test_z3_runs_as_a_program_too():
     programs = {"mine": f"smt2:{os.path.join(os.path.dirname(sys.executable), 'z3')}"}
-    assert fourops.count("1 2 3 6", programs=programs).count == 2
+    assert fourops.count("1 2 3 6", programs=programs).count == 3
 
 
 @pytest.mark.parametrize(

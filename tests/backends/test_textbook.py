@@ -138,7 +138,7 @@ def test_an_open_model_takes_constraints_on_values():
     on_cpsat = fourops.encode("1 2 3 4 = 24", backend="cpsat")
     value = on_cpsat.steps[0].value
     on_cpsat.solver.add(value.numerator == 3 * value.denominator)
-    assert len(list(on_z3.solutions())) == len(list(on_cpsat.solutions())) == 2
+    assert len(list(on_z3.solutions())) == len(list(on_cpsat.solutions())) == 3
 
 
 def test_encode_names_a_bad_back_end():

@@ -185,7 +185,7 @@ def test_an_unknown_operator_never_falls_through(model):
 def test_building_looks_at_the_budget_often(monkeypatch, numbers, rules, model):
     """Counted in clauses between two looks, which a slow machine does not change."""
     cnf, sizes, budget = choices.Cnf(), [0], Budget()
-    monkeypatch.setattr(choices, "Cnf", lambda: cnf)
+    monkeypatch.setattr(choices, "Cnf", lambda _: cnf)
     monkeypatch.setattr(budget, "check", lambda: sizes.append(len(cnf.clauses)))
     puzzle = Puzzle(numbers, Fraction(9973), fourops.Rules(**rules))
     assert model in Formula(puzzle, None, Options("parts"), budget).statistics()

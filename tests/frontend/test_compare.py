@@ -145,6 +145,35 @@ def suite(tmp_path):
     return path
 
 
+def test_a_row_names_its_model_and_its_processor_time(suite, tmp_path):
+    names = "cpsat:model=textbook,z3:model=steps,search"
+    fourops.compare(file=suite, backends=names, output=tmp_path / "rows.jsonl")
+    rows = json_lines((tmp_path / "rows.jsonl").read_text())
+    assert [row["model"] for row in rows] == ["textbook", "steps", None] * 3
+    assert all(row["cpu_seconds"] > 0 for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("kind", "label"), [("scatter", "search: seconds"), ("scaling", "numbers in the hand")]
+)
+def test_the_other_plots(suite, tmp_path, kind, label):
+    plot = tmp_path / "plot.svg"
+    done = cli("compare --backends sat,search --file", suite, "--plot", plot, "--plot-kind", kind)
+    assert (done.returncode, label in plot.read_text()) == (0, True)
+
+
+def test_a_plot_that_cannot_be_drawn_is_refused_before_the_study(suite, tmp_path):
+    with pytest.raises(fourops.InputError, match="two back ends"):
+        fourops.compare(file=suite, plot=tmp_path / "plot.png", plot_kind="scatter")
+    with pytest.raises(fourops.InputError, match="give a file with `plot`"):
+        fourops.compare(file=suite, plot_kind="scaling")
+
+
+def test_a_verdict_names_its_rules():
+    done = cli("compare --game four-fours 113 --backends search")
+    assert re.search(r"unsolvable.*^rules: .*magnitude 18", done.stdout, re.S | re.M)
+
+
 def test_a_study_has_a_row_for_each_puzzle_back_end_and_repeat(suite, tmp_path):
     names = ["z3:model=steps:lemmas=off", "z3", "search"]
     output = tmp_path / "rows.jsonl"
@@ -247,7 +276,7 @@ from fourops.frontend import compare
 from fourops.notation.puzzle_text import read_puzzle
 from fourops.models.games import game_of
 puzzles = [read_puzzle(text, None, game_of()) for text in ("7 7", "2 3 5 7 9 10 = 997")]
-compare._warm_up({name!r})
+compare._warm_up({name!r}, ())
 before = set(sys.modules)
 for puzzle in puzzles:
     assert compare._solve(puzzle, compare.Task(backend={name!r})).result.complete

@@ -75,11 +75,67 @@ def test_the_lemmas_alone_refute_an_smt_export():
     assert z3_program(without_reals("z3:lemmas=off")).startswith("sat")
 
 
+def projected_count(dimacs):
+    import pyganak
+
+    counter, lines = pyganak.Counter(), [line.split() for line in dimacs.splitlines()]
+    counter.new_vars(next(int(words[2]) for words in lines if words[0] == "p"))
+    counter.add_clauses([list(map(int, words[:-1])) for words in lines if words[0] not in "cp"])
+    (shown,) = (words[3:-1] for words in lines if words[:3] == ["c", "p", "show"])
+    counter.set_sampling_set(list(map(int, shown)))
+    return counter.count()
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "options"),
+    [
+        pytest.param("2 2 3 3 4 24", {}, marks=pytest.mark.slow),
+        ("2 2 3 3 12", {}),
+        ("1 1 1 1 24", {}),
+        ("0 0 1 0", {"backend": "z3:model=steps:symmetry=off", "use": "any"}),
+        ("1 1 2 2", {"order": "fixed", "use": "any", "concat": True, "negation": True}),
+        ("1 4 3", {"unary": "sqrt,factorial,minus", "ops": "+-^"}),
+        ("1 11 = 111", {"use": "repeat", "concat": True, "length": "1..3"}),
+    ],
+)
+def test_a_model_counter_counts_the_written_solutions(puzzle, options):
+    model = fourops.export(puzzle, distinct="written", **options)
+    right = fourops.count(puzzle, distinct="written", **options | {"backend": "search"}).count
+    assert projected_count(model) == right
+    decoded = fourops.decode(cadical(model), puzzle, distinct="written", **options)
+    assert decoded.status == ("solved" if right else "unsatisfiable")
+
+
+def test_an_export_for_counting_fails_rather_than_miscounts(monkeypatch):
+    def out_of_time(*_):
+        raise fourops.UnfinishedError("out of time", "time")
+
+    with pytest.raises(fourops.InputError, match='to="dimacs"'):
+        fourops.export("1 2 3", to="smt2", distinct="written")
+    monkeypatch.setattr("fourops.backends.z3_trees.TreeSolver.propose", out_of_time)
+    with pytest.raises(fourops.UnfinishedError, match="a count of the models would be wrong"):
+        fourops.export("1 2 3", distinct="written")
+
+
+@pytest.mark.parametrize("to", OUTSIDE)
+def test_the_header_warns_against_counting_and_against_more_constraints(to):
+    model = fourops.export("1 2 3", to=to)
+    assert "not solutions one for one" in model
+    assert "symmetry=off" in model
+    assert "symmetry=off" not in fourops.export("1 2 3", to=to, backend="z3:symmetry=off")
+
+
+def test_no_comment_follows_the_p_line():
+    header, clauses = fourops.export("1 0 10", to="dimacs", backend="z3:lemmas=off").split("\np ")
+    assert ("near miss" in header, "\nc" in clauses) == (True, False)
+
+
 def test_a_blocked_near_miss_is_named_and_is_what_refutes():
     model = fourops.export("1 0 10", to="dimacs", backend="z3:lemmas=off")
     assert "c near miss 1/0: 1/0 divides by zero\n" in model
     assert "c near miss 0+1: it makes 1, not 10\n" in model
-    relaxed, removed = re.subn(r"c near miss.*\n.*\n", "", model)
+    removed = model.count("c near miss")
+    relaxed = "".join(model.splitlines(keepends=True)[:-removed])
     relaxed = re.sub(r"(p cnf \d+) (\d+)", lambda m: f"{m[1]} {int(m[2]) - removed}", relaxed)
     done = cli("decode - 1 0 10 --json", input=cadical(relaxed))
     (record,) = json_lines(done.stdout)

@@ -77,10 +77,9 @@ class PartChoices(Choices):
 
         That loses no tree, because copies can be handed out that way from the root down.
         """
-        super().__init__(puzzle)
+        super().__init__(puzzle, budget)
         self._letters = ascii_lowercase[: self.size]
         self.operators = operators
-        self._budget = budget
         self._equals_in_turn = equals_in_turn
         self._parts: dict[Positions, Part] = {}
         everything = tuple(range(self.size))
@@ -147,7 +146,7 @@ class PartChoices(Choices):
     def _nodes(self) -> list[Node]:
         nodes = {part: Node(part.name) for part in self.parts}
         for part, node in nodes.items():
-            self._budget.check()
+            self.budget.check()
             node.operators = [(each.operator, chosen) for each, chosen in part.operators.items()]
             node.unary = [("minus", literal) for literal in part.negations]
             node.edges = [
@@ -161,7 +160,7 @@ class PartChoices(Choices):
     def _part(self, positions: Positions) -> Part:
         if positions in self._parts:
             return self._parts[positions]
-        self._budget.check()
+        self.budget.check()
         name = "".join(self._letters[position] for position in positions)
         part = self._parts[positions] = Part(positions, name, self.cnf.variable(f"{name}_node"))
         for low_positions in self._low_sides(positions):
@@ -218,7 +217,7 @@ class PartChoices(Choices):
         cnf = self.cnf
         reasons = {part: [self.roots[part]] if part in self.roots else [] for part in self.parts}
         for part in reversed(self.parts):
-            self._budget.check()
+            self.budget.check()
             cnf.add(-part.node, *reasons[part])
             cnf.clauses.extend((-reason, part.node) for reason in reasons[part])
             if part.chooses:
@@ -238,7 +237,7 @@ class PartChoices(Choices):
         cnf = self.cnf
         holders: dict[Part, set[Part]] = {}
         for part in self.parts:
-            self._budget.check()
+            self.budget.check()
             sides = (side for split in part.splits for side in (split.low, split.high))
             holders[part] = set().union(*map(holders.__getitem__, sides))
             if part.negations:

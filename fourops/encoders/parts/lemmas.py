@@ -76,7 +76,7 @@ class _ModuloPrime:
         self._moves = shared.moves
         self._residues = Residues(prime)
         self._literals: dict[Part, dict[Residue, Literal]] = {p: {} for p in shared.choices.parts}
-        self._table = cache(self._tabulate)
+        self._row = cache(self._new_row)
         self._can_have = cache(self._residue_test)
 
     def add(self) -> None:
@@ -87,8 +87,8 @@ class _ModuloPrime:
         for part in reversed(parts):
             if not self._is_small(part) and self._literals[part]:
                 self._pass_needs_on(part)
-        # The cache refers to this object, so its tables would wait for the garbage collector.
-        self._table.cache_clear()
+        # The cache refers to this object, so its rows would wait for the garbage collector.
+        self._row.cache_clear()
 
     def _is_small(self, part: Part) -> bool:
         return is_small(len(part.positions), self._choices.size)
@@ -111,7 +111,7 @@ class _ModuloPrime:
             self._cnf.clauses.extend((-leaf, has) for leaf in leaves)
         for move in self._moves[part]:
             firsts, seconds = self._literals[move.smaller], self._literals[move.other]
-            for result, pairs in self._step_forwards(move, self._results(move)).items():
+            for result, pairs in self._pairs_for(move, self._results(move)).items():
                 has = self._literal(part, result)
                 self._cnf.clauses.extend(
                     (-move.literal, -firsts[first], -seconds[second], has)
@@ -159,7 +159,7 @@ class _ModuloPrime:
     def _meet_needs(self, move: Move, needs: dict[Residue, Literal]) -> Iterator[Residue]:
         """For a move with two small sides. Yields the needs that it can meet."""
         anything = self._residues.any
-        results = self._step_forwards(move, {anything, *needs})
+        results = self._pairs_for(move, {anything, *needs})
         undefined = results.pop(anything, {})
         for need in needs if undefined else results:
             if need != anything:
@@ -191,29 +191,36 @@ class _ModuloPrime:
                 self._cnf.add(-needs[need], -move.literal, *literals)
             yield need
 
-    def _step_forwards(self, move: Move, wanted: set[Residue]) -> dict[Residue, _Pairs]:
+    def _pairs_for(self, move: Move, wanted: set[Residue]) -> dict[Residue, _Pairs]:
         """For each wanted residue that a move with two small sides gives, the operands that do."""
+        residues, seconds = self._residues, self._operands(move, smaller=False)
         allowed = self._range_test(move.bound)
-        seconds = self._operands(move, smaller=False)
+        wants_few = len(wanted) < len(seconds) and residues.any not in seconds
         found: dict[Residue, _Pairs] = {}
-        for first, results in self._table(move).items():
-            if not wanted.isdisjoint(results):
-                for second, result in zip(seconds, results, strict=True):
-                    if result in wanted and allowed(result):
-                        found.setdefault(result, {}).setdefault(first, []).append(second)
+        for first in self._operands(move, smaller=True):
+            # With such an operand the step is one-to-one, so it may as well be worked backwards.
+            if wants_few and 0 < first < residues.infinity:
+                side = move.smaller_is_left
+                partners = residues.operands(move.operator, first, wanted, known_is_left=side)
+                steps = zip(partners, wanted, strict=True)
+            elif not wanted.isdisjoint(results := self._row(move, first)):
+                steps = zip(seconds, results, strict=True)
+            else:
+                continue
+            for second, result in steps:
+                if second in seconds and result in wanted and allowed(result):
+                    found.setdefault(result, {}).setdefault(first, []).append(second)
         return found
 
-    def _tabulate(self, move: Move) -> dict[Residue, list[Residue]]:
-        """For each residue of the smaller side, what the move makes of each of the other's."""
+    def _new_row(self, move: Move, first: Residue) -> list[Residue]:
+        """What the move makes of this residue of the smaller side, and each of the other's."""
         self._check_budget()
-        seconds, results = self._operands(move, smaller=False), self._residues.results
-        return {
-            first: results(move.operator, first, seconds, known_is_left=move.smaller_is_left)
-            for first in self._operands(move, smaller=True)
-        }
+        seconds, side = self._operands(move, smaller=False), move.smaller_is_left
+        return self._residues.results(move.operator, first, seconds, known_is_left=side)
 
     def _results(self, move: Move) -> set[Residue]:
-        return set(filter(self._range_test(move.bound), set().union(*self._table(move).values())))
+        rows = (self._row(move, first) for first in self._operands(move, smaller=True))
+        return set(filter(self._range_test(move.bound), set().union(*rows)))
 
     def _require_one_pair(self, literal: Literal, move: Move, pairs: _Pairs) -> None:
         firsts, seconds = self._literals[move.smaller], self._literals[move.other]

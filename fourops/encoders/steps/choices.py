@@ -35,14 +35,13 @@ class StepChoices(Choices):
 
     def __init__(self, puzzle: Puzzle, lengths: range, budget: Budget) -> None:
         """It holds the trees whose `length` is in `lengths`."""
-        super().__init__(puzzle)
+        super().__init__(puzzle, budget)
         cnf, rules = self.cnf, self.rules
         if "sqrt" in rules.unary_names and not weights_are_bounded(puzzle.language):
             raise UnsupportedError(
                 f"the solvers cannot bound square roots with the operators {rules.ops}; "
                 'use `backend="search"`'
             )
-        self.budget = budget
         self.leaves: Leaves = (
             OpenLeaves(cnf, self.numbers, rules, lengths or range(1, 2), budget)
             if leaves_are_open(rules)
