@@ -55,7 +55,7 @@ def prove(
             raise InputError("--certificate holds one proof; give one puzzle at a time")
         activity = Activity(lambda: "proving")
         activity.is_shown &= not (takes_stdout and sys.stdout.isatty())
-        with activity:
+        with activity.estimating():
             proof = fourops.prove(
                 puzzle.numbers, puzzle.target, rules=puzzle.rules, certificate=certificate, **flags
             )
@@ -78,7 +78,7 @@ def prove(
 @together(budget_flags, json_flag)
 def verify(file: str, as_json: bool, **flags: Any) -> Exit:
     """Check a certificate. With - as FILE, read it from standard input."""
-    with Activity(lambda: "checking"):
+    with Activity(lambda: "checking").estimating():
         verification = fourops.verify(file, **flags)
     if as_json:
         say_json(verification.as_dict())

@@ -16,7 +16,9 @@ three cases alone, assuming that no shorter expression breaks a claim. By induct
 of the expression, none does. Then the target must be ruled out for every choice of numbers that
 the rules allow.
 
-Every loop that can be long calls `tick`, which a caller may have raise to stop the check.
+The rest only limits the effort. Work is paid for before it is done (`spend`), from an allowance
+that grows with the certificate. Every loop that can be long calls `tick`, which a caller may have
+raise to stop the check.
 """
 
 import gzip
@@ -25,12 +27,12 @@ import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from io import BufferedReader
-from itertools import combinations, combinations_with_replacement, groupby, product
-from math import gcd, log, prod
+from itertools import accumulate, combinations, combinations_with_replacement, groupby, product
+from math import comb, factorial, gcd, isqrt, log, prod
 from typing import Any, NamedTuple
 
 FORMAT = "fourops-certificate"
@@ -38,14 +40,25 @@ LARGEST_FILE = 128 << 20
 MOST_CONTAINERS = 100  # Arrays and objects. Parsed, they take up to 50 times their size.
 MOST_NUMBERS = 20
 
+# Work is counted in steps, each about one operation on two short fractions.
+STEPS_FOR_ANY_FILE = 10_000_000
+STEPS_FOR_EACH_WORD = 5_000  # A word is a number in the name of a part, or 64 bits of a value.
+STEPS_TO_SPELL = 20  # One split, one order of joined numbers, or one choice of numbers.
+STEPS_BETWEEN_TICKS = 100_000
+
 Numbers = tuple[int | Fraction, ...]
-Value = tuple[int, int]  # A fraction in lowest terms, with a positive denominator.
-ZERO, ONE = (0, 1), (1, 1)
+Ratio = tuple[int, int]  # A numerator, and a denominator that is not 0.
+Value = Ratio  # One in lowest terms, with a positive denominator.
+ZERO, ONE, MINUS_ONE = (0, 1), (1, 1), (-1, 1)
 Tick = Callable[[], None]
 
 
 class RejectedError(Exception):
     """The file does not prove what it claims."""
+
+
+class TooCostlyError(RejectedError):
+    """Checking the file would take far longer than its size warrants."""
 
 
 class Part(NamedTuple):
@@ -65,6 +78,10 @@ def require(condition: object, complaint: str) -> None:
         raise RejectedError(complaint)
 
 
+def reduced(ratios: Iterable[Ratio]) -> set[Value]:
+    return {(p // (g := gcd(p, q) if q > 0 else -gcd(p, q)), q // g) for p, q in ratios}
+
+
 def fraction(top: int, bottom: int) -> Value | None:
     if bottom == 0:
         return None
@@ -72,20 +89,20 @@ def fraction(top: int, bottom: int) -> Value | None:
     return top // common, bottom // common
 
 
-def add(left: Value, right: Value) -> Value | None:
-    return fraction(left[0] * right[1] + right[0] * left[1], left[1] * right[1])
+def sums(xs: Collection[Value], ys: Collection[Value]) -> Iterator[Ratio]:
+    return ((a * d + c * b, b * d) for a, b in xs for c, d in ys)
 
 
-def subtract(left: Value, right: Value) -> Value | None:
-    return fraction(left[0] * right[1] - right[0] * left[1], left[1] * right[1])
+def differences(xs: Collection[Value], ys: Collection[Value]) -> Iterator[Ratio]:
+    return ((a * d - c * b, b * d) for a, b in xs for c, d in ys)
 
 
-def multiply(left: Value, right: Value) -> Value | None:
-    return fraction(left[0] * right[0], left[1] * right[1])
+def products(xs: Collection[Value], ys: Collection[Value]) -> Iterator[Ratio]:
+    return ((a * c, b * d) for a, b in xs for c, d in ys)
 
 
-def divide(left: Value, right: Value) -> Value | None:
-    return fraction(left[0] * right[1], left[1] * right[0])
+def quotients(xs: Collection[Value], ys: Collection[Value]) -> Iterator[Ratio]:
+    return ((a * d, b * c) for a, b in xs for c, d in ys if c)
 
 
 def negate(value: Value) -> Value:
@@ -94,6 +111,40 @@ def negate(value: Value) -> Value:
 
 def height(value: Value) -> int:
     return max(abs(value[0]), value[1])
+
+
+def extra_steps(bits: int) -> int:
+    """What arithmetic on a value of this length costs beyond one step."""
+    return bits * bits >> 17
+
+
+class Values(set[Value]):
+    """A set of the certificate. It never changes once it is made."""
+
+    def lengths(self) -> Iterator[int]:
+        return (top.bit_length() + bottom.bit_length() for top, bottom in self)
+
+    def count_words(self) -> int:
+        return sum(bits // 64 + 1 for bits in self.lengths())
+
+    @cached_property
+    def steps_each(self) -> int:
+        """The extra steps that one of its values costs, on average."""
+        return sum(map(extra_steps, self.lengths())) // max(len(self), 1)
+
+    @cached_property
+    def rounded(self) -> set[int]:
+        """Each value, rounded down to 20 binary places."""
+        return {(p << 20) // q for p, q in self}
+
+    def among(self, ratios: Iterable[Ratio]) -> set[Value]:
+        """Its values that some ratio equals. Equal fractions round alike, so few need reducing."""
+        rounded = self.rounded
+        return self & reduced((p, q) for p, q in ratios if (p << 20) // q in rounded)
+
+
+def steps_to_pair(xs: Values, ys: Values) -> int:
+    return len(xs) * len(ys) * (1 + xs.steps_each + ys.steps_each)
 
 
 def root(number: int, degree: int) -> int | None:
@@ -110,14 +161,16 @@ def root(number: int, degree: int) -> int | None:
     return estimate if estimate**degree == number else None
 
 
-def power(base: Value, exponent: Value, limit: int) -> Value | None:
+def power(base: Value, exponent: Value, limit: int, spend: Callable[[int], None]) -> Value | None:
     """The result, if it is rational and its height is below the limit."""
     times, degree = exponent
-    if (height(base).bit_length() - 1) * abs(times) > limit.bit_length() * degree:
+    bits = (height(base).bit_length() - 1) * abs(times) // degree
+    if bits > limit.bit_length():
         return None
     top, bottom = (root(base[0], degree), root(base[1], degree)) if degree > 1 else base
     if top is None or bottom is None:
         return None
+    spend(extra_steps(bits))
     top, bottom = top ** abs(times), bottom ** abs(times)
     result = fraction(top, bottom) if times >= 0 else fraction(bottom, top)
     return result if result is not None and height(result) < limit else None
@@ -134,17 +187,25 @@ def logarithm(base: int, number: int) -> Value | None:
     return fraction(round(log(number, low)), round(log(base, low)))
 
 
-# Every value that the other operand could have, given the result and one operand. It may hold
-# more, and None for nothing. If it is None itself, there may be endlessly many.
-Operands = tuple[Value | None, ...] | None
+# Gives something for each pair of a value from the first set and a value from the second.
+Pairing = Callable[[Collection[Value], Collection[Value]], Iterable[Ratio]]
+
+
+class Inverse(NamedTuple):
+    """How to find one operand of a step from the result and the other operand, which is known."""
+
+    find: Pairing  # From results and known operands: every value that it could have.
+    # `find` says nothing of these pairs (result, known operand). Endlessly many values may do.
+    blind_spots: tuple[tuple[Value, Value], ...] = ()
 
 
 class Operator(NamedTuple):
-    apply: Callable[[Value, Value], Value | None]  # None where it has no value.
-    find_left: Callable[[Value, Value], Operands]
-    find_right: Callable[[Value, Value], Operands]
+    apply: Pairing  # From left and right operands: every result.
+    left: Inverse
+    right: Inverse
     # For each kind of part that it may be the last step of, the kinds on its left and right.
     kinds: dict[str, tuple[str, str]]
+    commutes: bool = False
 
 
 class UnaryOperator(NamedTuple):
@@ -152,19 +213,18 @@ class UnaryOperator(NamedTuple):
     find_operands: Callable[[Value], list[Value]]  # Every one that gives this result.
 
 
-def find_factor(result: Value, factor: Value) -> Operands:
-    return None if result == factor == ZERO else (divide(result, factor),)
+def nonzero(values: Collection[Value]) -> list[Value]:
+    return [value for value in values if value != ZERO]
 
 
-def find_dividend(result: Value, divisor: Value) -> Operands:
-    return () if divisor == ZERO else (multiply(result, divisor),)
-
-
-def find_divisor(result: Value, dividend: Value) -> Operands:
-    if dividend == ZERO:
-        return None if result == ZERO else ()
-    return (divide(dividend, result),)
-
+TERM = Inverse(differences)
+MINUEND = Inverse(sums)
+SUBTRAHEND = Inverse(lambda results, minuends: differences(minuends, results))
+FACTOR = Inverse(quotients, ((ZERO, ZERO),))
+DIVIDEND = Inverse(lambda results, divisors: products(results, nonzero(divisors)))
+DIVISOR = Inverse(
+    lambda results, dividends: quotients(nonzero(dividends), results), ((ZERO, ZERO),)
+)
 
 # "any" may have brackets. A "line" has none: it is a sum of terms, each a product of factors,
 # and a factor is a number or a tower of powers.
@@ -173,32 +233,35 @@ IN_SUM = ANY | {"line": ("line", "term")}
 IN_PRODUCT = ANY | dict.fromkeys(("line", "term"), ("term", "factor"))
 IN_POWER = ANY | dict.fromkeys(("line", "term", "factor"), ("base", "factor"))
 FOUR_OPERATORS = {
-    "+": Operator(add, lambda r, y: (subtract(r, y),), lambda r, x: (subtract(r, x),), IN_SUM),
-    "-": Operator(subtract, lambda r, y: (add(r, y),), lambda r, x: (subtract(x, r),), IN_SUM),
-    "*": Operator(multiply, find_factor, find_factor, IN_PRODUCT),
-    "/": Operator(divide, find_dividend, find_divisor, IN_PRODUCT),
+    "+": Operator(sums, TERM, TERM, IN_SUM, commutes=True),
+    "-": Operator(differences, MINUEND, SUBTRAHEND, IN_SUM),
+    "*": Operator(products, FACTOR, FACTOR, IN_PRODUCT, commutes=True),
+    "/": Operator(quotients, DIVIDEND, DIVISOR, IN_PRODUCT),
 }
 
 
-def power_operator(limit: int, operand_limit: int) -> Operator:
+def power_operator(limit: int, operand_limit: int, spend: Callable[[int], None]) -> Operator:
     """No result reaches the first limit in height, and no operand the second."""
 
-    def find_base(result: Value, exponent: Value) -> Operands:
-        if (inverse := divide(ONE, exponent)) is None:
-            return None if result == ONE else ()
-        base = power((abs(result[0]), result[1]), inverse, operand_limit)
-        bases = () if base is None else (base, negate(base))
-        return tuple(base for base in bases if power(base, exponent, limit) == result)
+    def powers(bases: Collection[Value], exponents: Collection[Value]) -> Iterator[Value]:
+        return filter(None, (power(x, y, limit, spend) for x in bases for y in exponents))
 
-    def find_exponent(result: Value, base: Value) -> Operands:
-        if height(base) == 1 and (base, result) != (ZERO, ONE):
-            return None if result in (base, ONE) else ()
-        # The height of a power is that of its base, raised to the size of the exponent.
-        size = ZERO if height(result) == 1 else logarithm(height(base), height(result))
-        exponents = () if size is None else (size, negate(size))
-        return tuple(each for each in exponents if power(base, each, limit) == result)
+    def find_bases(results: Collection[Value], exponents: Collection[Value]) -> Iterator[Value]:
+        for result, exponent in product(results, nonzero(exponents)):
+            (inverse,) = reduced([exponent[::-1]])
+            if base := power((abs(result[0]), result[1]), inverse, operand_limit, spend):
+                yield from (x for x in (base, negate(base)) if result in powers([x], [exponent]))
 
-    return Operator(lambda x, y: power(x, y, limit), find_base, find_exponent, IN_POWER)
+    def find_exponents(results: Collection[Value], bases: Collection[Value]) -> Iterator[Value]:
+        for result, base in product(results, bases):
+            # The height of a power is that of its base, raised to the size of the exponent.
+            is_flat = height(result) == 1 or height(base) == 1
+            if size := ZERO if is_flat else logarithm(height(base), height(result)):
+                yield from (y for y in (size, negate(size)) if result in powers([base], [y]))
+
+    flat = ((ZERO, ZERO), (ONE, ONE), (ONE, MINUS_ONE), (MINUS_ONE, MINUS_ONE))
+    base, exponent = Inverse(find_bases, ((ONE, ZERO),)), Inverse(find_exponents, flat)
+    return Operator(powers, base, exponent, IN_POWER)
 
 
 def factorial_operator(stride: int, limit: int) -> UnaryOperator:
@@ -210,13 +273,18 @@ def factorial_operator(stride: int, limit: int) -> UnaryOperator:
     return UnaryOperator(table.get, lambda r: [n for n, result in table.items() if result == r])
 
 
+def square_root(value: Value) -> Value | None:
+    top, bottom = isqrt(abs(value[0])), isqrt(value[1])
+    return (top, bottom) if (top**2, bottom**2) == value else None
+
+
 def find_square(result: Value) -> list[Value]:
     return [(result[0] ** 2, result[1] ** 2)] if result[0] >= 0 else []
 
 
 # Each is made from the limit that the magnitude sets.
 UNARY_OPERATORS: dict[str, Callable[[int], UnaryOperator]] = {
-    "sqrt": lambda _: UnaryOperator(lambda x: power(x, (1, 2), height(x) + 1), find_square),
+    "sqrt": lambda _: UnaryOperator(square_root, find_square),
     "factorial": lambda limit: factorial_operator(1, limit),
     "double-factorial": lambda limit: factorial_operator(2, limit),
     "minus": lambda _: UnaryOperator(negate, lambda r: [negate(r)]),
@@ -308,10 +376,15 @@ def digits_of(number: int | Fraction) -> int:
     return len(str(height(number.as_integer_ratio())))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
+def power_of_ten(digits: int) -> int:
+    return int(10**digits)
+
+
 def height_limit(numbers: Numbers, least_digits: int) -> int:
     """No value of these numbers has so great a height: the manual has the proof."""
-    return prod(2 * 10 ** max(digits_of(number), least_digits) for number in numbers)
+    digits = sum(max(digits_of(number), least_digits) for number in numbers)
+    return power_of_ten(digits) << len(numbers)
 
 
 class Checker:
@@ -328,24 +401,29 @@ class Checker:
         are_plain = all(map(is_plain, self.numbers))
         require(self.numbers, "it has no numbers")
         require(are_plain or version.has_rational_numbers, "a number is invalid")
-        self.target = read_value(certificate["target"])
-        require(height(self.target) < 10**1000, "the target is too long")
-        self.makes = read_claims(certificate["makes"], tick)
-        self.avoids = read_claims(certificate["avoids"], tick)
+        self.target = read_value(certificate["target"], 10**1000)
 
         rules = self.rules
         self.has_only_whole_numbers = are_plain and rules["decimal"] == "none"
-        self.unary_names = rules["unary"].split(",") if rules["unary"] else []
-        grows_slowly = {*rules["ops"], *self.unary_names} <= SLOW_GROWING
+        unary_names = rules["unary"].split(",") if rules["unary"] else []
+        grows_slowly = {*rules["ops"], *unary_names} <= SLOW_GROWING
         self.least_digits = 0 if grows_slowly else rules["magnitude"]
-        highest = self.numbers
+        self.highest = self.numbers  # No choice of numbers has a greater limit on its height.
         if rules["use"] == "repeat":
-            highest = (max(highest, key=digits_of),) * self.lengths[-1]
+            self.highest = (max(self.numbers, key=digits_of),) * self.lengths[-1]
         limit = 10 ** rules["magnitude"]
-        operand_limit = height_limit(highest, self.least_digits)
-        binary = FOUR_OPERATORS | {"^": power_operator(limit, operand_limit)}
-        self.operators = [binary[symbol] for symbol in rules["ops"]]
-        self.unary = [UNARY_OPERATORS[name](limit) for name in self.unary_names]
+        operand_limit = height_limit(self.highest, self.least_digits)
+        binary = FOUR_OPERATORS | {"^": power_operator(limit, operand_limit, self.spend)}
+        self.operators = {symbol: binary[symbol] for symbol in rules["ops"]}
+        self.unary = {name: UNARY_OPERATORS[name](limit) for name in unary_names}
+
+        # A value worth avoiding is one that the target and the other numbers make.
+        value_limit = operand_limit * height(self.target)
+        self.makes = read_claims(certificate["makes"], value_limit, tick)
+        self.avoids = read_claims(certificate["avoids"], value_limit, tick)
+        claims = [*self.makes.items(), *self.avoids.items()]
+        words = sum(len(part.numbers) + values.count_words() for part, values in claims)
+        self.allowance = STEPS_FOR_ANY_FILE + STEPS_FOR_EACH_WORD * words
 
     def read_rules(self, stated: Any) -> None:
         known = VERSIONS[self.version].rules
@@ -362,6 +440,11 @@ class Checker:
             require(rules["order"] == "any", "repeats have no order to keep")
             can_join = VERSIONS[self.version].has_joined_repeats or not rules["concat"]
             require(can_join, "its version cannot join repeats")
+
+    def spend(self, steps: int) -> None:
+        self.allowance -= steps
+        if self.allowance < 0:
+            raise TooCostlyError("checking it would take far longer than its size warrants")
 
     def is_step(self, value: Value) -> bool:
         """Whether an operator may give this value."""
@@ -403,24 +486,29 @@ class Checker:
                 yield from decimals(digits, self.rules["decimal"] == "repeating")
 
     def splits(self, part: Part) -> Iterator[tuple[Part, Operator, Part]]:
-        """Every (left, operator, right) that the part may be written as."""
+        """Every (left, operator, right) that the part may be written as, but for mirror images."""
         numbers = part.numbers
-        operators = [operator for operator in self.operators if part.kind in operator.kinds]
+        operators = {s: each for s, each in self.operators.items() if part.kind in each.kinds}
         if not operators:
             return
         in_order = ((numbers[:size], numbers[size:]) for size in range(len(numbers)))
         cuts = in_order if self.rules["order"] == "fixed" else selections(numbers)
         shares = [(n, part.length - n) for n in range(1, part.length)] if part.length else [(0, 0)]
+        mirror_images = set()
         for on_left, on_right in cuts:
             self.tick()
-            for operator, (left_length, right_length) in product(operators, shares):
+            for symbol, (left_length, right_length) in product(operators, shares):
+                operator = operators[symbol]
                 left_kind, right_kind = operator.kinds[part.kind]
                 if self.rules["left_to_right"]:
                     right_kind = "number"
                 left = self.part(left_kind, part.minus, on_left, left_length)
                 right = self.part(right_kind, False, on_right, right_length)
-                if self.can_be_written(left) and self.can_be_written(right):
+                is_written = self.can_be_written(left) and self.can_be_written(right)
+                if is_written and (left, symbol, right) not in mirror_images:
                     yield left, operator, right
+                    if operator.commutes:
+                        mirror_images.add((right, symbol, left))
 
     def can_be_one_number(self, part: Part) -> bool:
         return part.length < 2 and (len(part.numbers) == 1 or self.rules["concat"])
@@ -430,80 +518,107 @@ class Checker:
             return False
         return part.kind != "number" or self.can_be_one_number(part)
 
-    def rules_out(self, part: Part, value: Value) -> bool:
-        """Whether the claims say that the part cannot make the value."""
-        made = self.makes.get(part)
-        is_excluded = value in self.avoids.get(part, ()) if made is None else value not in made
-        if is_excluded:
+    def are_impossible(self, numbers: Numbers, values: Collection[Value]) -> bool:
+        """Whether no expression over the numbers has any of the values, whatever the claims."""
+        if not values:
             return True
-        if self.has_only_whole_numbers and value != ZERO and not self.is_step(value):
-            return True  # Neither a step nor a written number, which is whole and not negative.
-        return height(value) >= height_limit(part.numbers, self.least_digits)
+        self.spend(STEPS_TO_SPELL + len(values))
+        if self.has_only_whole_numbers:
+            # Any other is neither a step nor a written number, which is whole and not negative.
+            values = [value for value in values if value == ZERO or self.is_step(value)]
+        limit = height_limit(numbers, self.least_digits)
+        return all(height(value) >= limit for value in values)
 
-    def check_makes(self, part: Part, values: set[Value]) -> None:
+    def rules_out(self, part: Part, ratios: Iterable[Ratio]) -> bool:
+        """Whether the claims say that the part can make none of these."""
+        if part in self.makes:
+            return self.are_impossible(part.numbers, self.makes[part].among(ratios))
+        return self.are_impossible(part.numbers, reduced(ratios) - self.avoids.get(part, set()))
+
+    def pair(self, pairing: Pairing, xs: Values, ys: Values) -> Iterator[Iterable[Ratio]]:
+        """What the pairing gives for two sets, in batches short enough to tick between."""
+        size = isqrt(STEPS_BETWEEN_TICKS // (1 + xs.steps_each + ys.steps_each)) + 1
+        firsts, seconds = list(xs), list(ys)
+        for x, y in product(range(0, len(xs), size), range(0, len(ys), size)):
+            self.tick()
+            yield pairing(firsts[x : x + size], seconds[y : y + size])
+
+    def check_makes(self, part: Part, values: Values) -> None:
         complaint = f"the set for '{part}' lacks a value that it makes"
         require(all(leaf in values for leaf in self.leaves(part)), complaint)
         for left, operator, right in self.splits(part):
             require(left in self.makes and right in self.makes, f"a set under '{part}' is missing")
-            for a, b in product(self.makes[left], self.makes[right]):
-                self.tick()
-                value = operator.apply(a, b)
-                require(value is None or value in values or not self.is_step(value), complaint)
+            for ratios in self.pair(operator.apply, self.makes[left], self.makes[right]):
+                require(not any(map(self.is_step, reduced(ratios) - values)), complaint)
         if part.kind == "any":
-            for unary, operand in product(self.unary, values):
+            for unary, operand in product(self.unary.values(), values):
                 self.tick()
                 value = unary.apply(operand)
                 require(value is None or value in values or not self.is_step(value), complaint)
 
-    def check_avoids(self, part: Part, values: set[Value]) -> None:
+    def check_avoids(self, part: Part, values: Values) -> None:
         complaint = f"it does not show that '{part}' avoids its values"
         require(values.isdisjoint(self.leaves(part)), complaint)
-        results = list(filter(self.is_step, values))
+        results = Values(filter(self.is_step, values))
         if not results:
             return
         if part.kind == "any":
-            for unary, result in product(self.unary, results):
+            for unary, result in product(self.unary.values(), results):
                 self.tick()
-                operands = unary.find_operands(result)
-                require(all(self.rules_out(part, x) for x in operands), complaint)
+                require(self.rules_out(part, unary.find_operands(result)), complaint)
         for left, operator, right in self.splits(part):
-            listed = [side for side in (left, right) if side in self.makes]
-            require(listed, f"a set under '{part}' is missing")
-            is_left = min(listed, key=lambda side: len(self.makes[side])) == left
-            known_side, other = (left, right) if is_left else (right, left)
-            find_other = operator.find_right if is_left else operator.find_left
-            for known, result in product(self.makes[known_side], results):
-                self.tick()
-                needs = find_other(result, known)
-                if needs is not None:
-                    for need in needs:
-                        if need is not None and not self.rules_out(other, need):
-                            raise RejectedError(complaint)
-                    continue
-                # Endlessly many might do, as in 0*x or 1^x, so try each that the side makes.
-                require(other in self.makes, complaint)
-                for x in self.makes[other]:
-                    self.tick()
-                    value = operator.apply(known, x) if is_left else operator.apply(x, known)
-                    require(value != result, complaint)
+            require(left in self.makes or right in self.makes, f"a set under '{part}' is missing")
+            require(self.split_avoids(left, operator, right, results), complaint)
+
+    def split_avoids(self, left: Part, operator: Operator, right: Part, results: Values) -> bool:
+        """It pairs the two smallest of the three sets, and looks in the third."""
+        listed = {side: self.makes[side] for side in (left, right) if side in self.makes}
+        are_both_listed = left in listed and right in listed
+        if are_both_listed and max(map(len, listed.values())) <= len(results):
+            return self.never_gives(operator, listed[left], listed[right], results)
+        is_left_known = min(listed, key=lambda side: len(listed[side])) == left
+        known = listed[left if is_left_known else right]
+        other, inverse = (right, operator.right) if is_left_known else (left, operator.left)
+        for result, operand in inverse.blind_spots:
+            # As in 0*x or 1^x, the result does not tell x, so try each x that the side makes.
+            if result in results and operand in known:
+                if not are_both_listed:
+                    return False
+                alone, others = Values([operand]), listed[other]
+                self.spend(steps_to_pair(alone, others))
+                sides = (alone, others) if is_left_known else (others, alone)
+                if not self.never_gives(operator, *sides, results):
+                    return False
+        return all(
+            self.rules_out(other, needs) for needs in self.pair(inverse.find, results, known)
+        )
+
+    def never_gives(
+        self, operator: Operator, lefts: Values, rights: Values, results: Values
+    ) -> bool:
+        return not any(map(results.among, self.pair(operator.apply, lefts, rights)))
 
     def roots(self) -> Iterator[Part]:
         """The whole expression, for each choice of numbers that the rules allow."""
         rules = self.rules
         hand = self.numbers if rules["order"] == "fixed" else tuple(sorted(self.numbers))
-        hands: Iterator[Numbers] = iter([hand])
+        hands: Iterable[Numbers] = [hand]
         if rules["use"] == "any":
-            hands = (taken for taken, _ in selections(hand) if taken)
+            sizes = range(1, len(hand) + 1)
+            self.spend(2 ** len(hand))
+            hands = (chosen for n in sizes for chosen in dict.fromkeys(combinations(hand, n)))
         elif rules["use"] == "repeat":
             different = sorted(set(hand))
+            self.spend(sum(comb(len(different) + n - 1, n) for n in self.lengths) * 5)
             hands = (c for n in self.lengths for c in combinations_with_replacement(different, n))
         # A minus adds nothing beside the unary one, nor where it could never give an allowed step.
         can_be_step = rules["steps"] != "positive" or min(hand) < 0
-        minus = rules["negation"] and "minus" not in self.unary_names and can_be_step
+        minus = rules["negation"] and "minus" not in self.unary and can_be_step
         kind = "any" if rules["brackets"] else "line"
+        required = Counter(self.required).items()
         for numbers in hands:
             self.tick()
-            if not Counter(self.required) <= Counter(numbers):
+            if any(numbers.count(number) < copies for number, copies in required):
                 continue
             # Where numbers repeat, the length counts the copies, joined or not.
             if rules["concat"] and rules["length"] and rules["use"] != "repeat":
@@ -512,15 +627,42 @@ class Checker:
             elif len(numbers) in self.lengths:
                 yield self.part(kind, minus, numbers)
 
-    def check(self) -> None:
-        for part, values in self.makes.items():
+    def steps_to_spell(self, part: Part) -> int:
+        """What it costs to list the part's leaves and splits, worked out without doing so."""
+        copies = [len(list(run)) for _, run in groupby(part.numbers)]
+        leaves, cuts = 1, len(part.numbers)
+        if self.rules["order"] == "any":
+            leaves = factorial(len(part.numbers)) // prod(map(factorial, copies))
+            cuts = prod(count + 1 for count in copies)
+        if self.rules["decimal"] != "none":
+            leaves *= sum(map(digits_of, part.numbers))
+        ways = sum(part.kind in operator.kinds for operator in self.operators.values())
+        splits = cuts * ways * max(part.length, 1)
+        return STEPS_TO_SPELL * (splits + leaves if self.can_be_one_number(part) else splits)
+
+    def steps_to_check(self, part: Part, values: Values, is_avoided: bool) -> int:
+        """What the arithmetic on a claim costs. A split that lacks a set fails at no cost."""
+        steps = 1 + len(self.unary) * len(values) * (1 + values.steps_each)
+        for left, _, right in self.splits(part):
+            sets = [self.makes[side] for side in (left, right) if side in self.makes]
+            sets = sorted([*sets, values] if is_avoided else sets, key=len)
+            steps += steps_to_pair(*sets[:2]) if len(sets) > 1 else 0
+        return steps
+
+    def check(self, on_share: Callable[[float], None]) -> None:
+        """`on_share` is told what share of the work is done."""
+        self.spend(sum(map(self.steps_to_spell, [*self.makes, *self.avoids])))
+        claims = [(*claim, False) for claim in self.makes.items()]
+        claims += [(*claim, True) for claim in self.avoids.items()]
+        costs = [self.steps_to_check(*claim) for claim in claims]
+        self.spend(total := sum(costs))
+        if not self.are_impossible(self.highest, [self.target]):
+            for whole in self.roots():
+                require(self.rules_out(whole, [self.target]), f"'{whole}' may make the target")
+        for (part, values, is_avoided), done in zip(claims, accumulate(costs), strict=True):
             self.tick()
-            self.check_makes(part, values)
-        for part, values in self.avoids.items():
-            self.tick()
-            self.check_avoids(part, values)
-        for whole in self.roots():
-            require(self.rules_out(whole, self.target), f"'{whole}' may make the target")
+            (self.check_avoids if is_avoided else self.check_makes)(part, values)
+            on_share(done / total)
 
     def claim(self) -> str:
         stated = {name: self.rules[name] for name in VERSIONS[self.version].rules}
@@ -541,44 +683,49 @@ PART = re.compile(
 )
 
 
-def read_value(text: str) -> Value:
+def read_value(text: str, limit: int) -> Value:
     """In decimal or, since Python reads only so many decimal digits, in hexadecimal."""
-    if match := VALUE.fullmatch(text):
-        top, bottom = (int(n, 16 if "x" in n else 10) for n in match.groups("1"))
-        if (value := fraction(top, bottom)) is not None:
-            return value
-    raise RejectedError(f"{text[:40]!r} is not a fraction")
+    if not (match := VALUE.fullmatch(text)):
+        raise RejectedError(f"{text[:40]!r} is not a fraction")
+    top, bottom = (int(n, 16 if "x" in n else 10) for n in match.groups("1"))
+    if max(abs(top), bottom) >= limit:
+        raise RejectedError(f"a value as long as {text[:40]!r} cannot occur")
+    if (value := fraction(top, bottom)) is None:
+        raise RejectedError(f"{text[:40]!r} is not a fraction")
+    return value
 
 
 def read_numbers(items: Any) -> Numbers:
     require(type(items) is list and len(items) <= MOST_NUMBERS, "too many numbers, or no list")
-    values = [read_value(item) if type(item) is str else (item, 1) for item in items]
+    values = [read_value(item, 10**18) if type(item) is str else (item, 1) for item in items]
     require(all(type(v[0]) is int and height(v) < 10**18 for v in values), "a number is invalid")
     return tuple(top if bottom == 1 else Fraction(top, bottom) for top, bottom in values)
 
 
-def read_claims(claims: dict[str, str], tick: Tick) -> dict[Part, set[Value]]:
-    sets: dict[Part, set[Value]] = {}
+def read_claims(claims: dict[str, str], limit: int, tick: Tick) -> dict[Part, Values]:
+    sets: dict[Part, Values] = {}
     for name, values in claims.items():
         tick()
         if not (match := PART.fullmatch(name)):
             raise RejectedError(f"{name[:40]!r} names no part")
         sign, kind, numbers, length = match.groups("0")
         part = Part(kind, sign == "-", read_numbers(numbers.split()), int(length))
-        sets[part] = made = set()
+        sets[part] = made = Values()
         for word in re.finditer(r"\S+", values):
             tick()
-            made.add(read_value(word[0]))
+            made.add(read_value(word[0], limit))
     return sets
 
 
-def verify(certificate: Any, tick: Tick = lambda: None) -> str:
+def verify(
+    certificate: Any, tick: Tick = lambda: None, on_share: Callable[[float], None] = lambda _: None
+) -> str:
     """The claim that the certificate proves, or RejectedError."""
     try:
         checker = Checker(certificate, tick)
     except (KeyError, TypeError, AttributeError):
         raise RejectedError("a field is missing, or of the wrong type") from None
-    checker.check()
+    checker.check(on_share)
     return checker.claim()
 
 

@@ -14,6 +14,7 @@ from fourops.proof import checker, storage
 from fourops.proof.certificate import build_certificate
 from fourops.proof.storage import FileName
 from fourops.runtime.budget import Budget
+from fourops.runtime.progress import report_share
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,23 +104,33 @@ def _solver_for(puzzle: Puzzle, task: Task) -> str | None:
 
 def verify_file(file: FileName, budget: Budget) -> Verification:
     try:
-        return Verification(True, checker.verify(storage.load(file, budget), budget.check))
+        return Verification(True, _claim_of(storage.load(file, budget), budget))
     except checker.RejectedError as error:
         return Verification(False, str(error))
+    except MemoryError:
+        raise UnfinishedError("out of memory", "memory") from None
 
 
 def _certify(puzzle: Puzzle, budget: Budget) -> tuple[Evidence, bytes]:
     """A certificate that the checker has accepted: as evidence, and as the content of a file."""
     started = budget.elapsed
-    certificate = build_certificate(puzzle, budget)
-    data = storage.encode(certificate)
     try:
-        claim = checker.verify(certificate, budget.check)
+        certificate = build_certificate(puzzle, budget)
+        data = storage.encode(certificate)
+        claim = _claim_of(certificate, budget)
+    except MemoryError:
+        raise UnfinishedError("out of memory", "memory") from None
+    except checker.TooCostlyError as error:
+        raise UnfinishedError(f"the checker declines it: {error}") from None
     except checker.RejectedError as error:
         raise SolverError(
             f"the checker rejects our certificate for {puzzle.in_words()}: {error}"
         ) from None
     return Evidence("certificate", budget.elapsed - started, claim, len(data)), data
+
+
+def _claim_of(certificate: object, budget: Budget) -> str:
+    return checker.verify(certificate, budget.check, report_share)
 
 
 def _proof(result: Result, evidence: tuple[Evidence, ...] = ()) -> Proof:

@@ -17,8 +17,6 @@ TWENTY = list(range(1, 21))
 
 NAMES = " ".join(map(str, TWENTY))
 
-MANY = " ".join(map(str, range(300)))
-
 
 def stopping_after(ticks):
     counter = count()
@@ -48,25 +46,94 @@ def test_no_selection_is_missed(numbers):
 
 
 @pytest.mark.parametrize(
-    "endless",
+    "long",
     [
-        claiming(TWENTY, "1/7", steps="integer", use="any"),
-        claiming(TWENTY, "1/7", avoids={f"number {NAMES}": "0"}, concat=True),
-        claiming(TWENTY, "1/7", avoids={f"term {NAMES}": "0"}),
+        claiming(TWENTY, 10**20, use="any", length="1"),
+        claiming(TWENTY[:8], 10**20, avoids={"number 1 2 3 4 5 6 7 8": "0"}, concat=True),
+        claiming(TWENTY[:14], "1/7", avoids={"term " + " ".join(NAMES.split()[:14]): "0"}),
         claiming(TWENTY, "1/7", avoids={f"number 1 {n}": "" for n in range(20_000)}),
-        claiming(
-            [1, 2],
-            "1/7",
-            makes={"number 1": MANY, "number 2": MANY},
-            avoids={"any 1 2": " ".join(map(str, range(1000, 1300)))},
-            ops="+",
-        ),
     ],
-    ids=["sub-hands", "joinings", "cuts", "empty sets", "avoided values"],
+    ids=["sub-hands", "joinings", "cuts", "empty sets"],
 )
-def test_every_long_loop_can_be_stopped(endless):
+def test_every_long_loop_can_be_stopped(long):
     with pytest.raises(fourops.UnfinishedError):
-        checker.verify(endless, stopping_after(10_000))
+        checker.verify(long, stopping_after(10_000))
+
+
+def test_two_large_sets_are_paired_in_batches_with_a_tick_between():
+    ticks, values = count(), checker.Values((n, 1) for n in range(700))
+    verifier = checker.Checker(claiming([1], 2), lambda: next(ticks))
+    batches = [list(batch) for batch in verifier.pair(checker.sums, values, values)]
+    assert next(ticks) == len(batches) > 4
+    assert sum(map(len, batches)) == 700 * 700
+    assert max(map(len, batches)) < 1.1 * checker.STEPS_BETWEEN_TICKS
+
+
+def test_long_values_are_paired_a_few_at_a_time():
+    values = checker.Values((10**50_000 + n, 1) for n in range(4))
+    verifier = checker.Checker(claiming([1], 2), lambda: None)
+    assert len(list(verifier.pair(checker.sums, values, values))) == 16
+
+
+def spaced(values):
+    return " ".join(map(str, values))
+
+
+VAST = {"ops": "+^", "magnitude": 10_000}
+COSTLY = {
+    "orders": claiming(TWENTY, 5, avoids={f"any {NAMES}": "5"}, concat=True),
+    "orders of a table": claiming(TWENTY, 5, makes={f"number {NAMES}": ""}, concat=True),
+    "orders with points": claiming(
+        TWENTY[:9], 5, avoids={f"number {spaced(TWENTY[:9])}": "5"}, concat=True, decimal="point"
+    ),
+    "cuts": claiming(TWENTY, 5, avoids={f"term {NAMES}": "5"}),
+    "repeats": claiming(TWENTY, 10**30, use="repeat", length="1..20"),
+    "pairs": claiming(
+        [10**9, 10**9],
+        1,
+        makes={f"number {10**9}": spaced(range(30_000))},
+        avoids={f"any {10**9} {10**9}": spaced(range(-30_000, 0))},
+    ),
+    "pairs of long values": claiming(
+        TWENTY,
+        1,
+        makes={"number 1": f"{7**200_000:#x}", "number 2": spaced(range(100)), "any 1 2": ""},
+        **VAST,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_work_that_its_size_does_not_warrant_is_never_begun(name):
+    """Ticks measure the work: there is one for each word that is read, and few besides."""
+    certificate = COSTLY[name]
+    claims = [*certificate["makes"].values(), *certificate["avoids"].values()]
+    words = sum(len(values.split()) for values in claims)
+    with pytest.raises(checker.TooCostlyError, match="far longer than its size warrants"):
+        checker.verify(certificate, stopping_after(words + 100))
+
+
+def test_short_values_cannot_ask_for_many_long_powers():
+    roots = spaced(f"1/{n}" for n in range(500_000, 500_100))
+    makes, avoids = {"number 2": roots}, {"any 1 2": "2", "number 1": ""}
+    certificate = claiming(TWENTY, 1, makes, avoids, order="fixed", ops="^", magnitude=10_000)
+    verifier = checker.Checker(certificate, lambda: None)
+    verifier.allowance = 10**6
+    with pytest.raises(checker.TooCostlyError):
+        verifier.check_avoids(*next(iter(verifier.avoids.items())))
+
+
+@pytest.mark.parametrize("claim", ["makes", "avoids"])
+@pytest.mark.parametrize("value", ["0x" + "f" * 200_000, "1/0x" + "f" * 200_000, "9" * 1000])
+def test_a_value_too_long_to_occur_is_rejected_unread(claim, value):
+    certificate = claiming([4], 3, **{claim: {"any 4": value}}, unary="sqrt")
+    with pytest.raises(checker.RejectedError, match="cannot occur"):
+        checker.verify(certificate, stopping_after(2))
+
+
+def test_a_target_that_nothing_could_make_needs_no_look_at_each_choice_of_numbers():
+    certificate = claiming(TWENTY, "1/7", steps="integer", use="any")
+    assert checker.verify(certificate, stopping_after(0))
 
 
 def test_the_checker_runs_copied_out_alone(tmp_path):

@@ -25,15 +25,14 @@ def true_sets(verifier):
         if part not in sets:
             made = set(verifier.leaves(part))
             for left, operator, right in verifier.splits(part):
-                sides = tabulate(left), tabulate(right)
-                outcomes = {operator.apply(a, b) for a in sides[0] for b in sides[1]} - {None}
+                outcomes = checker.reduced(operator.apply(tabulate(left), tabulate(right)))
                 made |= set(filter(verifier.is_step, outcomes))
             pending = list(made) if part.kind == "any" else []
             for value in pending:
-                outcomes = {unary.apply(value) for unary in verifier.unary} - {None} - made
+                outcomes = {each.apply(value) for each in verifier.unary.values()} - {None} - made
                 pending += filter(verifier.is_step, outcomes)
                 made |= set(filter(verifier.is_step, outcomes))
-            sets[part] = made
+            sets[part] = checker.Values(made)
         return sets[part]
 
     for whole in verifier.roots():
@@ -51,10 +50,10 @@ def with_origins(verifier, part, value):
     limit = checker.height_limit(part.numbers, verifier.least_digits)
     for result in values:
         if part.kind == "any" and verifier.is_step(result):
-            for unary in verifier.unary:
+            for unary in verifier.unary.values():
                 operands = unary.find_operands(result)
                 values += [x for x in operands if x not in values and checker.height(x) < limit]
-    return set(values)
+    return checker.Values(values)
 
 
 def cover_up(certificate):
@@ -140,7 +139,8 @@ def test_the_checker_knows_every_value_and_catches_a_lie_about_any(seeds):
             for value in {*chance.choices(values, k=4), *sets[part] & {(0, 1), (1, 1), (-1, 1)}}:
                 limit = checker.height_limit(part.numbers, verifier.least_digits)
                 assert checker.height(value) < limit
-                verifier.makes, verifier.avoids = sets | {part: sets[part] - {value}}, {}
+                verifier.makes = sets | {part: checker.Values(sets[part] - {value})}
+                verifier.avoids = {}
                 with pytest.raises(checker.RejectedError, match="lacks a value"):
                     verifier.check_makes(part, verifier.makes[part])
                 del verifier.makes[part]
@@ -241,8 +241,8 @@ def test_both_operands_that_give_1_must_be_ruled_out(unary):
 def test_a_base_may_be_as_high_as_all_of_the_repeats():
     """Copies of 4 make 4^7, which is far above all that the two given numbers make."""
     forged = claiming([4, Fraction(1, 14)], 2, ops="*^", magnitude=1, use="repeat", length="8")
-    power = checker.Checker(forged, lambda: None).operators[-1]
-    assert (4**7, 1) in power.find_left((2, 1), (1, 14))
+    power = checker.Checker(forged, lambda: None).operators["^"]
+    assert (4**7, 1) in power.left.find([(2, 1)], [(1, 14)])
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,21 @@
 import gzip
 import json
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from random import Random
 
 import brute_force
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from proof.certificates import certifiable_cases
+from proof.certificates import certifiable_cases, certificate_for
 from random_puzzles import NUMBERS, random_rules
 from support import cli, json_lines, rule_sets, small_numbers
 
 import fourops
+from fourops.proof import checker, proving
+from fourops.runtime.budget import Budget
+from fourops.runtime.progress import watching
 
 TARGETS = [0, 1, -1, Fraction(1, 2), 2, 4, 7, Fraction(1, 9), 83]
 
@@ -115,7 +118,60 @@ def test_four_fours_cannot_make_113(tmp_path):
     assert fourops.verify(path).message == claim
 
 
-@pytest.mark.slow
+def test_a_certificate_meets_in_the_middle():
+    certificate = certificate_for([2, 3, 5, 7, 9, 10, 11, 13], 999983)
+    made, avoided = ({name.count(" ") for name in certificate[key]} for key in ("makes", "avoids"))
+    assert (made, avoided) == ({1, 2, 3, 4}, {5, 6, 7, 8})
+
+
+def test_the_checker_pairs_the_two_smallest_sets():
+    """Pairing the avoided values at every split would take twice as many steps."""
+    verifier = checker.Checker(certificate_for([2, 3, 5, 7, 9, 10, 11], 99991), lambda: None)
+    pair, steps = verifier.pair, []
+    verifier.pair = lambda how, xs, ys: steps.append(len(xs) * len(ys)) or pair(how, xs, ys)
+    verifier.check(lambda share: None)
+    assert sum(steps) < 1_000_000
+
+
+def test_building_and_checking_each_say_how_far_they_are(tmp_path):
+    shares = []
+    with watching(shares.append):
+        fourops.prove([2, 3, 5, 7, 9], 997, backend="search", certificate=tmp_path / "a.json")
+        fourops.verify(tmp_path / "a.json")
+    ends = [share for share, following in pairwise([*shares, 0]) if following < share]
+    assert ends[-3:] == [1, 1, 1] and len(shares) > 60
+
+
+@pytest.mark.parametrize("limit", [{"timeout": 1e-9}, {"memory": 1}])
+def test_out_of_time_or_memory_there_is_no_certificate(monkeypatch, tmp_path, limit):
+    """Wherever the budget ends, nothing is proved and the old file is as it was."""
+    (path := tmp_path / "proof.json").write_text("old")
+    for module, name in [(proving, "build_certificate"), (checker, "verify")]:
+        with monkeypatch.context() as patch:
+            spent = Budget(limit.get("timeout"), limit.get("memory", 10**9))
+            patch.setattr(module, name, lambda *_, spent=spent: (spent.check(), spent.reserve(2)))
+            proof = fourops.prove([1, 1, 1, 1], 24, certificate=path)
+        assert (proof.proved, proof.complete, path.read_text()) == (False, False, "old")
+        assert proof.stopped_by == ("time" if "timeout" in limit else "memory")
+        assert [piece.method for piece in proof.evidence] == ["search"]
+
+
+def test_running_out_of_the_machines_memory_is_no_crash(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(checker, "verify", exhausted)
+    proof = fourops.prove([1, 1, 1, 1], 24)
+    assert (proof.proved, proof.stopped_by) == (False, "memory")
+
+
+def test_a_certificate_of_ours_that_is_too_costly_is_a_gap_and_no_fault(monkeypatch):
+    monkeypatch.setattr(checker, "STEPS_FOR_ANY_FILE", -(10**9))
+    proof = fourops.prove([1, 1, 1, 1], 24)
+    assert (proof.status, proof.proved) == ("unsolvable", False)
+    assert proof.message.startswith("no certificate: the checker declines it")
+
+
 def test_10958_is_certified():
     rules = {"game": "komachi", "brackets": True, "ops": "+-*/^", "unary": "minus"}
     assert fourops.prove(target=10958, timeout=0, **rules).proved
