@@ -31,6 +31,7 @@ _NAMES_BY_MODULE = {
     "models.result": "Closest Reach Result Status",
     "models.rules": "Rules",
     "proof.proving": "Evidence Proof Verification",
+    "proof.table": "ProofTable",
     "teaching.rating": "Rating",
     "teaching.solving": "Hint",
 }
@@ -47,6 +48,7 @@ __all__ = [
     "Hint",
     "InputError",
     "Proof",
+    "ProofTable",
     "Rating",
     "Reach",
     "Result",
@@ -105,6 +107,7 @@ if TYPE_CHECKING:
     from fourops.models.result import Closest, Reach, Result, Status
     from fourops.models.rules import Rules
     from fourops.proof.proving import Evidence, Proof, Verification
+    from fourops.proof.table import ProofTable
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
 else:

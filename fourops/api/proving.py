@@ -1,30 +1,62 @@
 """Proofs that a puzzle has no solution: making them, and checking stored ones."""
 
 from os import PathLike
-from typing import Unpack
+from typing import Unpack, overload
 
 from fourops.frontend.task import Task
+from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.puzzle_text import Numbers, Span, Target, read_hand, read_puzzle, read_range
 from fourops.proof.proving import Proof, Verification, prove_puzzle, verify_file
+from fourops.proof.table import ProofTable, prove_table
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+
+
+@overload
+def prove(
+    numbers: Numbers | None = None,
+    target: Target | None = None,
+    *,
+    targets: None = None,
+    certificate: str | PathLike[str] | None = None,
+    backend: str = "auto",
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> Proof: ...
+
+
+@overload
+def prove(
+    numbers: Numbers | None = None,
+    *,
+    targets: Span,
+    certificate: str | PathLike[str] | None = None,
+    backend: str = "auto",
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> ProofTable: ...
 
 
 def prove(
     numbers: Numbers | None = None,
     target: Target | None = None,
     *,
+    targets: Span | None = None,
     certificate: str | PathLike[str] | None = None,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     **rules: Unpack[RuleOptions],
-) -> Proof:
+) -> Proof | ProofTable:
     """Evidence that the puzzle has no solution, or else a solution.
 
     Args:
         numbers: The given numbers, as a sequence or as text such as "1 1 1 1 = 24".
         target: The value to make. Without it: the one after "=", the game's, or the last number.
+        targets: Instead of one target, settle each whole number in this range with one
+            certificate: "0..100", (0, 100) or a `range`. A table has no second witness.
         certificate: Where to save the certificate. A name that ends in .gz is compressed, and the
             string "-" is standard output. An old file is replaced only by a whole new one.
         backend: The second witness: "z3", "cpsat" or a plug-in; "search" for none. "auto" asks a
@@ -36,6 +68,7 @@ def prove(
     Returns:
         A `Result` with its `evidence`. `proved` says whether the checker accepted a certificate.
         If time or memory ran out, or the checker does not know a rule, `message` says so.
+        With `targets`, a `ProofTable`, which has the `solutions` and the `missing` targets.
 
     Raises:
         InputError: The puzzle or an option is bad, or `certificate` cannot be opened.
@@ -43,9 +76,14 @@ def prove(
         UnfinishedError: Writing the certificate failed, as on a full disk.
         SolverError: The witnesses disagree, or a solution failed its re-check.
     """
-    puzzle = read_puzzle(numbers, target, game_of(**rules))
+    game = game_of(**rules)
     task = Task(backend=backend, timeout=timeout, memory=memory)
-    return prove_puzzle(puzzle, task, certificate)
+    if targets is None:
+        return prove_puzzle(read_puzzle(numbers, target, game), task, certificate)
+    if target is not None:
+        raise InputError("give `target` or `targets`, not both")
+    span = read_range("targets", targets)
+    return prove_table(read_hand(numbers, game), game.rules, span, task, certificate)
 
 
 def verify(
@@ -63,7 +101,7 @@ def verify(
 
     Returns:
         A `Verification`, which is true if the file is a proof. Its `message` is the claim that
-        was verified, or why the file was rejected.
+        was verified, or why the file was rejected. For a table it has the `missing` targets.
 
     Raises:
         InputError: The file cannot be read, or an option is bad.

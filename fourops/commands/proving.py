@@ -1,7 +1,7 @@
 """prove and verify."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
 import click
@@ -20,7 +20,8 @@ from fourops.commands.options import (
 )
 from fourops.display import results
 from fourops.display.progress import Activity
-from fourops.display.terminal import say, say_json
+from fourops.display.remarks import remark_on_hand
+from fourops.display.terminal import remark, say, say_json
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Status
@@ -31,6 +32,7 @@ _FILE_OR_STREAM = click.Path(dir_okay=False, readable=False, allow_dash=True)
 
 @click.command(cls=PuzzleCommand)
 @puzzle_arguments
+@click.option("--targets", metavar="A..B", help="Solve or refute each of these, in one proof.")
 @click.option(
     "--certificate",
     type=_FILE_OR_STREAM,
@@ -38,29 +40,23 @@ _FILE_OR_STREAM = click.Path(dir_okay=False, readable=False, allow_dash=True)
 )
 @together(backend_flag, budget_flags, json_flag)
 def prove(
-    numbers: tuple[str, ...],
-    target: str | None,
-    certificate: str | None,
-    as_json: bool,
-    **flags: Any,
+    numbers: tuple[str, ...], target: str | None, targets: str | None, as_json: bool, **flags: Any
 ) -> Exit:
     """Prove that a puzzle has no solution."""
+    if targets is not None:
+        return _prove_table(" ".join(numbers), targets, as_json, target=target, **flags)
     game = take_game(flags)
-    takes_stdout = certificate == "-"
+    certificate = flags["certificate"]
     saved = False
 
     def handle(puzzle: Puzzle) -> Exit:
         nonlocal saved
         if saved:
             raise InputError("--certificate holds one proof; give one puzzle at a time")
-        activity = Activity(lambda: "proving")
-        activity.is_shown &= not (takes_stdout and sys.stdout.isatty())
-        with activity.estimating():
-            proof = fourops.prove(
-                puzzle.numbers, puzzle.target, rules=puzzle.rules, certificate=certificate, **flags
-            )
+        with _proving(certificate):
+            proof = fourops.prove(puzzle.numbers, puzzle.target, rules=puzzle.rules, **flags)
         saved = proof.proved and certificate is not None
-        with redirect_stdout(sys.stderr if takes_stdout else sys.stdout):
+        with _clear_of(certificate):
             if as_json:
                 say_json(proof.as_dict())
             else:
@@ -71,6 +67,30 @@ def prove(
         return Exit.YES if proof.proved else Exit.UNFINISHED
 
     return for_each_puzzle(numbers, target, game, handle)
+
+
+def _prove_table(numbers: str, targets: str, as_json: bool, **flags: Any) -> Exit:
+    with _proving(flags["certificate"]):
+        table = fourops.prove(numbers, targets=targets, **flags)
+    if doubt := remark_on_hand(table.numbers):
+        remark(f"fourops: {doubt}")
+    with _clear_of(flags["certificate"]):
+        if as_json:
+            say_json(table.as_dict())
+        else:
+            results.show_proof_table(table)
+    return Exit.YES if table.proved else Exit.UNFINISHED
+
+
+def _proving(certificate: str | None) -> AbstractContextManager[Activity]:
+    activity = Activity(lambda: "proving")
+    activity.is_shown &= not (certificate == "-" and sys.stdout.isatty())
+    return activity.estimating()
+
+
+def _clear_of(certificate: str | None) -> AbstractContextManager[object]:
+    """Results go to standard error if the certificate takes standard output."""
+    return redirect_stdout(sys.stderr if certificate == "-" else sys.stdout)
 
 
 @click.command()

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from fourops.display.terminal import say
 from fourops.models.arithmetic import value_text
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.result import Closest, Reach, Result, Status
+from fourops.models.rules import Rules
 from fourops.notation.printing import Format, explain, explain_step, show, show_value
 from fourops.notation.wording import with_flags
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from fourops.bulk.sweep import Sweep
     from fourops.grading.verdict import Check
     from fourops.proof.proving import Proof
+    from fourops.proof.table import ProofTable
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
 
@@ -87,6 +89,25 @@ def show_proof(proof: "Proof") -> None:
         return
     verdict = "proved" if proof.proved else "not certified"
     say(f"{verdict}: no solution under the rules: {proof.rules.in_words()}", "bold")
+    _show_evidence(proof)
+
+
+def show_proof_table(table: "ProofTable") -> None:
+    from fourops.proof.checker import as_runs
+
+    _show_hand(table.numbers, table.rules)
+    if table.solutions:
+        say("\n".join(f"{text} = {value}" for value, text in table.solutions.items()))
+    if not table.evidence:
+        say(f"unknown: {with_flags(table.message or '')} ({table.seconds:.2f} s)", "yellow")
+        return
+    verdict = "proved" if table.proved else "not certified"
+    made = f"{plural(len(table.solutions), 'value')} in {table.targets}"
+    say(f"{verdict}: {made}; missing: {as_runs(table.missing) or 'none'}", "bold")
+    _show_evidence(table)
+
+
+def _show_evidence(proof: "Proof | ProofTable") -> None:
     for piece in proof.evidence:
         if piece.method == "certificate":
             where = "not saved" if piece.file is None else f"saved as {piece.file}"
@@ -106,9 +127,13 @@ def show_check(check: "Check", puzzle: Puzzle) -> None:
         say(f"{check.reason}: {with_flags(check.message)}", "red")
 
 
+def _show_hand(numbers: Hand, rules: Rules) -> None:
+    flags = rules.as_flags()
+    say(" ".join(map(str, numbers)) + (f"  ({flags})" if flags else ""), "bold")
+
+
 def show_reach(reach: Reach) -> None:
-    flags = reach.rules.as_flags()
-    say(" ".join(map(str, reach.numbers)) + (f"  ({flags})" if flags else ""), "bold")
+    _show_hand(reach.numbers, reach.rules)
     if reach.solutions:
         say("\n".join(f"{text} = {value_text(value)}" for value, text in reach.solutions.items()))
     elif reach.values:

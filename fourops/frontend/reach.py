@@ -8,6 +8,7 @@ from itertools import count, groupby, islice
 from fourops.backends.search_backend import SearchBackend
 from fourops.frontend.task import Task
 from fourops.models.errors import SolverError, UnfinishedError, UnsupportedError
+from fourops.models.expression import Expression
 from fourops.models.language import language_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.result import Reach
@@ -39,7 +40,7 @@ def reach_of(
         if with_solutions:
             for value in values:
                 budget.check()
-                solutions[value] = _solution(search, Puzzle(numbers, value, rules))
+                solutions[value] = show(solution_of(search, Puzzle(numbers, value, rules)))
         first_missing = _first_missing(search, values, targets)
     except UnfinishedError as error:
         message = str(error)
@@ -90,7 +91,7 @@ def made_targets(
     return targets_made_by(hands, targets, rules, budget_for)
 
 
-def _solution(search: Search, puzzle: Puzzle) -> str:
+def solution_of(search: Search, puzzle: Puzzle) -> Expression:
     """For a value that search has said is made."""
     if (found := search.first_of_many(puzzle.target)) is None:
         raise SolverError(f"search lists a value that it cannot make: {puzzle.in_words()}")
@@ -99,7 +100,7 @@ def _solution(search: Search, puzzle: Puzzle) -> str:
         raise SolverError(
             f"search gave {show(solution)} for {puzzle.in_words()}, but {describe(fault)}"
         )
-    return show(solution)
+    return solution
 
 
 def _first_missing(search: Search, values: Sequence[Fraction], targets: range | None) -> int:

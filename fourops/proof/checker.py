@@ -14,7 +14,8 @@ An expression is one written number (`leaves`), an operator between two smaller 
 or a unary operator on a shorter expression of the same part. Each claim is checked against those
 three cases alone, assuming that no shorter expression breaks a claim. By induction on the length
 of the expression, none does. Then the target must be ruled out for every choice of numbers that
-the rules allow.
+the rules allow. A *table* has a range of targets: it gives an expression for some of them
+(`evaluate`), and each other must be ruled out.
 
 The rest only limits the effort. Work is paid for before it is done (`spend`), from an allowance
 that grows with the certificate. Every loop that can be long calls `tick`, which a caller may have
@@ -39,6 +40,7 @@ FORMAT = "fourops-certificate"
 LARGEST_FILE = 128 << 20
 MOST_CONTAINERS = 100  # Arrays and objects. Parsed, they take up to 50 times their size.
 MOST_NUMBERS = 20
+MOST_TARGETS = 1_000_000
 
 # Work is counted in steps, each about one operation on two short fractions.
 STEPS_FOR_ANY_FILE = 10_000_000
@@ -71,6 +73,15 @@ class Part(NamedTuple):
         sign = "-" if self.minus else ""
         name = f"{sign}{self.kind} {' '.join(map(str, self.numbers))}"
         return f"{name} as {self.length}" if self.length else name
+
+
+class Written(NamedTuple):
+    """An expression that a table gives."""
+
+    value: Value
+    kinds: set[str]  # Every kind of part that it is one of.
+    numbers: Numbers  # The given numbers that it uses, in its order.
+    length: int  # How many numbers it writes.
 
 
 def require(condition: object, complaint: str) -> None:
@@ -228,6 +239,7 @@ DIVISOR = Inverse(
 
 # "any" may have brackets. A "line" has none: it is a sum of terms, each a product of factors,
 # and a factor is a number or a tower of powers.
+KINDS = {"any", "line", "term", "factor", "number", "base"}
 ANY = {"any": ("any", "any")}
 IN_SUM = ANY | {"line": ("line", "term")}
 IN_PRODUCT = ANY | dict.fromkeys(("line", "term"), ("term", "factor"))
@@ -304,6 +316,7 @@ class Version(NamedTuple):
     has_require: bool = False
     has_rational_numbers: bool = False
     has_joined_repeats: bool = False
+    is_table: bool = False
 
 
 RULES_1: dict[str, Any] = {
@@ -333,6 +346,7 @@ VERSIONS = {
     2: Version(RULES_2, has_require=True, has_rational_numbers=True),
     3: Version(RULES_3, has_require=True, has_rational_numbers=True, has_joined_repeats=True),
 }
+VERSIONS[4] = VERSIONS[3]._replace(is_table=True)
 
 
 def selections(numbers: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
@@ -401,7 +415,12 @@ class Checker:
         are_plain = all(map(is_plain, self.numbers))
         require(self.numbers, "it has no numbers")
         require(are_plain or version.has_rational_numbers, "a number is invalid")
-        self.target = read_value(certificate["target"], 10**1000)
+        self.solutions: dict[int, str] = {}
+        if version.is_table:
+            self.solutions, missing = read_table(certificate)
+            self.targets = {(target, 1) for target in missing}  # Those to be ruled out.
+        else:
+            self.targets = {read_value(certificate["target"], 10**1000)}
 
         rules = self.rules
         self.has_only_whole_numbers = are_plain and rules["decimal"] == "none"
@@ -417,12 +436,13 @@ class Checker:
         self.operators = {symbol: binary[symbol] for symbol in rules["ops"]}
         self.unary = {name: UNARY_OPERATORS[name](limit) for name in unary_names}
 
-        # A value worth avoiding is one that the target and the other numbers make.
-        value_limit = operand_limit * height(self.target)
+        # A value worth avoiding is one that a target and the other numbers make.
+        value_limit = operand_limit * max(map(height, self.targets), default=1)
         self.makes = read_claims(certificate["makes"], value_limit, tick)
         self.avoids = read_claims(certificate["avoids"], value_limit, tick)
         claims = [*self.makes.items(), *self.avoids.items()]
         words = sum(len(part.numbers) + values.count_words() for part, values in claims)
+        words += len(self.solutions)
         self.allowance = STEPS_FOR_ANY_FILE + STEPS_FOR_EACH_WORD * words
 
     def read_rules(self, stated: Any) -> None:
@@ -465,25 +485,23 @@ class Checker:
     def leaves(self, part: Part) -> Iterator[Value]:
         """The part as one written number, with or without a minus."""
         if self.can_be_one_number(part):
-            for value in self.written_numbers(part.numbers):
-                yield value
-                if part.minus and self.is_step(negate(value)):
-                    yield negate(value)
+            for order in [part.numbers] if self.rules["order"] == "fixed" else orders(part.numbers):
+                self.tick()
+                for value in self.written_numbers(order):
+                    yield value
+                    if part.minus and self.is_step(negate(value)):
+                        yield negate(value)
 
     def written_numbers(self, numbers: Numbers) -> Iterator[Value]:
         """A given number, or several joined; perhaps with a point before one of the digits."""
         if not all(map(is_plain, numbers)):
-            if len(numbers) == 1:
-                yield numbers[0].as_integer_ratio()
+            yield numbers[0].as_integer_ratio()
             return
-        allowed_orders = [numbers] if self.rules["order"] == "fixed" else orders(numbers)
-        for order in allowed_orders:
-            self.tick()
-            digits = "".join(map(str, order))
-            if has_no_leading_zero(digits):
-                yield int(digits), 1
-            if self.rules["decimal"] != "none":
-                yield from decimals(digits, self.rules["decimal"] == "repeating")
+        digits = "".join(map(str, numbers))
+        if has_no_leading_zero(digits):
+            yield int(digits), 1
+        if self.rules["decimal"] != "none":
+            yield from decimals(digits, self.rules["decimal"] == "repeating")
 
     def splits(self, part: Part) -> Iterator[tuple[Part, Operator, Part]]:
         """Every (left, operator, right) that the part may be written as, but for mirror images."""
@@ -499,9 +517,7 @@ class Checker:
             self.tick()
             for symbol, (left_length, right_length) in product(operators, shares):
                 operator = operators[symbol]
-                left_kind, right_kind = operator.kinds[part.kind]
-                if self.rules["left_to_right"]:
-                    right_kind = "number"
+                left_kind, right_kind = self.kinds_of_sides(operator, part.kind)
                 left = self.part(left_kind, part.minus, on_left, left_length)
                 right = self.part(right_kind, False, on_right, right_length)
                 is_written = self.can_be_written(left) and self.can_be_written(right)
@@ -510,8 +526,13 @@ class Checker:
                     if operator.commutes:
                         mirror_images.add((right, symbol, left))
 
+    def kinds_of_sides(self, operator: Operator, kind: str) -> tuple[str, str]:
+        left, right = operator.kinds[kind]
+        return left, "number" if self.rules["left_to_right"] else right
+
     def can_be_one_number(self, part: Part) -> bool:
-        return part.length < 2 and (len(part.numbers) == 1 or self.rules["concat"])
+        can_join = self.rules["concat"] and all(map(is_plain, part.numbers))
+        return part.length < 2 and (len(part.numbers) == 1 or can_join)
 
     def can_be_written(self, part: Part) -> bool:
         if len(part.numbers) < max(part.length, 1):
@@ -627,6 +648,61 @@ class Checker:
             elif len(numbers) in self.lengths:
                 yield self.part(kind, minus, numbers)
 
+    def evaluate(self, postfix: str) -> Written:
+        """An expression of a table, with each operator after its operands."""
+        complaint = f"{postfix[:60]!r} is no expression that the rules allow"
+        stack: list[Written] = []
+        for index, word in enumerate(postfix.split()):
+            self.tick()
+            if word in self.operators and len(stack) > 1:
+                operator, right, left = self.operators[word], stack.pop(), stack.pop()
+                values = reduced(operator.apply([left.value], [right.value]))
+                sides = {kind: self.kinds_of_sides(operator, kind) for kind in operator.kinds}
+                kinds = {k for k, (x, y) in sides.items() if x in left.kinds and y in right.kinds}
+                numbers, length = left.numbers + right.numbers, left.length + right.length
+            elif word in self.unary and stack:
+                operand, kinds, numbers, length = stack.pop()
+                values, kinds = (
+                    set(filter(None, [self.unary[word].apply(operand)])),
+                    kinds & {"any"},
+                )
+            elif word == "minus" and self.rules["negation"] and index == 1:
+                operand, _, numbers, length = stack.pop()
+                values, kinds = {negate(operand)}, KINDS - {"base"}
+            else:
+                require(NUMBER.fullmatch(word), complaint)
+                stack.append(self.read_number(word))
+                continue
+            require(values and len(numbers) <= MOST_NUMBERS, complaint)
+            require(self.is_step(value := values.pop()), complaint)
+            self.spend(STEPS_TO_SPELL + extra_steps(2 * height(value).bit_length()))
+            stack.append(Written(value, kinds, numbers, length))
+        require(len(stack) == 1, complaint)
+        return stack[0]
+
+    def read_number(self, word: str) -> Written:
+        """A given number, or some and the value that they are written as, such as 4,4=22/5."""
+        names, _, stated = word.partition("=")
+        numbers, value = read_numbers(names.split(",")), read_value(stated or names, 10**400)
+        self.spend(STEPS_TO_SPELL * len(word))
+        is_one = self.can_be_one_number(Part("number", False, numbers))
+        require(is_one and value in self.written_numbers(numbers), f"{word[:60]!r} is not allowed")
+        return Written(value, KINDS, numbers, 1)
+
+    def check_targets(self) -> None:
+        targets = set() if self.are_impossible(self.highest, self.targets) else self.targets
+        allowed = set()
+        for whole in self.roots() if targets or self.solutions else ():
+            suspects = targets & self.makes.get(whole, targets)
+            require(self.rules_out(whole, suspects), f"'{whole}' may make the target")
+            allowed.add(whole._replace(minus=False))
+        for target, postfix in self.solutions.items():
+            value, kinds, numbers, length = self.evaluate(postfix)
+            numbers = numbers if self.rules["order"] == "fixed" else tuple(sorted(numbers))
+            wholes = {Part(kind, False, numbers, n) for kind in kinds for n in (0, length)}
+            is_solution = value == (target, 1) and wholes & allowed
+            require(is_solution, f"the expression for {target} is no solution")
+
     def steps_to_spell(self, part: Part) -> int:
         """What it costs to list the part's leaves and splits, worked out without doing so."""
         copies = [len(list(run)) for _, run in groupby(part.numbers)]
@@ -656,9 +732,7 @@ class Checker:
         claims += [(*claim, True) for claim in self.avoids.items()]
         costs = [self.steps_to_check(*claim) for claim in claims]
         self.spend(total := sum(costs))
-        if not self.are_impossible(self.highest, [self.target]):
-            for whole in self.roots():
-                require(self.rules_out(whole, [self.target]), f"'{whole}' may make the target")
+        self.check_targets()
         for (part, values, is_avoided), done in zip(claims, accumulate(costs), strict=True):
             self.tick()
             (self.check_avoids if is_avoided else self.check_makes)(part, values)
@@ -673,11 +747,25 @@ class Checker:
             proviso = "; every step exact and rational"
         rules = ", ".join(f"{name} {value}".lower() for name, value in stated.items()) + proviso
         numbers = " ".join(map(str, self.numbers))
-        return f"no expression over {numbers} makes {Fraction(*self.target)} ({rules})"
+        missing = sorted(Fraction(*target) for target in self.targets)
+        if not VERSIONS[self.version].is_table:
+            return f"no expression over {numbers} makes {missing[0]} ({rules})"
+        span = as_runs(sorted([*missing, *self.solutions]))
+        but = f" but {as_runs(missing)}, which none makes" if missing else ""
+        return f"expressions over {numbers} make every whole number in {span}{but} ({rules})"
+
+
+def as_runs(ascending: Iterable[int | Fraction]) -> str:
+    """Whole numbers, written as 1 3..5 8."""
+    groups = groupby(enumerate(ascending), lambda pair: pair[1] - pair[0])
+    runs = ([number for _, number in group] for _, group in groups)
+    return " ".join(f"{run[0]}..{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 DIGITS = "[0-9]{1,1000}|0x[0-9a-f]{1,200000}"
 VALUE = re.compile(f"(-?(?:{DIGITS}))(?:/({DIGITS}))?")
+NUMBER = re.compile("[-/0-9,]{1,800}(=[/0-9]{1,800})?")
+RANGE = re.compile(r"(-?[0-9]{1,18})\.\.(-?[0-9]{1,18})")
 PART = re.compile(
     "(-?)(any|line|term|factor|number)((?: [-/0-9]{1,40}){1,99})(?: as ([0-9]{1,2}))?"
 )
@@ -700,6 +788,17 @@ def read_numbers(items: Any) -> Numbers:
     values = [read_value(item, 10**18) if type(item) is str else (item, 1) for item in items]
     require(all(type(v[0]) is int and height(v) < 10**18 for v in values), "a number is invalid")
     return tuple(top if bottom == 1 else Fraction(top, bottom) for top, bottom in values)
+
+
+def read_table(certificate: Any) -> tuple[dict[int, str], list[int]]:
+    """The expression for each target that has one, and the other targets."""
+    if not (match := RANGE.fullmatch(certificate["targets"])):
+        raise RejectedError("its targets are no range")
+    targets, stated = range(int(match[1]), int(match[2]) + 1), certificate["solutions"]
+    require(0 < len(targets) <= MOST_TARGETS, f"it has no targets, or over {MOST_TARGETS:,}")
+    solutions = {n: stated[str(n)].strip() for n in targets if str(n) in stated}
+    require(len(solutions) == len(stated.keys()), "it has an expression for no target")
+    return solutions, [target for target in targets if target not in solutions]
 
 
 def read_claims(claims: dict[str, str], limit: int, tick: Tick) -> dict[Part, Values]:

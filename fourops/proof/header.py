@@ -1,47 +1,52 @@
 """States a puzzle as a certificate does, in the oldest version of the format that can."""
 
+from fractions import Fraction
 from typing import Any
 
 from fourops.models.errors import UnsupportedError
-from fourops.models.puzzle import Hand, Puzzle
+from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.models.support import Support
 from fourops.proof import checker
 
 
-def header_of(puzzle: Puzzle) -> dict[str, Any]:
-    """All of a certificate but its sets.
+def header_of(numbers: Hand, rules: Rules, target: Fraction | range) -> dict[str, Any]:
+    """What a certificate is about: one target, or the range of a table.
 
     Raises:
         UnsupportedError: No version can state one of the operators or rules.
     """
-    number = _oldest_version(puzzle)
+    number = _oldest_version(numbers, rules, is_table=isinstance(target, range))
     version = checker.VERSIONS[number]
+    if isinstance(target, range):
+        asked = {"targets": f"{target[0]}..{target[-1]}"}
+    else:
+        asked = {"target": str(target)}
     header = {
         "format": checker.FORMAT,
         "version": number,
-        "numbers": _as_json(puzzle.numbers),
-        "target": str(puzzle.target),
-        "rules": _stated(puzzle.rules, version),
+        "numbers": _as_json(numbers),
+        **asked,
+        "rules": _stated(rules, version),
     }
     if version.has_require:
-        header["require"] = _as_json(puzzle.rules.require)
+        header["require"] = _as_json(rules.require)
     return header
 
 
-def _oldest_version(puzzle: Puzzle) -> int:
+def _oldest_version(numbers: Hand, rules: Rules, *, is_table: bool) -> int:
     for number, version in checker.VERSIONS.items():
-        lacking = _lacks(version, puzzle)
-        if lacking is None:
+        lacking = _lacks(version, numbers, rules)
+        if lacking is None and version.is_table == is_table:
             return number
     raise UnsupportedError(f"the checker does not know {lacking}")
 
 
-def _lacks(version: checker.Version, puzzle: Puzzle) -> str | None:
+def _lacks(version: checker.Version, numbers: Hand, rules: Rules) -> str | None:
     """Something in the puzzle that the version cannot state."""
-    if (lacking := _support_of(version).lacks(puzzle.rules, puzzle.numbers)) is not None:
+    if (lacking := _support_of(version).lacks(rules, numbers)) is not None:
         return lacking
-    for name, value in _stated(puzzle.rules, version).items():
+    for name, value in _stated(rules, version).items():
         if value not in version.rules[name]:
             return f'`{name}="{value}"`'
     return None

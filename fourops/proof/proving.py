@@ -1,7 +1,11 @@
 """Gathers the evidence that a puzzle has no solution, and verifies a stored certificate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from fourops.frontend.auto import second_witness
 from fourops.frontend.run import Run
@@ -49,12 +53,19 @@ class Verification(AsJson):
     verified: bool
     message: str
     """The claim that was verified, or why the file was rejected."""
+    missing: tuple[Fraction, ...] | None = in_json("if set", default=None)
+    """For a verified table, the targets that have no solution."""
 
     def __bool__(self) -> bool:
         return self.verified
 
 
-def prove_puzzle(puzzle: Puzzle, task: Task, file: FileName | None) -> Proof:
+def prove_puzzle(
+    puzzle: Puzzle,
+    task: Task,
+    file: FileName | None,
+    save: Callable[[bytes, FileName], None] = storage.save,
+) -> Proof:
     """Search, then a certificate, then a constraint solver as a second witness, on one budget."""
     budget = task.new_budget()
     searched = Run(puzzle, replace(task, backend="search"), budget).result()
@@ -64,7 +75,7 @@ def prove_puzzle(puzzle: Puzzle, task: Task, file: FileName | None) -> Proof:
     gaps: list[str] = []
     stopped_by: StoppedBy | None = None
     try:
-        evidence, data = _certify(puzzle, budget)
+        evidence, data = certify(partial(build_certificate, puzzle), puzzle.in_words(), budget)
     except (UnfinishedError, UnsupportedError) as error:
         evidence = Evidence("search", searched.seconds)
         gaps.append(f"no certificate: {error}")
@@ -72,7 +83,7 @@ def prove_puzzle(puzzle: Puzzle, task: Task, file: FileName | None) -> Proof:
         solver = _solver_for(puzzle, task) if isinstance(error, UnsupportedError) else None
     else:
         if file is not None:
-            storage.save(data, file)
+            save(data, file)
             evidence = replace(evidence, file=str(Path(file)))
         solver = _solver_for(puzzle, task)
 
@@ -104,18 +115,25 @@ def _solver_for(puzzle: Puzzle, task: Task) -> str | None:
 
 def verify_file(file: FileName, budget: Budget) -> Verification:
     try:
-        return Verification(True, _claim_of(storage.load(file, budget), budget))
+        certificate = storage.load(file, budget)
+        claim = _claim_of(certificate, budget)
     except checker.RejectedError as error:
         return Verification(False, str(error))
     except MemoryError:
         raise UnfinishedError("out of memory", "memory") from None
+    if not checker.VERSIONS[certificate["version"]].is_table:
+        return Verification(True, claim)
+    _, missing = checker.read_table(certificate)
+    return Verification(True, claim, tuple(map(Fraction, missing)))
 
 
-def _certify(puzzle: Puzzle, budget: Budget) -> tuple[Evidence, bytes]:
+def certify(
+    build: Callable[[Budget], dict[str, Any]], subject: str, budget: Budget
+) -> tuple[Evidence, bytes]:
     """A certificate that the checker has accepted: as evidence, and as the content of a file."""
     started = budget.elapsed
     try:
-        certificate = build_certificate(puzzle, budget)
+        certificate = build(budget)
         data = storage.encode(certificate)
         claim = _claim_of(certificate, budget)
     except MemoryError:
@@ -123,9 +141,7 @@ def _certify(puzzle: Puzzle, budget: Budget) -> tuple[Evidence, bytes]:
     except checker.TooCostlyError as error:
         raise UnfinishedError(f"the checker declines it: {error}") from None
     except checker.RejectedError as error:
-        raise SolverError(
-            f"the checker rejects our certificate for {puzzle.in_words()}: {error}"
-        ) from None
+        raise SolverError(f"the checker rejects our certificate for {subject}: {error}") from None
     return Evidence("certificate", budget.elapsed - started, claim, len(data)), data
 
 

@@ -19,7 +19,7 @@ def certificate_for(numbers, target, **rules):
 
 def claiming(numbers, target, makes=None, avoids=None, **rules):
     """A certificate with just these sets, true or not."""
-    header = header_of(Puzzle(tuple(numbers), Fraction(target), Rules(**rules)))
+    header = header_of(tuple(numbers), Rules(**rules), Fraction(target))
     return header | {"makes": makes or {}, "avoids": avoids or {}}
 
 

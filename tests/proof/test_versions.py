@@ -78,10 +78,9 @@ def test_an_operator_that_the_checker_lacks_is_declined_by_name():
     script = """
 from fractions import Fraction
 from fourops import Rules, UnsupportedError
-from fourops.models.puzzle import Puzzle
 from fourops.proof.header import header_of
 try:
-    header_of(Puzzle((1, 1), Fraction(7), Rules(ops="+%")))
+    header_of((1, 1), Rules(ops="+%"), Fraction(7))
 except UnsupportedError as error:
     print(error)
 """
