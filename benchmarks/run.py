@@ -12,6 +12,7 @@ from measuring import Job, fourops, measure, workload
 
 NONE = "no solution"
 EIGHT = "2 3 5 7 9 10 11 13 = 999983"
+NINE = "2 3 5 7 9 10 11 13 17 = 4999999"
 TEN = "2 3 5 7 9 10 11 13 17 19"
 TILES = "--game countdown 25 50 75 100 3 6"
 LONG = " ".join(str(10**17 + 3 ** (2 * place + 5)) for place in range(8))
@@ -56,12 +57,22 @@ SECTIONS = {
             "solutions (algebraic) (",
             repeats=0,
         ),
+        plain(f"prove {EIGHT} --timeout 0 --certificate eight-BUILD.json", "proved"),
+        plain("verify eight-BUILD.json --timeout 0", "verified"),
+        plain(
+            f"prove {NINE} --timeout 0 --certificate nine.json",
+            "proved",
+            on_baseline=False,
+            repeats=0,
+        ),
+        plain("verify nine.json --timeout 0", "verified", on_baseline=False, repeats=0),
         Work("refute eight numbers of 18 digits", f"solve {LONG} = 999983", NONE),
         Work("1 to 20 making 2026", f"solve {TWENTY} = 2026", "solved"),
     ],
     "powers": [
         plain("reach --game four-fours --solutions", "101 values in 0..100"),
         plain("prove --game four-fours 113", "proved"),
+        plain("prove --game four-fours --targets 0..200", "proved: ", on_baseline=False),
         plain(
             f"reach {TANEJA} --targets 0..11111 --solutions",
             "11111 values in 0..11111; first missing: 10958",
@@ -91,8 +102,8 @@ SECTIONS = {
         plain("reach 1 2 3 4 5 6", "first missing: 284"),
         plain("sweep --game 24 --distinct essential", "3,017 solutions"),
         plain("sweep --cards 1..13 --size 5 --targets 1..100", "of 618,800 puzzles"),
-        plain("prove 2 3 5 7 9 10 11 = 99991 --certificate proof.json", "proved"),
-        plain("verify proof.json", "verified"),
+        plain("prove 2 3 5 7 9 10 11 = 99991 --certificate seven-BUILD.json", "proved"),
+        plain("verify seven-BUILD.json", "verified"),
     ],
 }
 PEERS = [work.peer for works in SECTIONS.values() for work in works if work.peer]
@@ -101,7 +112,9 @@ PEERS = [work.peer for works in SECTIONS.values() for work in works if work.peer
 def job_for(work: Work, python: str) -> Job:
     if work.arguments == CLOSEST_LOOP:
         return workload(CLOSEST_LOOP, expected=work.expected, python=python)
-    return fourops(work.arguments, work.expected, python=python)
+    # Each build verifies the certificate that it has written itself.
+    arguments = work.arguments.replace("BUILD", "ours" if python == sys.executable else "baseline")
+    return fourops(arguments, work.expected, python=python)
 
 
 def run(work: Work, baseline: str | None, peers: dict[str, str], repeats: int) -> None:

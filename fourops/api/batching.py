@@ -31,6 +31,7 @@ def batch(
     extract: Extract | None = None,
     group_by: str | None = None,
     against: File | None = None,
+    certificates: File | None = None,
     encoding: str = "utf-8",
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -41,14 +42,14 @@ def batch(
     reword: Callable[[str], str] | None = None,
     **rules: Unpack[RuleOptions],
 ) -> BatchSummary:
-    """Solve, count, grade or rate each row of a file.
+    """Solve, count, grade, rate or prove each row of a file.
 
     Args:
         file: Plain lines, CSV, TSV, JSON, JSON Lines, .xlsx, Parquet, a folder of Parquet files,
             or Arrow; "-" is standard input.
         output: A .jsonl, .csv, .xlsx, .parquet or .arrow file. With None or "-", the rows go to
             standard output.
-        task: "solve", "count", "check" or "rate".
+        task: "solve", "count", "check", "rate" or "prove".
         resume: Finish an `output` that was cut short.
         closest: Give the nearest miss where there is no solution.
         distinct: When two solutions count as the same.
@@ -59,6 +60,7 @@ def batch(
         extract: Accept an answer only in this place: "tag", "box" or "label".
         group_by: A column for each of whose values the summary has counts.
         against: Another file of puzzles. A row that it has too gets `also_in`.
+        certificates: In proving, a folder in which to keep each certificate, as `ROW.json`.
         encoding: Any name that Python knows.
         backend: "auto", which is search here, or a back end's name.
         timeout: Seconds for one puzzle; 0 or None for no limit.
@@ -92,6 +94,7 @@ def batch(
         extract=extract,
         group_by=group_by,
         against=None if against is None else Path(against),
+        certificates=None if certificates is None else Path(certificates),
         reword=reword,
     )
     return run_batch(request, Placement(jobs, scheduler), progress)

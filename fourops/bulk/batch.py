@@ -1,5 +1,6 @@
-"""Solves, counts, grades or rates a file of puzzles, row for row."""
+"""Solves, counts, grades, rates or proves a file of puzzles, row for row."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -29,10 +30,12 @@ from fourops.models.errors import InputError, UnsupportedError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
 from fourops.notation.puzzle_text import read_target
+from fourops.proof import storage
 from fourops.runtime.executors import Placement, Progress, map_chunks
 
 _STORED_ROWS_AT_ONCE = 1000
 _OPERATOR_COLUMNS = ("ops", "operators", "operations", "allowed_ops", "allowed_operators")
+_WORK_WITHOUT_CLOSEST = {"check": "grading", "rate": "rating", "prove": "proving"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +51,7 @@ class BatchRequest:
     extract: Extract | None
     group_by: str | None
     against: Path | None
+    certificates: Path | None
     reword: Callable[[str], str] | None
 
     def __post_init__(self) -> None:
@@ -55,8 +59,7 @@ class BatchRequest:
         is_text = format_of(self.output) in TEXT_FORMATS
         if self.resume and (self.output in (None, STANDARD_OUTPUT) or not is_text):
             raise InputError("`resume` needs an `output` that ends in .jsonl or .csv")
-        if self.task.closest and self.kind in ("check", "rate"):
-            work = "grading" if self.kind == "check" else "rating"
+        if self.task.closest and (work := _WORK_WITHOUT_CLOSEST.get(self.kind)):
             raise InputError(f'`closest` has no use in {work}; drop it, or use `task="solve"`')
         if self.task.closest and (solver := self.task.backend.partition(":")[0]) in ("z3", "cpsat"):
             raise UnsupportedError(
@@ -69,6 +72,19 @@ class BatchRequest:
         if self.reading.target is not None:
             read_target(self.reading.target)
         require_apart(self.output, *filter(None, (self.path, self.against)))
+        if self.certificates is not None:
+            self._require_room_for_certificates(self.certificates)
+
+    def _require_room_for_certificates(self, folder: Path) -> None:
+        if self.kind != "prove":
+            raise InputError('`certificates` is for proving; drop it, or use `task="prove"`')
+        if folder == STANDARD_OUTPUT:
+            raise InputError("`certificates` must name a folder")
+        for path in (file.resolve() for file in (self.path, self.against, self.output) if file):
+            if path.parent == folder.resolve() and re.fullmatch(r"\d+\.json", path.name):
+                raise InputError(
+                    f"a certificate could replace {quoted(path, 200)}; choose another folder"
+                )
 
 
 def run_batch(
@@ -89,11 +105,16 @@ def run_batch(
         keep_bytes = _resume(request, source, job, rows, totals) if request.resume else 0
         resumed = totals.rows
         expected = None if progress is None else count_rows_roughly(request.path, source)
+        if request.certificates is not None:
+            storage.make_folder(request.certificates)
         with (
             open_output(output, job.renderer, keep_bytes=keep_bytes, arrow=passed) as append,
             closing(map_chunks(job, rows, placement)) as chunks,
         ):
             for chunk in chunks:
+                # Before their rows, so that no row that is resumed lacks its file.
+                for name, data in chunk.certificates.items():
+                    storage.save(data, name)
                 append(job.renderer.finish(chunk.rendered, totals.add(chunk)))
                 if progress is not None:
                     progress(totals.rows, expected)
@@ -146,6 +167,7 @@ def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> Bat
         request.extract,
         group_by,
         other_file is not None,
+        request.certificates,
         request.reword,
     )
 
@@ -159,6 +181,8 @@ def _question(
     asked = [request.kind, task.distinct, task.closest, *stamped_rules(game.rules)]
     asked += [target, game.target]
     asked += [reading.numbers_column, reading.target_column, reading.answer_column]
+    if request.certificates is not None:
+        asked.append("certificates")
     if version == 1:
         return [*asked, request.extract] if request.extract else asked
     # Which rules were stated matters only where rows have rules for them to override.

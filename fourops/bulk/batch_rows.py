@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fourops.bulk.columns import BatchTask
@@ -19,6 +20,7 @@ from fourops.grading.chats import samples_of
 from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
+from fourops.proof.storage import FileName
 from fourops.teaching.rating import rating_of
 
 
@@ -29,6 +31,8 @@ class Chunk(NamedTuple):
     """One a row, equal for repeats; None for a row with no puzzle."""
     hand_keys: list[HandKey | None]
     """Empty unless there is another file to look them up in."""
+    certificates: dict[FileName, bytes]
+    """For the main process to save, since a cluster's workers need not share its disk."""
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,19 @@ class BatchJob:
     extract: Extract | None
     group_by: KeyPath | None
     has_other_file: bool
+    certificates: Path | None
     reword: Callable[[str], str] | None
 
     def __call__(self, rows: list[tuple[int, Row]]) -> Chunk:
-        chunk = Chunk([], Tally(), [], [])
+        chunk = Chunk([], Tally(), [], [], {})
         for number, row in rows:
             columns, fault = row.columns()
             try:
                 puzzle, layout = self._read(columns, fault)
-                record = self._answer(puzzle, layout, columns)
+                if self.kind == "prove":
+                    record = self._prove(puzzle, number, chunk.certificates)
+                else:
+                    record = self._answer(puzzle, layout, columns)
             except InputError as error:
                 puzzle, layout = None, self.layout
                 record = {"status": "error", "message": f"line {row.line}: {error}"}
@@ -65,7 +73,7 @@ class BatchJob:
 
     def recount(self, finished: Iterable[tuple[Record, Row]]) -> Chunk:
         """What stored records add to the summary."""
-        chunk = Chunk([], Tally(), [], [])
+        chunk = Chunk([], Tally(), [], [], {})
         for record, row in finished:
             columns, fault = row.columns()
             try:
@@ -90,6 +98,16 @@ class BatchJob:
         if self.kind == "rate":
             return rating_of(puzzle, self.task).as_dict()
         return Run(puzzle, self.task).result().as_dict()
+
+    def _prove(self, puzzle: Puzzle, row: int, kept: dict[FileName, bytes]) -> Record:
+        # It is slow to load, and no other task needs it.
+        from fourops.proof.proving import prove_puzzle
+
+        def keep(data: bytes, name: FileName) -> None:
+            kept[name] = data
+
+        file = None if self.certificates is None else self.certificates / f"{row}.json"
+        return prove_puzzle(puzzle, self.task, file, keep).as_dict()
 
     def _grade(self, puzzle: Puzzle, answer: object) -> Record:
         if (samples := samples_of(answer, puzzle)) is None:

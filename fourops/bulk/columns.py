@@ -6,7 +6,7 @@ from typing import Literal
 from fourops.files.rendering import Kind
 from fourops.files.stamping import STAMP
 
-BatchTask = Literal["solve", "count", "check", "rate"]
+BatchTask = Literal["solve", "count", "check", "rate", "prove"]
 
 RESULT_COLUMNS: Mapping[str, Kind] = {
     "numbers": "ints",
@@ -51,11 +51,16 @@ RATING_COLUMNS: Mapping[str, Kind] = {
     "message": "text",
     "rules": "json",
 }
+_COLUMNS_BY_TASK: Mapping[BatchTask, Mapping[str, Kind]] = {
+    "check": _CHECK_COLUMNS,
+    "rate": RATING_COLUMNS,
+    "prove": {**RESULT_COLUMNS, "evidence": "json"},
+}
 _SINCE_VERSION_2 = ("expression", "found_in", "step", "samples", "rules")
 
 
 def own_columns(kind: BatchTask, closest: bool, version: int) -> dict[str, Kind]:
-    answer = {"check": _CHECK_COLUMNS, "rate": RATING_COLUMNS}.get(kind, RESULT_COLUMNS)
+    answer = _COLUMNS_BY_TASK.get(kind, RESULT_COLUMNS)
     kept = {name: answer[name] for name in answer if version > 1 or name not in _SINCE_VERSION_2}
     return {
         "row": "int",

@@ -26,15 +26,21 @@ from fourops.notation.wording import with_flags
 
 @click.command(cls=GroupedCommand)
 @click.argument("file", type=FILE_OR_FOLDER)
-@click.option("--task", type=choice(["solve", "count", "check", "rate"]), default="solve")
+@click.option("--task", type=choice(["solve", "count", "check", "rate", "prove"]), default="solve")
 @click.option("--resume", is_flag=True, help="Finish an --output that was cut short.")
 @click.option("--closest", is_flag=True, help="Give the nearest miss where there is no solution.")
 @click.option("--answer-column", metavar="PATH", help="Where the answer to grade is.")
 @click.option("--group-by", metavar="PATH", help="Give the counts for each value of this column.")
 @click.option("--against", type=FILE_OR_FOLDER, help="Mark the puzzles that this file has too.")
+@click.option(
+    "--certificates",
+    type=FILE_OR_FOLDER,
+    metavar="DIR",
+    help="With --task prove, keep each certificate here, as ROW.json.",
+)
 @together(extract_flag, column_flags, distinct_flag(), bulk_flags)
 def batch(file: Path, as_json: bool, **flags: Any) -> Exit:
-    """Solve, count, grade or rate a file of puzzles.
+    """Solve, count, grade, rate or prove a file of puzzles.
 
     FILE holds plain lines, CSV, TSV, JSON, JSON Lines, .xlsx, Parquet or Arrow; - is standard
     input.

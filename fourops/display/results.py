@@ -103,7 +103,7 @@ def show_proof_table(table: "ProofTable") -> None:
         return
     verdict = "proved" if table.proved else "not certified"
     made = f"{plural(len(table.solutions), 'value')} in {table.targets}"
-    say(f"{verdict}: {made}; missing: {as_runs(table.missing) or 'none'}", "bold")
+    say(f"{verdict}: {made}; missing: {as_runs(map(int, table.missing)) or 'none'}", "bold")
     _show_evidence(table)
 
 

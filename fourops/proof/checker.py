@@ -747,15 +747,16 @@ class Checker:
             proviso = "; every step exact and rational"
         rules = ", ".join(f"{name} {value}".lower() for name, value in stated.items()) + proviso
         numbers = " ".join(map(str, self.numbers))
-        missing = sorted(Fraction(*target) for target in self.targets)
         if not VERSIONS[self.version].is_table:
-            return f"no expression over {numbers} makes {missing[0]} ({rules})"
+            (target,) = self.targets
+            return f"no expression over {numbers} makes {Fraction(*target)} ({rules})"
+        missing = sorted(top for top, _ in self.targets)
         span = as_runs(sorted([*missing, *self.solutions]))
         but = f" but {as_runs(missing)}, which none makes" if missing else ""
         return f"expressions over {numbers} make every whole number in {span}{but} ({rules})"
 
 
-def as_runs(ascending: Iterable[int | Fraction]) -> str:
+def as_runs(ascending: Iterable[int]) -> str:
     """Whole numbers, written as 1 3..5 8."""
     groups = groupby(enumerate(ascending), lambda pair: pair[1] - pair[0])
     runs = ([number for _, number in group] for _, group in groups)

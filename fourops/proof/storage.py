@@ -38,6 +38,13 @@ def save(data: bytes, name: FileName) -> None:
         file.write(gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError.about_file("make the folder", path, error) from None
+
+
 def load(name: FileName, budget: Budget) -> Any:
     """The JSON that the file holds, or the checker's RejectedError."""
 

@@ -57,6 +57,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_rows(tmp_path, cluster):
     assert fourops.sweep(game="make10", scheduler=address).solvable == 552
 
 
+def test_certificates_from_a_cluster_are_saved_where_the_batch_runs(tmp_path, monkeypatch):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("3 3 8 8 24\n1 1 1 1 24\n")
+    with running_cluster(tmp_path, workers=1, workers_folder=elsewhere) as (address, _, _):
+        fourops.batch("a.txt", output="a.csv", task="prove", certificates="kept", scheduler=address)
+    assert fourops.verify("kept/2.json") and not (elsewhere / "kept").exists()
+
+
 def test_workers_that_cannot_import_fourops_are_named_as_the_cause(tmp_path):
     (bare := tmp_path / "bare").mkdir()
     (bare / "fourops.py").write_text("raise ModuleNotFoundError('not installed here')")
