@@ -662,10 +662,8 @@ class Checker:
                 numbers, length = left.numbers + right.numbers, left.length + right.length
             elif word in self.unary and stack:
                 operand, kinds, numbers, length = stack.pop()
-                values, kinds = (
-                    set(filter(None, [self.unary[word].apply(operand)])),
-                    kinds & {"any"},
-                )
+                values = set(filter(None, [self.unary[word].apply(operand)]))
+                kinds = kinds & {"any"}
             elif word == "minus" and self.rules["negation"] and index == 1:
                 operand, _, numbers, length = stack.pop()
                 values, kinds = {negate(operand)}, KINDS - {"base"}

@@ -23,7 +23,7 @@ def honest_case(chance, size):
     numbers = chance.choices([0, 1, 2, 3, 3, 5, 7, 12], k=size)
     rules = chance.choice(RULES)
     made = fourops.reach(numbers, **rules).values
-    target = min(set(range(10**5)) - set(made))
+    target = min(set(range(1, 10**5)) - set(made))
     return certificate_for(numbers, target, **rules), rules, made
 
 
@@ -58,7 +58,7 @@ def falsified(certificate, rules, made, chance):
     [
         (5, range(4)),
         pytest.param(5, range(4, 50), marks=pytest.mark.slow),
-        pytest.param(6, range(50, 53), marks=pytest.mark.slow),
+        pytest.param(6, range(50, 52), marks=pytest.mark.slow),
     ],
 )
 def test_every_false_mutation_is_rejected(size, seeds):

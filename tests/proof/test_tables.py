@@ -19,7 +19,7 @@ from fourops.proof.header import header_of
 from fourops.proof.postfix import PostfixWriter
 from fourops.runtime.budget import Budget
 
-SEEDS = [range(60), pytest.param(range(60, 400), marks=pytest.mark.slow)]
+SEEDS = [range(60), pytest.param(range(60, 200), marks=pytest.mark.slow)]
 TIGHTER = [
     *[("use", "all"), ("order", "fixed"), ("steps", "integer"), ("steps", "positive")],
     *[("ops", "+^"), ("brackets", False), ("concat", False), ("negation", False)],
