@@ -34,6 +34,7 @@ _NAMES_BY_MODULE = {
     "positions.solving": "Continuation",
     "positions.tracing": "Trace",
     "proof.proving": "Evidence Proof Verification",
+    "proof.table": "ProofTable",
     "teaching.rating": "Rating",
     "teaching.solving": "Hint",
 }
@@ -52,6 +53,7 @@ __all__ = [
     "InputError",
     "OpenModel",
     "Proof",
+    "ProofTable",
     "Rating",
     "Reach",
     "Result",
@@ -115,6 +117,7 @@ if TYPE_CHECKING:
     from fourops.positions.solving import Continuation
     from fourops.positions.tracing import Trace
     from fourops.proof.proving import Evidence, Proof, Verification
+    from fourops.proof.table import ProofTable
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
 else:
