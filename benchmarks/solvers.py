@@ -1,4 +1,4 @@
-"""Measures z3 and CP-SAT beside a baseline, checks every answer, and prints Markdown."""
+"""Measures the solvers beside a baseline, checks every answer, and prints Markdown."""
 
 import argparse
 import compileall
@@ -18,9 +18,8 @@ import fourops
 
 Case = dict[str, Any]
 
-SECTIONS = ["six", "seven", "countdown", "small", "exports", "textbook", "auto", "ablation"]
+SECTIONS = ["six", "seven", "komachi", "countdown", "small", "exports", "textbook", "auto"]
 WORKLOADS = str(Path(__file__).with_name("solver_workloads.py"))
-SUITE = Path(__file__).with_name("four-to-six.txt")
 TILES = [*range(1, 11), *range(1, 11), 25, 50, 75, 100]
 NONE = "no solution"
 SIX = {
@@ -29,11 +28,14 @@ SIX = {
     "solve 25 50 75 100 3 6 = 962 --game countdown": NONE,
 }
 SEVEN = {
-    "solve 2 3 5 7 9 10 11 = 99991": NONE,
+    "solve 2 3 5 7 9 10 11 = 3961": NONE,
     "solve 2 3 5 7 9 10 11 = 99991 --game countdown": NONE,
     "solve 1 2 3 4 5 6 7 = 100": "solved",
 }
-VARIANTS = ["", ":symmetry=off", ":lemmas=off", ":model=steps"]
+TEXTBOOK = {
+    "z3": ["2 3 5 7 = 997", "2 3 5 7 9 = 463"],
+    "cpsat": ["2 3 5 7 9 = 463", "2 3 5 7 9 10 = 687"],
+}
 # The hardest puzzles known that `auto` still gives to a solver: (puzzle, is it a count?, options).
 AT_THE_THRESHOLDS = [
     ("13 29 47 71 83 97 = 1000003", False, {}),
@@ -92,24 +94,15 @@ class Benchmarks:
 
     def six(self) -> None:
         for arguments, expected in SIX.items():
-            z3, old = self._jobs(
-                ["-m", "fourops", *shlex.split(arguments), "--backend", "z3", "--timeout", "0"],
-                expected,
-            )
-            cpsat = self._command(f"{arguments} --backend cpsat", expected)
-            measure([old, z3, cpsat], self.options.repeats)
-            if old:
-                report(f"baseline, z3: `{arguments}`", old)
-            speed = f"{old.seconds / z3.seconds:.1f} times the baseline's speed" if old else ""
-            report(f"z3: `{arguments}`", z3, speed)
-            report(f"CP-SAT: `{arguments}`", cpsat)
+            self._side_by_side(arguments, expected)
 
     def seven(self) -> None:
         for arguments, expected in SEVEN.items():
-            for backend in ("z3", "cpsat"):
-                job = self._command(f"{arguments} --backend {backend}", expected)
-                measure([job], self.options.repeats)
-                report(f"{backend}: `{arguments}`", job)
+            self._side_by_side(arguments, expected)
+
+    def komachi(self) -> None:
+        """A baseline that does not finish says how far it got."""
+        self._side_by_side("count --game komachi --brackets", "3366 solutions", " solutions")
 
     def countdown(self) -> None:
         def deal(chance: random.Random) -> tuple[list[int], int]:
@@ -118,7 +111,7 @@ class Benchmarks:
         cases = seeded_cases(deal, 40, 10, game="countdown")
         work = "50 Countdown rounds, 10 of them unsolvable"
         self._decide(work, cases, "z3", self.options.baseline_timeout)
-        self._decide(work, cases, "cpsat", None)
+        self._decide(work, cases, "cpsat", self.options.baseline_timeout)
 
     def small(self) -> None:
         for size in (4, 5):
@@ -135,46 +128,39 @@ class Benchmarks:
         ):
             self.suite.write_text(json.dumps(seeded_cases(cards(0, 2, 3, 4, 5), *counts)))
             for to, solver in (("dimacs", "CaDiCaL"), ("cpsat", "CP-SAT"), ("smt2", "z3")):
-                ours, old = self._jobs([WORKLOADS, "export", str(self.suite), to], "checked")
-                # The baseline has no DIMACS, and its SMT-LIB can take minutes for one hand.
-                old = old if (to, kind) == ("cpsat", "unsolvable") else None
-                measure([old, ours], 1)
+                ours, _ = self._jobs([WORKLOADS, "export", str(self.suite), to], "checked")
+                ours.run()
                 assert ours.printed == 50
                 work = f"{to} exports of 50 {kind} hands of 2 to 5 numbers, on {solver}"
-                if old:
-                    report(f"baseline: {work}", old, f"{old.printed:.0f} {verdict}")
                 report(work, ours, f"{ours.printed:.0f} {verdict}")
 
     def textbook(self) -> None:
-        baseline = Job([sys.executable, WORKLOADS, "textbook", *"23579", "997"], "unsat")
-        ours = self._command("solve 2 3 5 7 9 = 997 --backend z3", NONE)
-        measure([baseline, ours], self.options.repeats)
-        report("baseline: textbook z3 formula, refute 2 3 5 7 9 = 997", baseline)
-        speed = f"{baseline.seconds / ours.seconds:.0f} times the baseline's speed"
-        report("z3, the same", ours, speed)
+        """On z3, beside a plain formula with no symmetry breaking but the order of a pair."""
+        for solver, puzzles in TEXTBOOK.items():
+            for puzzle in puzzles:
+                backend = f"{solver}:model=textbook"
+                ours = self._command(f"solve {puzzle} --backend {backend} --timeout 0", NONE)
+                words = puzzle.replace("=", "").split()
+                plain = Job([sys.executable, WORKLOADS, "textbook", *words], "unsat")
+                measure([plain if solver == "z3" else None, ours], self.options.repeats)
+                if plain.times:
+                    report(f"a plain z3 formula: refute {puzzle}", plain)
+                report(f"`{backend}`: refute {puzzle}", ours)
 
     def auto(self) -> None:
         cases = [case_of(*asked, **options) for *asked, options in AT_THE_THRESHOLDS]
         self._decide(f"{len(cases)} puzzles at its thresholds", cases, "auto", None)
 
-    def ablation(self) -> None:
-        """Last, because it prints a table of its own."""
-        names = [solver + variant for solver in ("z3", "cpsat") for variant in VARIANTS]
-        study = fourops.compare(
-            file=SUITE,
-            backends=[*names, "search"],
-            timeout=5,
-            jobs=1,
-            repeat=self.options.repeats,
-            plot=self.options.plot,
-        )
-        assert study.disagreed == 0
-        print(f"\n| back end | decided of {study.puzzles} | median s | longest s | PAR-2 s |")
-        print("| --- | ---: | ---: | ---: | ---: |")
-        for each in study.backends:
-            times = each.median_seconds, each.longest_seconds, each.par2
-            cells = " | ".join(f"{seconds:.3f}" for seconds in times)
-            print(f"| `{each.backend}` | {each.solved + each.unsolvable} | {cells} |")
+    def _side_by_side(self, arguments: str, expected: str, of_baseline: str | None = None) -> None:
+        for backend in ("z3", "cpsat", "sat"):
+            command = ["-m", "fourops", *shlex.split(arguments), "--backend", backend]
+            ours = self._jobs([*command, "--timeout", "0"], expected)[0]
+            old = self._jobs(command, of_baseline or expected)[1] if backend != "sat" else None
+            measure([old, ours], self.options.repeats)
+            if old:
+                report(f"baseline, {backend}: `{arguments}`", old, old.outputs[0].splitlines()[-1])
+            speed = f"{old.seconds / ours.seconds:.2f} times the baseline's speed" if old else ""
+            report(f"{backend}: `{arguments}`", ours, speed)
 
     def _decide(self, work: str, cases: list[Case], backend: str, timeout: float | None) -> None:
         """With a `timeout`, beside the baseline. An undecided case counts as just that long."""
@@ -217,7 +203,6 @@ def main() -> None:
         help="for each puzzle of a suite (default: 15)",
     )
     parser.add_argument("--repeats", type=int, default=1)
-    parser.add_argument("--plot", metavar="FILE", help="where `ablation` draws its cactus plot")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"unknown: {', '.join(sorted(unknown))}")

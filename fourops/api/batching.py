@@ -1,10 +1,11 @@
 """A file of puzzles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Unpack
 
 from fourops.api.many import File
+from fourops.backends.programs import read_programs
 from fourops.bulk.columns import BatchTask
 from fourops.bulk.summary import BatchSummary
 from fourops.frontend.task import Task
@@ -34,6 +35,7 @@ def batch(
     certificates: File | None = None,
     encoding: str = "utf-8",
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     jobs: int | None = None,
@@ -63,6 +65,7 @@ def batch(
         certificates: In proving, a folder in which to keep each certificate, as `ROW.json`.
         encoding: Any name that Python knows.
         backend: "auto", which is search here, or a back end's name.
+        programs: Installed solvers to use as back ends, as for `solve`.
         timeout: Seconds for one puzzle; 0 or None for no limit.
         memory: Memory for one puzzle, in bytes or as text such as "4G".
         jobs: How many processes to use; all cores by default.
@@ -88,7 +91,9 @@ def batch(
         path=Path(file),
         output=None if output is None else Path(output),
         kind=task,
-        task=Task("one", backend, distinct, None, closest, timeout, memory),
+        task=Task(
+            "one", backend, distinct, None, closest, timeout, memory, read_programs(programs)
+        ),
         reading=Reading(game_of(**rules), target, *columns, encoding=encoding),
         resume=resume,
         extract=extract,

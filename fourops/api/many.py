@@ -1,10 +1,11 @@
 """Many puzzles at a time: a whole deck, or a new set."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from fourops.backends.programs import read_programs
 from fourops.bulk.deck import Cards, Deck
 from fourops.bulk.sweep import Sweep, run_sweep
 from fourops.files.rendering import Renderer
@@ -34,6 +35,7 @@ def sweep(
     rate: bool = False,
     output: File | None = None,
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     jobs: int | None = None,
@@ -54,6 +56,7 @@ def sweep(
         rate: Rate each puzzle. The totals gain `levels`, and the answer book has a rating a row.
         output: A file for the answer book, in a format that `batch` writes; "-" is standard output.
         backend: "auto", which is search here, or a back end's name.
+        programs: Installed solvers to use as back ends, as for `solve`.
         timeout: Seconds for one puzzle; 0 or None for no limit.
         memory: Memory for one puzzle, in bytes or as text such as "4G".
         jobs: How many processes to use; all cores by default.
@@ -75,6 +78,7 @@ def sweep(
         distinct or "algebraic",
         timeout=timeout,
         memory=memory,
+        programs=read_programs(programs),
     )
     path = None if output is None else Path(output)
     return run_sweep(deck, task, path, Placement(jobs, scheduler), progress, rates=rate)
@@ -97,6 +101,7 @@ def generate(
     output: File | None = None,
     title: str | None = None,
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     jobs: int | None = None,
@@ -124,6 +129,7 @@ def generate(
             A name that ends in .html gets a sheet to print.
         title: The heading of the sheet.
         backend: "auto", which is search here, or a back end's name.
+        programs: Installed solvers to use as back ends, as for `solve`.
         timeout: Seconds for one puzzle; 0 or None for no limit.
         memory: Memory for one puzzle, in bytes or as text such as "4G".
         jobs: How many processes to use; all cores by default.
@@ -157,7 +163,9 @@ def generate(
         unique=unique,
         shuffle=shuffle,
         explain=explain,
-        task=Task(backend=backend, timeout=timeout, memory=memory).for_bulk(),
+        task=Task(
+            backend=backend, timeout=timeout, memory=memory, programs=read_programs(programs)
+        ).for_bulk(),
         placement=Placement(jobs, scheduler),
     )
     excluded = [Path(exclude)] if isinstance(exclude, str | PathLike) else list(map(Path, exclude))

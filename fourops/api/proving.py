@@ -1,8 +1,10 @@
 """Proofs that a puzzle has no solution: making them, and checking stored ones."""
 
+from collections.abc import Mapping
 from os import PathLike
 from typing import Unpack, overload
 
+from fourops.backends.programs import read_programs
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
@@ -20,6 +22,7 @@ def prove(
     targets: None = None,
     certificate: str | PathLike[str] | None = None,
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     **rules: Unpack[RuleOptions],
@@ -33,6 +36,7 @@ def prove(
     targets: Span,
     certificate: str | PathLike[str] | None = None,
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     **rules: Unpack[RuleOptions],
@@ -46,6 +50,7 @@ def prove(
     targets: Span | None = None,
     certificate: str | PathLike[str] | None = None,
     backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
     **rules: Unpack[RuleOptions],
@@ -61,6 +66,7 @@ def prove(
             string "-" is standard output. An old file is replaced only by a whole new one.
         backend: The second witness: "z3", "cpsat" or a plug-in; "search" for none. "auto" asks a
             constraint solver where one answers quickly.
+        programs: Installed solvers to use as back ends, as for `solve`.
         timeout: Seconds for all of the work; None or 0 for no limit.
         memory: How much the process may grow, in bytes or as a size such as "512M".
         **rules: `game`, `rules`, or single fields of `Rules`.
@@ -77,7 +83,7 @@ def prove(
         SolverError: The witnesses disagree, or a solution failed its re-check.
     """
     game = game_of(**rules)
-    task = Task(backend=backend, timeout=timeout, memory=memory)
+    task = Task(backend=backend, timeout=timeout, memory=memory, programs=read_programs(programs))
     if targets is None:
         return prove_puzzle(read_puzzle(numbers, target, game), task, certificate)
     if target is not None:

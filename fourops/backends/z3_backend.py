@@ -86,6 +86,7 @@ def _require_reals(puzzle: Puzzle, advice: str) -> None:
 
 def _session_for(formula: Formula, budget: Budget, most_conflicts: int | None) -> Session:
     options, choices = formula.options, formula.choices
+    budget.reserve(formula.cnf.loaded_bytes())
     build = partial(clauses_with_reals, formula, choices.puzzle.target)
     inside = partial(FormulaSession, build, options, budget)
     after = partial(_TwoStages, formula, budget, most_conflicts)

@@ -26,7 +26,7 @@ from fourops.files.text import require_apart
 from fourops.files.writing import STANDARD_OUTPUT, TEXT_FORMATS, format_of, open_output
 from fourops.frontend.task import Task
 from fourops.grading.verdict import Extract
-from fourops.models.errors import InputError, UnsupportedError, quoted
+from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
 from fourops.notation.puzzle_text import read_target
@@ -61,10 +61,6 @@ class BatchRequest:
             raise InputError("`resume` needs an `output` that ends in .jsonl or .csv")
         if self.task.closest and (work := _WORK_WITHOUT_CLOSEST.get(self.kind)):
             raise InputError(f'`closest` has no use in {work}; drop it, or use `task="solve"`')
-        if self.task.closest and (solver := self.task.backend.partition(":")[0]) in ("z3", "cpsat"):
-            raise UnsupportedError(
-                f'{solver} cannot find the closest value; use `backend="search"`'
-            )
         if self.extract is not None:
             require_choice("extract", self.extract, get_args(Extract))
             if self.kind != "check":

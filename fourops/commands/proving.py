@@ -14,6 +14,7 @@ from fourops.commands.options import (
     budget_flags,
     for_each_puzzle,
     json_flag,
+    program_flag,
     puzzle_arguments,
     take_game,
     together,
@@ -38,7 +39,7 @@ _FILE_OR_STREAM = click.Path(dir_okay=False, readable=False, allow_dash=True)
     type=_FILE_OR_STREAM,
     help="Save the certificate; .gz compresses it, and - is standard output.",
 )
-@together(backend_flag, budget_flags, json_flag)
+@together(backend_flag, program_flag, budget_flags, json_flag)
 def prove(
     numbers: tuple[str, ...], target: str | None, targets: str | None, as_json: bool, **flags: Any
 ) -> Exit:

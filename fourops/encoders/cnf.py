@@ -10,6 +10,7 @@ Clause = Sequence[Literal]
 
 _MOST_IN_PAIRS = 8
 _VARIABLES_BETWEEN_CHECKS = 1000
+_BYTES_FOR_A_LOADED_CLAUSE = 550
 
 
 class Cnf:
@@ -24,6 +25,10 @@ class Cnf:
         if len(self.names) % _VARIABLES_BETWEEN_CHECKS == 0:
             self._check_budget()
         return len(self.names)
+
+    def loaded_bytes(self) -> int:
+        """About what z3 or CP-SAT needs to load it. Neither stops in time while it does."""
+        return _BYTES_FOR_A_LOADED_CLAUSE * len(self.clauses)
 
     def name(self, variable: Literal) -> str:
         return self.names[variable - 1]

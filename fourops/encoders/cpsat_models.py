@@ -41,6 +41,7 @@ class TreeModel:
         self._choices = formula.choices
         self.model_name = formula.model_name
         self.statistics = formula.statistics
+        budget.reserve(formula.cnf.loaded_bytes())
         self.text = from_cnf(formula.cnf, budget)
 
     def chosen(self, value_of: Callable[[int], int]) -> list[Literal]:

@@ -1,5 +1,7 @@
 """z3, CP-SAT and the exports under every rule."""
 
+import subprocess
+import sys
 from contextlib import closing
 from fractions import Fraction
 from itertools import count, islice, product
@@ -224,6 +226,21 @@ def test_a_step_that_z3_cannot_work_out_is_no_refutation(monkeypatch):
 def test_running_out_of_time_is_no_refutation(numbers, rules):
     result = fourops.solve(list(numbers), "99991/97", backend="z3", timeout=0.3, **rules)
     assert (result.status, result.stopped_by) == ("unknown", "time")
+
+
+@pytest.mark.parametrize("megabytes", [100, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("solver", ["z3", "cpsat"])
+def test_a_vast_model_stays_near_its_memory(solver, megabytes):
+    script = f"""
+import resource, fourops
+fourops.solve("1 2 3", backend="{solver}")
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+options = dict(ops="+-*/^", magnitude=10_000, memory="{megabytes}M", timeout=0)
+print(fourops.solve("2 3 5 7 = 99991/97", backend="{solver}", **options).stopped_by)
+print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10)
+"""
+    stopped_by, grown = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert (stopped_by, int(grown) < 1.4 * megabytes) == ("memory", True)
 
 
 def test_the_fewest_numbers_come_first():

@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 from solvers import PROGRAMS, on, require_program
-from support import COMMAND, cli, is_gone, wait_until
+from support import COMMAND, cli, is_gone, json_lines, wait_until
 
 import fourops
 
@@ -64,6 +64,19 @@ def test_a_program_joins_in_unless_others_are_named(scratch):
     study = fourops.compare("1 2 3", programs=programs, repeat=1, count=True)
     assert [each.backend for each in study.backends] == ["z3", "cpsat", "search", "cvc5"]
     assert (study.agree, study.backends[-1].solver_version) == (True, "cvc5")
+
+
+def test_a_program_works_in_bulk_and_as_a_second_witness(tmp_path):
+    options = on("cadical")
+    (tmp_path / "rows.txt").write_text("1 2 3\n1 1 5\n")
+    fourops.batch(tmp_path / "rows.txt", output=tmp_path / "out.jsonl", jobs=2, **options)
+    rows = json_lines((tmp_path / "out.jsonl").read_text())
+    assert [(row["backend"], row["status"]) for row in rows] == [
+        ("cadical", "solved"),
+        ("cadical", "unsolvable"),
+    ]
+    assert fourops.sweep(cards="1..2", size=2, target=2, jobs=1, **options).solvable == 2
+    assert "cadical" in [each.method for each in fourops.prove("1 1 5", **options).evidence]
 
 
 def test_a_program_takes_the_options_of_the_clauses():

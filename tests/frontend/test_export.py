@@ -217,7 +217,11 @@ def test_decode_without_a_solution(answer, code, said):
 def test_the_manuals_second_opinion(tmp_path):
     """Each line of the script must print what the comment after it says."""
     require_program("cadical")
-    scripts = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "proofs.md").read_text("utf-8"), re.S)
+    require_program("cvc5")
+    pages = "".join(
+        (ROOT / "docs" / name).read_text("utf-8") for name in ("proofs.md", "backends.md")
+    )
+    scripts = [text for text in re.findall(r"```sh\n(.*?)```", pages, re.S) if "--file" not in text]
     lines = [line for script in scripts if "cadical" in script for line in script.splitlines()]
     assert any("--check" in line for line in lines)
     define = f'fourops() {{ "{Path(sys.executable)}" -m fourops "$@"; }}; '
