@@ -153,7 +153,7 @@ def generate(
         count=n,
         seed=secrets.randbits(32) if seed is None else seed,
         unsolvable=unsolvable,
-        levels=None if level is None else read_range("level", _as_span(level)),
+        levels=None if level is None else read_range("level", as_span(level)),
         unique=unique,
         shuffle=shuffle,
         explain=explain,
@@ -182,5 +182,5 @@ def generate(
     return results
 
 
-def _as_span(given: int | Span) -> Span:
+def as_span(given: int | Span) -> Span:
     return str(given) if isinstance(given, int) else given

@@ -47,6 +47,8 @@ class Request:
     explain: bool
     task: Task
     placement: Placement
+    takes_fewer: bool = False
+    """Whether all that the decks have will do, if that is less than `count`."""
 
     def __post_init__(self) -> None:
         count, share = self.count, self.unsolvable
@@ -117,10 +119,12 @@ def _draws(request: Request, excluded: Seen | None, on_progress: Progress | None
             elsewhere = sum(len(draw.kept) for draw in draws) - len(draws[at].kept)
             on_progress(min(elsewhere + found_here, request.count), request.count)
 
-    while sum(len(draw.kept) for draw in draws) < request.count:
+    while sum(len(draw.kept) for draw in draws) < sum(wanted.values()):
         for status, count in wanted.items():
             if (found := sum(room[status])) < count:
-                raise _too_few(request, status, f"{found:,} of {count:,}", fruitless_deals)
+                if not request.takes_fewer:
+                    raise _too_few(request, status, f"{found:,} of {count:,}", fruitless_deals)
+                wanted[status] = found
         shares = {status: _even_shares(count, room[status]) for status, count in wanted.items()}
         for at, deck in enumerate(request.decks):
             share = Counter({status: shares[status][at] for status in wanted})

@@ -20,13 +20,19 @@ from fourops.models.errors import InputError
     metavar="N",
     help="The port; 0 picks a free one (default: 8024).",
 )
-def serve(host: str, port: int) -> Exit:
+@click.option(
+    "--allow-host",
+    multiple=True,
+    metavar="NAME",
+    help="Also answer to this name, behind a reverse proxy; may be repeated.",
+)
+def serve(host: str, port: int, allow_host: tuple[str, ...]) -> Exit:
     """Serve a page for the browser, and an HTTP API."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise InputError.missing_extra("serve", "web")
     from fourops.web import server
 
-    server.serve(host, port, _announce)
+    server.serve(host, port, allow_host, _announce)
     return Exit.YES
 
 

@@ -92,10 +92,14 @@ class Judge:
         work: Expression,
         value: Fraction,
         sides: tuple[Expression, ...] = (),
+        only: tuple[int, ...] | None = None,
     ) -> Iterator[Move | Fault]:
-        """At least one, the likeliest first. `sides` are what the step says that it equals."""
+        """At least one, the likeliest first. `sides` are what the step says that it equals.
+
+        `only` is the places of the tiles that it takes, if those are known.
+        """
         is_fixed = self._rules.order == "fixed"
-        matcher = self._matcher(position, in_order=is_fixed, is_literal=False)
+        matcher = self._matcher(position, in_order=is_fixed, is_literal=False, only=only)
         # A step that only names a tile again does nothing, so that reading comes last.
         idle: list[Match] = []
         is_matched = False
@@ -107,7 +111,7 @@ class Judge:
                 yield self._judged(position, match, value, sides)
         yield from (self._judged(position, match, value, sides) for match in idle)
         if not is_matched:
-            yield self._mismatch(position, work)
+            yield self._mismatch(position, work, only)
 
     def endings(self, position: Position, work: Expression) -> Iterator[Move]:
         """Each way in which a tree over the tiles makes the target as the rules allow."""
@@ -127,15 +131,30 @@ class Judge:
         may_be_joined = self._rules.concat or self._rules.decimal != "none"
         return tile.value, may_be_joined and type(tile.tree) is int
 
-    def _matcher(self, position: Position, *, in_order: bool, is_literal: bool) -> Matcher:
+    def _matcher(
+        self,
+        position: Position,
+        *,
+        in_order: bool,
+        is_literal: bool,
+        only: tuple[int, ...] | None = None,
+    ) -> Matcher:
         # A listing must not lose a solution that differs only in which of two equal tiles it takes.
         kind_of = (lambda tile: (tile.tree, tile.is_given)) if is_literal else self.kind_of
         return Matcher(
-            position, self._rules, kind_of, self._on_try, in_order=in_order, is_literal=is_literal
+            position,
+            self._rules,
+            kind_of,
+            self._on_try,
+            in_order=in_order,
+            is_literal=is_literal,
+            only=only,
         )
 
-    def _mismatch(self, position: Position, work: Expression) -> Fault:
-        matcher = self._matcher(position, in_order=False, is_literal=False)
+    def _mismatch(
+        self, position: Position, work: Expression, only: tuple[int, ...] | None
+    ) -> Fault:
+        matcher = self._matcher(position, in_order=False, is_literal=False, only=only)
         if next(matcher.matches(work), None) is not None:
             how = "neighbours" if self._rules.use == "all" else "them"
             row = " ".join(str(tile.face) for tile in position.tiles)

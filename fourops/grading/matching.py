@@ -39,8 +39,13 @@ class Matcher:
         *,
         in_order: bool,
         is_literal: bool,
+        only: _Places | None = None,
     ) -> None:
-        """If `is_literal`, each leaf is one number and each `/` a division, unlike in text."""
+        """If `is_literal`, each leaf is one number and each `/` a division, unlike in text.
+
+        `only` is the very tiles to take, in turn, where a player has picked them.
+        """
+        self._only = only
         self._tiles = tiles = position.tiles
         self._rules = rules
         self._kind_of = kind_of
@@ -137,14 +142,16 @@ class Matcher:
                 yield (place,)
 
     def _offered(self, taken: _Places, fits: Callable[[Tile], bool]) -> list[int]:
-        tiles = self._tiles
+        tiles, places = self._tiles, self._results_first
+        if self._only is not None:
+            places = [place for place in places if (place,) == self._only[len(taken) :][:1]]
         if self._in_order:
             later = range(taken[-1] + 1 if taken else 0, len(tiles))
             reachable = later[:1] if taken and self._rules.use == "all" else later
-            return [place for place in reachable if fits(tiles[place])]
+            return [place for place in reachable if place in places and fits(tiles[place])]
         repeats = self._rules.use == "repeat"
         offered: dict[Hashable, int] = {}
-        for place in self._results_first:
+        for place in places:
             tile = tiles[place]
             if (place not in taken or (repeats and tile.is_given)) and fits(tile):
                 offered.setdefault(self._kind_of(tile), place)

@@ -67,6 +67,14 @@ class Move(NamedTuple):
     """The result."""
     after: Position
 
+    @property
+    def taken(self) -> tuple[int, ...]:
+        return sum(self.places, ())
+
+    def first_step(self) -> tuple[Expression, tuple[int, ...]] | None:
+        """The first of its `single_steps`, and the places of the tiles which that takes."""
+        return self._first_step(self.work, self.places)
+
     def line(self, format: Format = "ascii") -> str:
         """As a line of working, with its result."""
         single_steps = list(self.single_steps())
@@ -79,6 +87,19 @@ class Move(NamedTuple):
         """Each join and each use of an operator, after those that it takes."""
         joins = map(self._join, leaves(self.work), self.places)
         return _single_steps(self.work, joins)
+
+    def _first_step(
+        self, node: Expression, places: tuple[tuple[int, ...], ...]
+    ) -> tuple[Expression, tuple[int, ...]] | None:
+        if isinstance(node, Operation):
+            cut = len(leaves(node.left))
+            inner = self._first_step(node.left, places[:cut])
+            inner = inner or self._first_step(node.right, places[cut:])
+        elif isinstance(node, Negation | Unary):
+            inner = self._first_step(node.operand, places)
+        else:
+            return (node, places[0]) if self._join(node, places[0]) else None
+        return inner or (node, sum(places, ()))
 
     def _join(self, number: Leaf, places: tuple[int, ...]) -> Join | None:
         pieces = tuple(self.before.tiles[place].face for place in places)

@@ -150,7 +150,9 @@ class Replay:
             raise InputError("the steps can be read in too many ways; give one expression")
 
 
-def readings_of(step: WrittenStep, position: Position, judge: Judge) -> Iterator[Move | Fault]:
+def readings_of(
+    step: WrittenStep, position: Position, judge: Judge, only: tuple[int, ...] | None = None
+) -> Iterator[Move | Fault]:
     """At least one, the likeliest first."""
     rules = judge.puzzle.rules
     if refusal := refusal_of(step.work, rules):
@@ -163,7 +165,7 @@ def readings_of(step: WrittenStep, position: Position, judge: Judge) -> Iterator
         yield falsehood
     else:
         sides = tuple(side.expression for side in (step.work, *step.stated))
-        yield from judge.readings(position, step.work.expression, value, sides)
+        yield from judge.readings(position, step.work.expression, value, sides, only)
 
 
 def _as_chain(sides: list[Parsed]) -> list[WrittenStep]:

@@ -302,7 +302,7 @@ def _number(item: object) -> Number:
 def _signed_fraction(text: str) -> Fraction:
     if not _SIGNED.fullmatch(text):
         raise InputError(
-            f"{quoted(text)} is not a number to play; give such as 7, -1, 1/2 or 0.5, or ATJQK"
+            f"{quoted(text)} is not a number to play; give one such as 7, -1, 1/2 or 0.5, or ATJQK"
         )
     if _POINTED_THOUSANDS.fullmatch(text):
         raise InputError(f"{quoted(text)} could be thousands; drop its point, or its last 0")

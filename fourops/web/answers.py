@@ -6,7 +6,17 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Any
 
-from fourops.api import comparing, grading, many, proving, reaching, solving, teaching
+from fourops.api import (
+    comparing,
+    dealing,
+    grading,
+    many,
+    playing,
+    proving,
+    reaching,
+    solving,
+    teaching,
+)
 from fourops.models.errors import InputError, UnfinishedError
 from fourops.models.result import Result, Status
 from fourops.web import trees
@@ -81,6 +91,14 @@ def _sheet(keywords: Keywords, tell: Tell) -> object:
     return Reply(page.encode(), media_type="text/html")
 
 
+def _play(keywords: Keywords, tell: Tell) -> object:
+    return playing.play(**keywords).as_dict()
+
+
+def _deal(keywords: Keywords, tell: Tell) -> object:
+    return dealing.deal(**keywords, progress=_progress(tell)).as_dict()
+
+
 def _read(keywords: Keywords, tell: Tell) -> object:
     return reading(**keywords).as_dict()
 
@@ -117,5 +135,7 @@ ANSWERS: dict[str, Callable[[Keywords, Tell], object]] = {
     "generate": _generate,
     "sheet": _sheet,
     "read": _read,
+    "play": _play,
+    "deal": _deal,
 }
 """Each gives what to send as JSON, or a whole `Reply`."""

@@ -1,7 +1,7 @@
 """The routes: a POST for each command, and the page's files."""
 
 import mimetypes
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,17 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from fourops import __version__
-from fourops.api import comparing, grading, many, proving, reaching, solving, teaching
+from fourops.api import (
+    comparing,
+    dealing,
+    grading,
+    many,
+    playing,
+    proving,
+    reaching,
+    solving,
+    teaching,
+)
 from fourops.bulk.dealt import Dealt
 from fourops.frontend.compare import Comparison
 from fourops.grading.verdict import Check
@@ -47,7 +57,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def create_app(pool: Pool, host: str) -> ASGIApp:
+def create_app(pool: Pool, host: str, allowed_hosts: Collection[str]) -> ASGIApp:
     # FastAPI's own pages of documentation would load their scripts from another site.
     app = FastAPI(title="fourops", version=__version__, docs_url=None, redoc_url=None)
 
@@ -71,6 +81,8 @@ def create_app(pool: Pool, host: str) -> ASGIApp:
     offer("compare", comparing.compare, Comparison)
     offer("generate", many.generate, list[Result | Dealt], without=["title"])
     offer("read", reading, Reading)
+    offer("play", playing.play, playing.Board)
+    offer("deal", dealing.deal, dealing.Deal)
     offer("sheet", many.generate, str, summary="Deal puzzles as a sheet to print, in HTML.")
     offer(
         "certificate",
@@ -107,7 +119,7 @@ def create_app(pool: Pool, host: str) -> ASGIApp:
     async def get_page() -> Response:
         return HTMLResponse(page)
 
-    return Guards(app, host)
+    return Guards(app, host, allowed_hosts)
 
 
 def _endpoint(pool: Pool, command: str, model: type[BaseModel]) -> Callable[..., Any]:

@@ -3,10 +3,12 @@
 from typing import Any
 
 from fourops import __version__
+from fourops.api.dealing import takes_a_year
 from fourops.backends.registry import BUILT_IN
 from fourops.models.games import GAMES, Game
 from fourops.models.operators import OPERATORS, UNARY, Operator
 from fourops.models.rules import RULES, Rule
+from fourops.runtime.budget import usable_cores
 from fourops.teaching.rating import LEVELS
 from fourops.teaching.ways import MOST_NUMBERS_RATED
 from fourops.web import limits
@@ -29,6 +31,9 @@ def catalogue() -> dict[str, Any]:
         "most_rated": MOST_NUMBERS_RATED,
         "default_seconds": limits.DEFAULT_SECONDS,
         "most_seconds": limits.MOST_SECONDS,
+        "spare_seconds": limits.MOST_WAIT_SECONDS + limits.GRACE_SECONDS,
+        "seconds_to_load": limits.SECONDS_TO_LOAD_A_SOLVER,
+        "cores": usable_cores(),
         "most_puzzles": limits.MOST_PUZZLES,
     }
 
@@ -64,4 +69,5 @@ def _game(game: Game) -> dict[str, Any]:
         "target": game.target,
         "targets": game.targets and [game.targets[0], game.targets[-1]],
         "size": game.hand_size,
+        "takes_a_year": takes_a_year(game),
     }

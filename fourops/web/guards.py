@@ -2,17 +2,19 @@
 
 import asyncio
 import re
+from collections.abc import Collection
 from http import HTTPStatus
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fourops.models.errors import InputError, quoted
 from fourops.web import limits
 from fourops.web.replies import JSON, Reply, refusal
 
 _LOOPBACK = frozenset(("localhost", "127.0.0.1", "::1"))
-_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
+_HOST = re.compile(r"(?:\[([0-9a-f.]*:[0-9a-f.]*:[0-9a-f:.]*)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
     # The printable sheet carries its own styles. Nothing else is inline, or comes from elsewhere.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -34,12 +36,29 @@ def as_response(reply: Reply) -> Response:
     return Response(reply.body, reply.status, headers, reply.media_type)
 
 
+def read_allowed_host(name: str) -> str:
+    """As `Guards` takes it."""
+    bare = name.strip().lower().removeprefix("[").removesuffix("]")
+    if bare not in (_name_in(bare), _name_in(f"[{bare}]")):
+        raise InputError(
+            f"`allow_host` cannot be {quoted(name)}; give a name such as puzzles.example.org, "
+            "with no scheme or port"
+        )
+    return bare
+
+
+def _name_in(host: str) -> str | None:
+    match = _HOST.fullmatch(host)
+    return match and (match[1] or match[2])
+
+
 class Guards:
     """Refuses other sites and oversized bodies, and adds the security headers."""
 
-    def __init__(self, app: ASGIApp, host: str) -> None:
+    def __init__(self, app: ASGIApp, host: str, allowed_hosts: Collection[str]) -> None:
         self._app = app
-        self._names = _LOOPBACK | {host.lower()}
+        self._allowed = frozenset(allowed_hosts)
+        self._names = _LOOPBACK | {host.lower()} | self._allowed
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -57,13 +76,17 @@ class Guards:
     def _foreign(self, headers: Headers, own_address: str) -> Reply | None:
         # Another site can point a name of its own at this address, so no other name will do.
         host = headers.get("host", "").lower()
-        match = _HOST.fullmatch(host)
-        if not match or (match[1] or match[2]) not in {*self._names, own_address}:
+        if _name_in(host) not in {*self._names, own_address}:
             return refusal(
                 HTTPStatus.FORBIDDEN,
-                "the Host header does not name this server; use the address that it printed",
+                "the Host header does not name this server; use the address that it printed, "
+                "or start it with that name as an allowed host",
             )
-        if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
+        origin = headers.get("origin", f"http://{host}").lower()
+        # A proxy may add encryption or a port, and may put this server's address in `Host`.
+        scheme, _, site = origin.partition("://")
+        is_proxied = scheme in ("http", "https") and _name_in(site) in self._allowed
+        if origin != f"http://{host}" and not is_proxied:
             return refusal(HTTPStatus.FORBIDDEN, "pages from other sites may not use this server")
         return None
 
@@ -75,7 +98,7 @@ async def _read_body(headers: Headers, receive: Receive) -> bytes | Reply | None
     body = bytearray()
     has_more = True
     try:
-        async with asyncio.timeout(limits.SECONDS_FOR_A_BODY):
+        async with asyncio.timeout(limits.SECONDS_TO_ARRIVE):
             while has_more:
                 message = await receive()
                 if message["type"] == "http.disconnect":
@@ -85,7 +108,7 @@ async def _read_body(headers: Headers, receive: Receive) -> bytes | Reply | None
                 if len(body) > limits.MOST_BODY_BYTES:
                     return _TOO_LARGE
     except TimeoutError:
-        late = f"the request took over {limits.SECONDS_FOR_A_BODY} s to arrive"
+        late = f"the request took over {limits.SECONDS_TO_ARRIVE} s to arrive"
         return refusal(HTTPStatus.REQUEST_TIMEOUT, late)
     if body and headers.get("content-type", "").partition(";")[0].strip().lower() != JSON:
         return refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"send JSON, with Content-Type: {JSON}")

@@ -8,8 +8,6 @@ from fourops.runtime.budget import usable_cores
 from fourops.web import limits
 from fourops.web.running import Job
 
-_SECONDS_TO_LOAD_A_SOLVER = 10
-
 
 def job_for(command: str, given: dict[str, Any], offered: set[str], wants_updates: bool) -> Job:
     """`given` is what the request holds, and `offered` what it could have held."""
@@ -22,7 +20,7 @@ def job_for(command: str, given: dict[str, Any], offered: set[str], wants_update
     seconds = settings["timeout"]
     if command == "compare":
         rounds = math.ceil(len(given.get("backends", BUILT_IN)) / usable_cores())
-        seconds = rounds * (seconds + _SECONDS_TO_LOAD_A_SOLVER)
+        seconds = rounds * (seconds + limits.SECONDS_TO_LOAD_A_SOLVER)
     elif "n" in offered:
         # There the timeout is for each puzzle that is dealt.
         seconds = limits.MOST_SECONDS

@@ -4,6 +4,7 @@ DEFAULT_SECONDS = 20
 MOST_SECONDS = 60
 GRACE_SECONDS = 5
 """How long work may overrun its own deadline before its process is killed."""
+SECONDS_TO_LOAD_A_SOLVER = 10
 
 DEFAULT_MEMORY = 1 << 30
 MOST_MEMORY = 2 << 30
@@ -11,7 +12,8 @@ SPARE_MEMORY = 512 << 20
 """What a process may hold beyond a puzzle's memory: the interpreter, a solver, an overshoot."""
 
 MOST_BODY_BYTES = 1 << 20
-SECONDS_FOR_A_BODY = 10
+SECONDS_TO_ARRIVE = 10
+"""For the headers of a request, and again for its body."""
 MOST_REPLY_BYTES = 32 << 20
 MOST_PUZZLES = 200
 MOST_BACKENDS = 6

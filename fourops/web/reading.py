@@ -5,11 +5,13 @@ from fractions import Fraction
 from typing import Unpack
 
 from fourops.display.plain_rules import plain_rules
-from fourops.models.games import RuleOptions, game_of
-from fourops.models.puzzle import Hand, require_solvable_size
+from fourops.models.errors import InputError, UnsupportedError
+from fourops.models.games import Game, RuleOptions, game_of
+from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.rules import Rules
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle, takes_last_as_target
+from fourops.proof.header import header_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +21,45 @@ class Reading(AsJson):
     rules: Rules
     plain_rules: tuple[str, ...]
     """The rules as sentences."""
+    no_certificate: str | None
+    """Why there could be no certificate under these rules, if that is so."""
 
 
 def reading(
-    numbers: Numbers | None = None, target: Target | None = None, **rules: Unpack[RuleOptions]
+    numbers: Numbers | None = None,
+    target: Target | None = None,
+    *,
+    strict: bool = False,
+    **rules: Unpack[RuleOptions],
 ) -> Reading:
     """Read a puzzle without solving it, and give its rules in plain words."""
-    puzzle = read_puzzle(numbers, target, game_of(**rules))
+    game = game_of(**rules)
+    if strict and takes_last_as_target(numbers, target, game):
+        raise InputError("there is no `target`; type the number to make")
+    puzzle = read_puzzle(numbers, target, game)
+    if strict:
+        _require_one_target(numbers, target, game, puzzle)
     require_solvable_size(puzzle.numbers)
-    return Reading(puzzle.numbers, puzzle.target, puzzle.rules, tuple(plain_rules(puzzle.rules)))
+    sentences = tuple(plain_rules(puzzle.rules))
+    return Reading(puzzle.numbers, puzzle.target, puzzle.rules, sentences, _no_certificate(puzzle))
+
+
+def _require_one_target(
+    numbers: Numbers | None, target: Target | None, game: Game, puzzle: Puzzle
+) -> None:
+    """Where a form has a field for the target, the library's order of precedence surprises."""
+    if target is None or takes_last_as_target(numbers, None, game._replace(target=None)):
+        return
+    if (stated := read_puzzle(numbers, None, game._replace(target=None)).target) != puzzle.target:
+        raise InputError(
+            f"there are two targets: {stated} after the numbers, and {puzzle.target} as `target`; "
+            "leave one out"
+        )
+
+
+def _no_certificate(puzzle: Puzzle) -> str | None:
+    try:
+        header_of(puzzle)
+    except UnsupportedError as error:
+        return str(error)
+    return None

@@ -89,6 +89,16 @@ _KEYWORDS: dict[str, tuple[Any, str]] = {
     "title": (Annotated[str, Field(max_length=200)], "The heading of the sheet."),
     "cards": (Span, 'The cards to deal from: a range, "1..13", or a list, "1,1,2,12".'),
     "size": (Span, "How many cards a hand has."),
+    "moves": (list[str], "The moves so far, as the last reply gave them."),
+    "typed": (str, "A step to play, or several, as `solve` reads `after`."),
+    "key": (str, "The name of one of the reply's `keys`, to play on the `tiles`."),
+    "tiles": (list[int], "The places of the tiles for the `key`, from 0."),
+    "declared": (int, "The place of the tile that the player stops at."),
+    "advise": (bool, "Give the next step, or at a dead end how far to go back."),
+    "year": (int | str, "For the games that use the digits of a year. The default is this one."),
+    "another": (bool, "In a game that is one puzzle, deal another target."),
+    "as_sheet": (bool, "Add the puzzles as a sheet to print, in HTML."),
+    "strict": (bool, "Refuse two different targets, and never take the last number for one."),
     "backend": (
         Annotated[str, AfterValidator(_auto_or_built_in)],
         "auto, search, z3 or cpsat, with any options: z3:model=steps.",
@@ -113,7 +123,8 @@ def request_model(
 ) -> type[BaseModel]:
     """The function's keywords that are offered, the rules, and switches of the HTTP API's own."""
     fields: dict[str, Any] = {}
-    for name, parameter in inspect.signature(function).parameters.items():
+    parameters = inspect.signature(function).parameters
+    for name, parameter in parameters.items():
         if name in _KEYWORDS and name not in without:
             kind, meaning = _KEYWORDS[name]
             if parameter.default is parameter.empty:
@@ -122,6 +133,9 @@ def request_model(
                 fields[name] = kind | None, Field(None, description=meaning)
     for name, meaning in switches.items():
         fields[name] = bool | None, Field(None, description=meaning)
+    if "rules" not in parameters:
+        fields["game"] = _GameName, Field(description="The game to play.")
+        return create_model(f"{command.title()}Request", __config__=_STRICT, **fields)
     fields["game"] = _GameName | None, Field(None, description="A set of defaults.")
     fields["rules"] = _RuleSet | None, Field(None, description="The `rules` of an earlier reply.")
     return create_model(f"{command.title()}Request", __config__=_STRICT, **fields, **_RULE_FIELDS)

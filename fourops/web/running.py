@@ -31,6 +31,7 @@ def warm_up() -> None:
     puzzle = {"numbers": "1 2 3", "target": 7, "backend": "search"}
     ANSWERS["solve"](puzzle | {"all": True, "trees": True}, lambda _: None)
     ANSWERS["rate"]({"numbers": "1 2 3 = 7"}, lambda _: None)
+    ANSWERS["play"]({"numbers": "1 2 3 = 7", "typed": "2*3", "advise": True}, lambda _: None)
     ANSWERS["check"]({"answer": "1+2*3", "numbers": "1 2 3 = 7"}, lambda _: None)
 
 

@@ -2,22 +2,55 @@
 
 import asyncio
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from ipaddress import ip_address
 
 import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fourops.models.errors import InputError, quoted
+from fourops.web import limits
 from fourops.web.app import create_app
+from fourops.web.guards import read_allowed_host
 from fourops.web.pool import Pool
 
 _SECONDS_TO_SAY_GOODBYE = 2
 
 
+class _Connection(H11Protocol):
+    """Uvicorn's, which would wait for ever for the headers of a request."""
+
+    _patience: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_a_request()
+
+    def on_response_complete(self) -> None:
+        self._expect_a_request()
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self._patience is not None:
+            self._patience.cancel()
+        super().connection_lost(exc)
+
+    def _expect_a_request(self) -> None:
+        if self._patience is not None:
+            self._patience.cancel()
+        self._patience = self.loop.call_later(limits.SECONDS_TO_ARRIVE, self._close_unless_busy)
+
+    def _close_unless_busy(self) -> None:
+        if self.cycle is None or self.cycle.response_complete:
+            self.transport.close()
+
+
 class _Server(uvicorn.Server):
-    def __init__(self, host: str, pool: Pool, on_ready: Callable[[], None]) -> None:
+    def __init__(self, app: ASGIApp, pool: Pool, on_ready: Callable[[], None]) -> None:
         config = uvicorn.Config(
-            create_app(pool, host),
+            app,
+            http=_Connection,
             lifespan="off",
             ws="none",
             log_level="warning",
@@ -40,15 +73,21 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(host: str, port: int, on_ready: Callable[[str, bool], None]) -> None:
+def serve(
+    host: str, port: int, allowed_hosts: Iterable[str], on_ready: Callable[[str, bool], None]
+) -> None:
     """Runs until a signal. `on_ready` gets the address, and whether other machines can reach it."""
     pool = Pool()
+    app = create_app(pool, host, list(map(read_allowed_host, allowed_hosts)))
     with _listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ip_address(bound)
-        name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
+        if address.is_unspecified:
+            # The name `localhost` may stand for the other version of IP, where nothing listens.
+            host = "::1" if address.version == 6 else "127.0.0.1"
+        name = f"[{host}]" if ":" in host else host
         server = _Server(
-            host, pool, lambda: on_ready(f"http://{name}:{port}/", not address.is_loopback)
+            app, pool, lambda: on_ready(f"http://{name}:{port}/", not address.is_loopback)
         )
         try:
             asyncio.run(server.serve([listener]))

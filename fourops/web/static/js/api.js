@@ -2,11 +2,15 @@
 
 /** The server could not be reached, or did not do what was asked. It is never a verdict. */
 export class Refusal extends Error {
-  constructor({ message, field = null }) {
+  constructor({ message, field = null }, status = null) {
     super(message);
     this.field = field;
+    this.status = status;
   }
 }
+
+export const noAnswer = () =>
+  new Refusal({ message: "the server does not answer; check that fourops serve is running" });
 
 const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 
@@ -20,16 +24,13 @@ function parseExactly(text) {
 async function exchange(command, options, read) {
   try {
     const response = await fetch(`api/${command}`, options);
-    if (!response.ok) throw new Refusal(await response.json());
+    if (!response.ok) throw new Refusal(await response.json(), response.status);
     const reply = await read(response);
     options.signal?.throwIfAborted();
     return reply;
   } catch (error) {
     options.signal?.throwIfAborted();
-    if (error instanceof Refusal) throw error;
-    throw new Refusal({
-      message: "the server does not answer; check that fourops serve is running",
-    });
+    throw error instanceof Refusal ? error : noAnswer();
   }
 }
 
@@ -40,8 +41,8 @@ function posting(request, signal, accept = "*/*") {
 
 const readJson = async (response) => parseExactly(await response.text());
 
-export function getCatalogue() {
-  return exchange("catalogue", {}, readJson);
+export function getCatalogue(signal) {
+  return exchange("catalogue", { signal }, readJson);
 }
 
 export function post(command, request, signal) {

@@ -1,12 +1,14 @@
 // The Compare view: the back ends on one puzzle, each shown as soon as it ends.
 
-import { asksQuestion } from "./address.js";
 import { postWithUpdates } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { timeChart } from "./chart.js";
 import { announce, byId, html } from "./dom.js";
 import { showFailure } from "./errors.js";
 import { withProgress } from "./progress.js";
-import { statement } from "./statement.js";
+import { ask, asSwitch, readQuestion } from "./question.js";
+import { state } from "./state.js";
+import { rulesOf, statement } from "./statement.js";
 import { welcome } from "./welcome.js";
 import { inPlainWords, labelOf, showSeconds } from "./wording.js";
 
@@ -14,6 +16,7 @@ const VERDICTS = {
   solved: "Solved",
   unsolvable: "No solution",
   unknown: "Unknown",
+  unfinished: "Count unfinished",
   unsupported: "Not supported",
   error: "Failed",
 };
@@ -23,6 +26,15 @@ const EXAMPLES = [
   ["Show that there is none", { numbers: "2 3 5 7 9 10", target: "9973" }],
   ["Two models for z3", { numbers: "2 3 5 7 9", target: "997", backends: "z3,z3:model=steps" }],
 ];
+
+const statusOf = ({ status, complete }) =>
+  status === "solved" && !complete ? "unfinished" : status;
+
+/** In the order in which the server starts them. */
+function backendsOf({ backends = catalogue.backends.join(), variants }) {
+  const names = new Set(`${backends},${variants ?? ""}`.split(/[\s,]+/).filter(Boolean));
+  return [...names].sort((one, other) => (other === "search") - (one === "search"));
+}
 
 function countOf({ count, complete }) {
   return count === null ? "–" : `${complete ? "" : "≥ "}${BigInt(count).toLocaleString("en")}`;
@@ -41,7 +53,7 @@ function rowOf(name, result, absence) {
     html(
       "td",
       {},
-      html("span", { class: `badge ${result.status}` }, VERDICTS[result.status]),
+      html("span", { class: `badge ${statusOf(result)}` }, VERDICTS[statusOf(result)]),
       html("p", { class: "help" }, detail),
     ),
     html("td", {}, countOf(result)),
@@ -51,9 +63,24 @@ function rowOf(name, result, absence) {
 
 const wasRun = (result) => !["unsupported", "error"].includes(result.status);
 
-function conclusion({ agree }) {
+function conclusion({ agree, results }) {
   if (agree === null) return "Too few back ends finished to compare";
-  return agree ? "The back ends agree" : "The back ends disagree";
+  if (!agree) return "The back ends disagree";
+  return results.every((each) => each.complete)
+    ? "The back ends agree"
+    : "Those that finished agree";
+}
+
+function whoFinished({ results }) {
+  const names = (isComplete) =>
+    results
+      .filter((each) => each.complete === isComplete)
+      .map((each) => labelOf(each.backend))
+      .join(", ");
+  return (
+    names(false) &&
+    html("p", {}, `Finished: ${names(true) || "none"}. Did not finish: ${names(false)}.`)
+  );
 }
 
 function difference({ found_by, missed_by, solutions }) {
@@ -64,18 +91,11 @@ function difference({ found_by, missed_by, solutions }) {
   );
 }
 
-export async function showComparison(form, state, signal) {
-  const place = byId("compare");
-  if (!asksQuestion(state)) {
-    const text =
-      "A back end is a way to solve puzzles. z3 and CP-SAT are constraint solvers, and Search tabulates values. Each runs in a process of its own.";
-    place.replaceChildren(welcome("compare", "Race the solvers", text, EXAMPLES));
-    return;
-  }
-  const backends = form.backends();
+async function compare(place, reading, puzzle, signal) {
+  const backends = backendsOf(state.question);
   const results = new Map();
   const heading = html("h2", {}, "Running the back ends");
-  const [puzzle, status, rows] = [html("div"), html("div"), html("tbody")];
+  const [status, rows] = [html("div", { class: "stack" }), html("tbody")];
   const columns = ["Back end", "Verdict", "Count", "Time"].map((name) =>
     html("th", { scope: "col" }, name),
   );
@@ -83,15 +103,19 @@ export async function showComparison(form, state, signal) {
   const card = html(
     "section",
     { class: "card" },
-    puzzle,
+    statement(reading.numbers, reading.target),
     heading,
     html("div", { class: "scrolls" }, table),
     status,
+    rulesOf(reading),
   );
   const chart = html("section", { class: "card", hidden: true });
 
-  function draw(absence) {
-    rows.replaceChildren(...backends.map((name) => rowOf(name, results.get(name), absence)));
+  function draw({ isOver = false } = {}) {
+    const atWork = backends.filter((name) => !results.has(name)).slice(0, catalogue.cores);
+    const absence = (name) =>
+      isOver ? "No verdict" : atWork.includes(name) ? "Working…" : "Waiting";
+    rows.replaceChildren(...backends.map((name) => rowOf(name, results.get(name), absence(name))));
     const timed = backends
       .map((name) => results.get(name))
       .filter((result) => result && wasRun(result));
@@ -107,29 +131,48 @@ export async function showComparison(form, state, signal) {
 
   function onUpdate({ finished }) {
     results.set(finished.backend, finished);
-    puzzle.replaceChildren(statement(finished.numbers, finished.target));
-    announce(`${labelOf(finished.backend)}: ${VERDICTS[finished.status]}`);
-    draw("Working…");
+    announce(`${labelOf(finished.backend)}: ${VERDICTS[statusOf(finished)]}`);
+    draw();
   }
 
   place.replaceChildren(card, chart);
-  draw("Working…");
+  draw();
   try {
-    const request = { ...form.request(), backends, count: state.count === "true" };
-    const work = { label: "Comparing", seconds: request.timeout, signal };
+    const request = { ...puzzle, backends, count: asSwitch(state.question.count) };
+    const turns = Math.ceil(backends.length / catalogue.cores);
+    const [seconds, extra] = [turns * puzzle.timeout, turns * catalogue.seconds_to_load];
+    const work = { label: "Comparing", seconds, extra, signal };
     const comparison = await withProgress(status, work, (signal) =>
       postWithUpdates("compare", request, signal, onUpdate),
     );
     heading.textContent = conclusion(comparison);
-    status.append(...comparison.differences.map(difference));
+    status.append(whoFinished(comparison), ...comparison.differences.map(difference));
     announce(heading.textContent);
   } catch (error) {
+    if (error.field) throw error;
     heading.textContent = "The comparison did not finish";
-    draw("No verdict");
-    if (error.field) card.remove();
-    showFailure(error, error.field ? place : status, {
-      form: form.element,
-      retry: () => form.element.requestSubmit(),
-    });
+    draw({ isOver: true });
+    showFailure(error, status, { retry: () => ask(state.form) });
+  }
+}
+
+export async function showComparison(signal, onReady) {
+  const place = byId("comparison");
+  if (!state.question) {
+    const text =
+      "A back end is a way to solve puzzles. z3 and CP-SAT are constraint solvers, and Search tabulates values. Each runs in a process of its own.";
+    place.replaceChildren(welcome("compare", "Race the solvers", text, EXAMPLES));
+    return;
+  }
+  const waiting = html("div", { class: "waiting" });
+  place.replaceChildren(waiting);
+  try {
+    const { reading, puzzle } = await readQuestion(waiting, signal);
+    onReady();
+    await compare(place, reading, puzzle, signal);
+  } catch (error) {
+    if (signal.aborted) return;
+    place.replaceChildren();
+    showFailure(error, place, { form: byId("puzzle"), retry: () => ask(state.form) });
   }
 }

@@ -33,9 +33,17 @@ export function chip(type, name, value, label) {
   );
 }
 
-/** Checks the radio button with this value, or else the first. */
-export function choose(radios, value) {
-  ([...radios].find((radio) => radio.value === value) ?? radios[0]).checked = true;
+/** Setting a field's value moves its caret, so that is done only if it differs. */
+export function setValue(field, value) {
+  if (field.value !== value) field.value = value;
+}
+
+/** Scrolls to the element and gives it the focus, unless it starts in the top half of the screen. */
+export function reveal(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top >= 0 && top < innerHeight / 2) return;
+  element.scrollIntoView();
+  element.focus({ preventScroll: true });
 }
 
 /** Says something to a screen reader. */

@@ -6,7 +6,7 @@ import { Cancelled } from "./progress.js";
 import { inPlainWords } from "./wording.js";
 
 export function clearErrors(scope) {
-  for (const error of scope.querySelectorAll(".error")) error.remove();
+  for (const error of scope.querySelectorAll(".field > .error, .failure")) error.remove();
   for (const control of scope.querySelectorAll("[aria-invalid]")) {
     control.removeAttribute("aria-invalid");
     control.removeAttribute("aria-errormessage");
@@ -14,10 +14,10 @@ export function clearErrors(scope) {
 }
 
 /** Whether the form has the refusal's field, and so shows it. */
-export function showBesideField(form, refusal, { focus = true } = {}) {
+export function showBesideField(form, refusal) {
   const fields = [form, ...form.querySelectorAll("[data-field]")];
   const field = refusal.field && fields.find((each) => each.dataset.field === refusal.field);
-  if (!field) return false;
+  if (!field || field.closest("[hidden]")) return false;
   clearErrors(form);
   const id = `${form.id}-error`;
   field.append(html("p", { id, class: "error", role: "alert" }, inPlainWords(refusal.message)));
@@ -27,7 +27,7 @@ export function showBesideField(form, refusal, { focus = true } = {}) {
     field.querySelector("input");
   control.setAttribute("aria-invalid", "true");
   control.setAttribute("aria-errormessage", id);
-  if (focus) control.focus();
+  control.focus();
   return true;
 }
 
@@ -39,7 +39,7 @@ export function showFailure(error, place, { form, retry } = {}) {
   if (form && showBesideField(form, error)) return;
   const again = retry && button("Try again", retry);
   const text = isCancelled ? "Cancelled before there was an answer." : inPlainWords(error.message);
-  place.append(html("div", { class: "notice", role: "alert" }, html("p", {}, text), again));
+  place.append(html("div", { class: "notice failure", role: "alert" }, html("p", {}, text), again));
   // The Cancel button has gone, and took the focus with it.
   if (isCancelled) again?.focus();
 }

@@ -1,72 +1,80 @@
-// Starts the page, and shows the view that the address names.
+// Starts the page, and draws it from the state.
 
-import { addressOf, go, readAddress } from "./address.js";
+import { addressOf } from "./address.js";
 import { getCatalogue } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { showComparison } from "./compare.js";
-import { byId } from "./dom.js";
-import { showFailure } from "./errors.js";
-import { learnOperators } from "./operators.js";
+import { byId, reveal } from "./dom.js";
+import { clearErrors, showFailure } from "./errors.js";
 import { Play } from "./play.js";
+import { withProgress } from "./progress.js";
 import { PuzzleForm } from "./puzzle-form.js";
+import { switchTo } from "./question.js";
+import { drawSheet } from "./sheet.js";
 import { showAnswer } from "./solve.js";
+import { follow, state } from "./state.js";
 import { labelOf } from "./wording.js";
 
-function showOnly(view) {
+const main = document.querySelector("main");
+const tabs = document.querySelectorAll("nav a");
+
+function drawFrame() {
+  const { view, fault, question, round } = state;
   for (const part of document.querySelectorAll("[data-views]")) {
-    part.hidden = !part.dataset.views.split(" ").includes(view);
+    part.hidden = Boolean(fault) || !part.dataset.views.split(" ").includes(view);
   }
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.dataset.view === view ? "page" : null;
+  for (const tab of tabs) {
+    tab.ariaCurrent = tab.dataset.view === view && !fault ? "page" : null;
+    tab.href = addressOf({ ...state, view: tab.dataset.view });
   }
+  Object.assign(byId("link-fault"), { hidden: !fault, textContent: fault });
   byId("heading").textContent = labelOf(view);
+  const numbers = (view === "play" ? round : question)?.numbers;
+  document.title = [numbers, labelOf(view), "fourops"].filter(Boolean).join(" · ");
 }
 
-function start(catalogue) {
-  learnOperators(catalogue);
-  const form = new PuzzleForm(catalogue);
-  const play = new Play(catalogue);
+function openTab(event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const { view } = event.currentTarget.dataset;
+  switchTo(view);
+  byId(view === "play" ? "playing" : "puzzle").focus({ preventScroll: true });
+}
+
+function start() {
+  const form = new PuzzleForm();
+  const play = new Play();
   const views = {
-    solve: (state, signal) => showAnswer(form, catalogue, state, signal),
-    compare: (state, signal) => showComparison(form, state, signal),
-    play: (state, signal) => play.show(state, signal),
+    solve: showAnswer,
+    compare: showComparison,
+    play: (signal, onReady) => play.show(signal, onReady),
   };
-  const linkTo = (view) => document.querySelector(`nav [data-view=${view}]`);
-  let view;
-  let leaving = new AbortController();
+  const places = { solve: "answer", compare: "comparison", play: "playing" };
+  let leaving = null;
 
-  function follow() {
-    // Closing its connections stops the last view's work on the server.
-    leaving.abort();
-    leaving = new AbortController();
-    const { view: named, state } = readAddress();
-    view = Object.hasOwn(views, named) ? named : "solve";
-    showOnly(view);
-    document.title = [state.numbers, labelOf(view), "fourops"].filter(Boolean).join(" · ");
-    // Each view is found again as it was left, and Solve and Compare share their puzzle.
-    for (const each of view === "play" ? ["play"] : ["solve", "compare"])
-      linkTo(each).href = addressOf(each, state);
-    if (view !== "play") form.fill(state);
-    views[view](state, leaving.signal);
-  }
-
-  form.element.addEventListener("input", () => {
-    for (const each of ["solve", "compare"]) linkTo(each).href = addressOf(each, form.state(each));
-  });
-  form.element.addEventListener("submit", (event) => {
-    event.preventDefault();
-    // Even when empty, `numbers` tells a question from a first visit.
-    const state = form.state(view);
-    go(view, { ...state, numbers: state.numbers ?? "" });
-    // On a phone the answer is below the form.
-    if (!form.element.querySelector(".error") && byId(view).offsetTop > form.element.offsetTop) {
-      byId(view).scrollIntoView();
-    }
-  });
-  addEventListener("hashchange", follow);
+  for (const tab of tabs) tab.addEventListener("click", openTab);
   byId("version").textContent = `fourops ${catalogue.version}`;
-  follow();
+  follow((previous, { restarts, reveals }) => {
+    drawFrame();
+    form.draw();
+    play.drawForm();
+    drawSheet();
+    const isUnderSheet =
+      (state.sheet || previous.sheet) && addressOf(state) === addressOf(previous);
+    if (!restarts || (leaving && isUnderSheet)) return;
+    // Closing its connections stops the last view's work on the server.
+    leaving?.abort();
+    leaving = new AbortController();
+    clearErrors(main);
+    const { view, fault } = state;
+    if (!fault) views[view](leaving.signal, () => reveals && reveal(byId(places[view])));
+  });
 }
 
-getCatalogue().then(start, (error) => {
-  showFailure(error, document.querySelector("main"), { retry: () => location.reload() });
-});
+withProgress(main, { label: "Loading" }, getCatalogue).then(
+  (offered) => {
+    Object.assign(catalogue, offered);
+    start();
+  },
+  (error) => showFailure(error, main, { retry: () => location.reload() }),
+);

@@ -1,12 +1,14 @@
 // A tree as MathML, with stacked fractions, raised powers and root signs.
 
-import { mathml } from "./dom.js";
-import { OPERATORS } from "./operators.js";
+import { catalogue } from "./catalogue.js";
+import { html, mathml } from "./dom.js";
+import { withBars } from "./steps.js";
 import { bare } from "./wording.js";
 
 const row = (...parts) => mathml("mrow", {}, parts);
 const sign = (text) => mathml("mo", {}, text);
-const digits = (text) => mathml("mn", {}, text);
+const infix = (text) => mathml("mo", { form: "infix" }, text);
+const digits = (text) => mathml("mn", {}, withBars(text));
 const bracketed = (part) => row(sign("("), part, sign(")"));
 
 /** A value such as 24 or -7/2, or a written number such as .4 or .(4). */
@@ -21,17 +23,17 @@ const isStacked = (node) => node.operator === "divide" && node.operands[0].opera
 
 /** A stacked fraction holds together as a power does. */
 function precedenceOf(node) {
-  if (isStacked(node)) return OPERATORS.power.precedence;
-  if (node.operator) return OPERATORS[node.operator].precedence;
-  if (node.value.startsWith("-")) return OPERATORS.neg.precedence;
-  return node.text.includes("/") ? OPERATORS.power.precedence : Infinity;
+  if (isStacked(node)) return catalogue.operators.power.precedence;
+  if (node.operator) return catalogue.operators[node.operator].precedence;
+  if (node.value.startsWith("-")) return catalogue.operators.neg.precedence;
+  return node.text.includes("/") ? catalogue.operators.power.precedence : Infinity;
 }
 
 function startsWithMinus(node) {
   if (!node.operator) return node.value.startsWith("-");
   return (
     node.operator === "neg" ||
-    (precedenceOf(node) < OPERATORS.neg.precedence && startsWithMinus(node.operands[0]))
+    (precedenceOf(node) < catalogue.operators.neg.precedence && startsWithMinus(node.operands[0]))
   );
 }
 
@@ -42,13 +44,15 @@ function operand(node, least) {
 /** What a power or a factorial applies to: only a plain number goes without brackets. */
 const asOne = (node) => operand(node, Infinity);
 
+const rightOperand = (node, least) => (startsWithMinus(node) ? asOne(node) : operand(node, least));
+
 function draw(node) {
   if (!node.operator) return number(bare(node.text));
   const [first, second] = node.operands;
   if (isStacked(node)) return mathml("mfrac", {}, draw(first), draw(second));
   if (node.operator === "power") return mathml("msup", {}, asOne(first), draw(second));
   if (node.operator === "sqrt") return mathml("msqrt", {}, draw(first));
-  return inLine(OPERATORS[node.operator], first, second);
+  return inLine(catalogue.operators[node.operator], first, second);
 }
 
 function inLine({ sign: written, notation, precedence, grouping }, first, second) {
@@ -62,16 +66,25 @@ function inLine({ sign: written, notation, precedence, grouping }, first, second
     default: {
       const [left, right] =
         grouping === "left" ? [precedence, precedence + 1] : [precedence + 1, precedence];
-      const last = startsWithMinus(second) ? asOne(second) : operand(second, right);
-      return row(operand(first, left), sign(written), last);
+      return row(operand(first, left), sign(written), rightOperand(second, right));
     }
   }
 }
 
-export function expression(tree) {
-  return mathml("math", { displaystyle: "true" }, draw(tree));
+/** The terms of a sum, each with its sign. */
+function terms(node) {
+  const operator = catalogue.operators[node.operator];
+  if (operator?.precedence !== catalogue.operators.add.precedence) return [[draw(node)]];
+  const [first, second] = node.operands;
+  return [...terms(first), [infix(operator.sign), rightOperand(second, operator.precedence + 1)]];
 }
 
-export function equation(tree) {
-  return mathml("math", { displaystyle: "true" }, draw(tree), sign("="), number(tree.value));
+/** A formula never breaks across lines, so each piece is one of its own. */
+function formula(pieces) {
+  const formulas = pieces.map((piece) => mathml("math", { displaystyle: "true" }, piece));
+  return html("span", { class: "formula" }, formulas);
 }
+
+export const expression = (tree) => formula(terms(tree));
+
+export const equation = (tree) => formula([...terms(tree), [infix("="), number(tree.value)]]);

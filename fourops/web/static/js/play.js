@@ -1,26 +1,23 @@
-// The Play view: deals a puzzle or a sheet, and starts the round that the address names.
+// The Play view: its form deals a puzzle or a sheet, and its board shows the state's `round`.
 
-import { go } from "./address.js";
-import { post, postForFile, Refusal } from "./api.js";
+import { postWithUpdates, Refusal } from "./api.js";
 import { Board } from "./board.js";
-import { announce, byId, chip, choose } from "./dom.js";
+import { catalogue } from "./catalogue.js";
+import { byId, chip, setValue } from "./dom.js";
 import { clearErrors, showFailure } from "./errors.js";
-import { offerHints } from "./hints.js";
 import { withProgress } from "./progress.js";
-import { Round } from "./round.js";
-import { previewSheet } from "./sheet.js";
+import { edit, go, state } from "./state.js";
 import { labelOf } from "./wording.js";
 
-const FIRST_DEAL = { game: "24", level: "1" };
+const hasLevels = (game) => catalogue.games[game].size <= catalogue.most_rated;
 
 export class Play {
   #form = byId("deal");
   #board = new Board();
-  #catalogue;
   #signal;
+  #dealing = new AbortController();
 
-  constructor(catalogue) {
-    this.#catalogue = catalogue;
+  constructor() {
     byId("deal-games").append(
       ...Object.keys(catalogue.games).map((name) => chip("radio", "game", name, labelOf(name))),
     );
@@ -28,109 +25,84 @@ export class Play {
       chip("radio", "level", "", "Any"),
       ...catalogue.levels.map((level) => chip("radio", "level", level, level)),
     );
-    this.#form.addEventListener("input", () => {
+    this.#form.addEventListener("input", ({ target }) => {
       clearErrors(this.#form);
-      this.#offerLevels();
+      edit({ deal: { ...state.deal, [target.name]: target.value } });
     });
     this.#form.addEventListener("submit", (event) => {
       event.preventDefault();
-      go("play", this.#choice());
-      byId("play").scrollIntoView({ block: "nearest" });
+      this.#dealRound(byId("deal-status"));
     });
-    byId("next").addEventListener("click", () => this.#form.requestSubmit());
-    byId("make-sheet").addEventListener("click", () => this.#makeSheet());
+    byId("next").addEventListener("click", () => this.#dealRound(byId("board-status")));
+    byId("make-sheet").addEventListener("click", () => this.#dealSheet());
     byId("sheet-size").addEventListener("keydown", (event) => {
       if (event.key !== "Enter") return;
       event.preventDefault();
-      this.#makeSheet();
+      this.#dealSheet();
     });
   }
 
-  async show(state, signal) {
-    this.#signal = signal;
-    const { game, level } = Object.hasOwn(this.#catalogue.games, state.game) ? state : FIRST_DEAL;
+  drawForm() {
+    const { game, level, year, n } = state.deal;
     const fields = this.#form.elements;
-    choose(fields.game, game);
-    choose(fields.level, level);
-    this.#offerLevels();
-    clearErrors(this.#form);
-    const status = byId("dealing");
-    status.replaceChildren();
-    try {
-      await (state.numbers ? this.#begin(game, state, signal) : this.#deal(signal));
-    } catch (error) {
-      if (signal.aborted) return;
+    fields.game.value = game;
+    fields.level.value = hasLevels(game) ? level : "";
+    for (const radio of fields.level) radio.disabled = radio.value && !hasLevels(game);
+    setValue(fields.year, year);
+    setValue(fields.n, n);
+    fields.year.parentNode.hidden = !catalogue.games[game].takes_a_year;
+  }
+
+  async show(signal, onReady) {
+    this.#signal = signal;
+    if (state.round) {
+      await this.#board.begin(signal);
+      if (!signal.aborted) onReady();
+    } else {
       byId("board").hidden = true;
-      showFailure(error, status, { form: this.#form, retry: () => this.#form.requestSubmit() });
+      await this.#dealRound(byId("play-status"), { replace: true, reveals: false });
     }
   }
 
-  #choice() {
-    const { game, level } = this.#form.elements;
-    return { game: game.value, level: level.value || null };
+  #dealRound(status, how) {
+    return this.#deal(status, async (deal) => {
+      const { game } = state.deal;
+      const { puzzles } = await deal("Dealing", { another: state.round?.game === game });
+      const [{ numbers, target }] = puzzles;
+      go({ round: { game, numbers: numbers.join(" "), target, moves: [] } }, how);
+    });
   }
 
-  #dealing(count) {
-    const choice = this.#choice();
-    return {
-      ...choice,
-      n: count,
-      shuffle: this.#catalogue.games[choice.game].rules.order !== "fixed",
-    };
-  }
-
-  #offerLevels() {
-    const { game, level } = this.#form.elements;
-    const [any, ...levels] = level;
-    const isRated = this.#catalogue.games[game.value].size <= this.#catalogue.most_rated;
-    for (const each of levels) each.disabled = !isRated;
-    if (!isRated) any.checked = true;
-  }
-
-  async #deal(signal) {
-    const work = { label: "Dealing", seconds: this.#catalogue.most_seconds, signal };
-    const [dealt] = await withProgress(byId("dealing"), work, (signal) =>
-      post("generate", this.#dealing(1), signal),
-    );
-    go(
-      "play",
-      { ...this.#choice(), numbers: dealt.numbers.join(" "), target: dealt.target },
-      { replace: true },
-    );
-  }
-
-  async #begin(game, { numbers, target }, signal) {
-    const puzzle = await post("read", { game, numbers, target }, signal);
-    const round = new Round(puzzle, signal);
-    this.#board.begin(round, puzzle.plain_rules);
-    offerHints(round, this.#catalogue);
-    byId("board").hidden = false;
-    announce(`Make ${puzzle.target} from ${puzzle.numbers.join(", ")}`);
-  }
-
-  async #makeSheet() {
-    const [button, status] = [byId("make-sheet"), byId("sheet-making")];
-    if (button.ariaDisabled) return;
-    button.ariaDisabled = "true";
-    status.replaceChildren();
-    try {
-      const count = Number(byId("sheet-size").value);
-      const most = this.#catalogue.most_puzzles;
-      if (!Number.isInteger(count) || count < 1 || count > most) {
+  #dealSheet() {
+    return this.#deal(byId("deal-status"), async (deal) => {
+      const [n, most] = [Number(state.deal.n), catalogue.most_puzzles];
+      if (!Number.isInteger(n) || n < 1 || n > most) {
         throw new Refusal({ field: "n", message: `type a whole number from 1 to ${most}` });
       }
-      const request = { ...this.#dealing(count), explain: true };
-      const work = {
-        label: "Dealing the sheet",
-        seconds: this.#catalogue.most_seconds,
-        signal: this.#signal,
-      };
-      await previewSheet(
-        await withProgress(status, work, (signal) => postForFile("sheet", request, signal)),
+      const { puzzles, sheet } = await deal("Dealing the sheet", { n, as_sheet: true });
+      const shortfall = `Your sheet has all ${puzzles.length} such puzzles that there are`;
+      go({ sheet: { html: sheet, heading: puzzles.length < n ? shortfall : "Your sheet" } });
+    });
+  }
+
+  /** `use` gets a function that deals as the form says. A new deal stops the one before. */
+  async #deal(status, use) {
+    this.#dealing.abort();
+    this.#dealing = new AbortController();
+    const signal = AbortSignal.any([this.#signal, this.#dealing.signal]);
+    const { game, level, year } = state.deal;
+    const request = { game, year, level: (hasLevels(game) && level) || null };
+    const deal = (label, options) =>
+      withProgress(status, { label, seconds: catalogue.most_seconds, signal }, (signal, relabel) =>
+        postWithUpdates("deal", { ...request, ...options }, signal, ({ progress }) =>
+          relabel(`${label}: ${progress.done} of ${progress.total}`),
+        ),
       );
+    clearErrors(document.querySelector("main"));
+    try {
+      await use(deal);
     } catch (error) {
-      showFailure(error, status, { form: this.#form });
+      showFailure(error, status, { form: this.#form, retry: () => this.#deal(status, use) });
     }
-    button.ariaDisabled = null;
   }
 }

@@ -1,24 +1,29 @@
 // Long work: a bar that runs to the time limit, and a button that stops the work.
 
+import { noAnswer } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { announce, button, html } from "./dom.js";
 
 const QUIET_MILLISECONDS = 250;
+const SECONDS_FOR_QUICK_WORK = 5;
 
 export class Cancelled extends Error {}
 
 /**
  * Runs `work(signal, relabel)`, with its progress at the end of `place` unless it is quick.
  * It throws `Cancelled` if the user cancels, and the signal's reason if the view has moved on.
+ * A server that has not answered well after the `seconds`, and any `extra`, has hung, and that is a refusal.
  */
-export async function withProgress(place, { label, seconds, signal }, work) {
-  signal.throwIfAborted();
+export async function withProgress(
+  place,
+  { label, seconds = SECONDS_FOR_QUICK_WORK, extra = 0, signal },
+  work,
+) {
   const controller = new AbortController();
-  const passOn = () => controller.abort(signal.reason);
-  signal.addEventListener("abort", passOn);
-
+  const patience = Number(seconds) + extra + (catalogue.spare_seconds ?? SECONDS_FOR_QUICK_WORK);
   const text = html("span", {}, label);
   const clock = html("span", { class: "clock" });
-  const bar = html("progress", { max: seconds, "aria-label": "Time used" });
+  const bar = html("progress", { max: Number(seconds) || 1, "aria-label": "Time used" });
   const cancel = button("Cancel", () => controller.abort(new Cancelled()));
   const box = html("div", { class: "progress" }, html("p", {}, text, clock), bar, cancel);
   const started = performance.now();
@@ -26,16 +31,17 @@ export async function withProgress(place, { label, seconds, signal }, work) {
     const elapsed = (performance.now() - started) / 1000;
     bar.value = elapsed;
     clock.textContent = `${Math.floor(elapsed)} s`;
+    if (elapsed > patience) controller.abort(noAnswer());
     if (!box.parentNode) {
       place.append(box);
       announce(label);
     }
   }, QUIET_MILLISECONDS);
   try {
-    return await work(controller.signal, (news) => (text.textContent = news));
+    const signals = [controller.signal, signal].filter(Boolean);
+    return await work(AbortSignal.any(signals), (news) => (text.textContent = news));
   } finally {
     clearInterval(timer);
-    signal.removeEventListener("abort", passOn);
     box.remove();
   }
 }

@@ -1,4 +1,4 @@
-// "No solution": the rules that it holds under, its certificate, and the nearest miss.
+// "No solution": its certificate, and the nearest miss.
 
 import { post, postForFile } from "./api.js";
 import { button, download, html } from "./dom.js";
@@ -6,11 +6,16 @@ import { showFailure } from "./errors.js";
 import { followUp } from "./follow-up.js";
 import { withProgress } from "./progress.js";
 import { solutionInFull } from "./solution.js";
-import { showValue } from "./wording.js";
+import { inPlainWords, roughly, showValue } from "./wording.js";
 
 const FILE_NAME = "certificate.json";
 
-export function refutation(puzzle, sentences, signal) {
+export function certificateOffer(puzzle, { no_certificate }, signal) {
+  if (no_certificate) {
+    return [
+      html("p", { class: "notice" }, inPlainWords(`there is no certificate, as ${no_certificate}`)),
+    ];
+  }
   const status = html("div");
   const save = button("Download the certificate", async () => {
     if (save.ariaDisabled) return;
@@ -33,15 +38,7 @@ export function refutation(puzzle, sentences, signal) {
     html("code", {}, `fourops verify ${FILE_NAME}`),
     ".",
   ];
-  return [
-    html(
-      "ul",
-      { class: "rule-list" },
-      sentences.map((sentence) => html("li", {}, sentence)),
-    ),
-    html("div", { class: "notice" }, save, html("p", { class: "help" }, about)),
-    status,
-  ];
+  return [html("div", { class: "notice" }, save, html("p", { class: "help" }, about)), status];
 }
 
 export function nearestMissCard(puzzle, { timeout, signal }, prefer) {
@@ -57,7 +54,8 @@ export function nearestMissCard(puzzle, { timeout, signal }, prefer) {
         let { closest, message } = await post("solve", { ...request, prefer }, signal);
         if (!closest && prefer) ({ closest, message } = await post("solve", request, signal));
         if (closest) {
-          heading.textContent = `Nearest miss: ${showValue(closest.value)}, off by ${closest.distance}`;
+          const { value, distance } = closest;
+          heading.textContent = `Nearest miss: ${showValue(value)}${roughly(value)}, off by ${distance}${roughly(distance)}`;
           body.replaceChildren(solutionInFull(closest.tree));
         } else if (!message) {
           body.replaceChildren("These numbers make nothing at all under these rules.");

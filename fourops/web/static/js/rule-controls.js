@@ -1,6 +1,6 @@
 // The kinds of control that a rule may have. Each reads and writes the rule's value as text.
 
-import { chip, html } from "./dom.js";
+import { chip, html, setValue } from "./dom.js";
 
 function attributesFor(rule) {
   return { id: `rule-${rule.name}`, "aria-describedby": `help-${rule.name}` };
@@ -10,7 +10,7 @@ function checkbox(rule) {
   const element = html("input", { ...attributesFor(rule), type: "checkbox" });
   return {
     element,
-    read: () => element.checked,
+    read: () => String(element.checked),
     write: (text) => (element.checked = text === "true"),
   };
 }
@@ -21,10 +21,7 @@ function menu(rule) {
     attributesFor(rule),
     rule.choices.map((name) => html("option", {}, name)),
   );
-  function write(text) {
-    element.value = rule.choices.includes(text) ? text : rule.default;
-  }
-  return { element, read: () => element.value, write };
+  return { element, read: () => element.value, write: (text) => (element.value = text) };
 }
 
 /** For a rule that holds any of a few members, such as the operators. */
@@ -58,7 +55,7 @@ function textField(rule) {
     spellcheck: "false",
     autocapitalize: "off",
   });
-  return { element, read: () => element.value.trim(), write: (text) => (element.value = text) };
+  return { element, read: () => element.value, write: (text) => setValue(element, text) };
 }
 
 export function controlFor(rule) {

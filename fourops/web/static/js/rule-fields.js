@@ -1,5 +1,6 @@
 // A field for each rule that the server lists.
 
+import { catalogue, usualValue } from "./catalogue.js";
 import { byId, html } from "./dom.js";
 import { controlFor } from "./rule-controls.js";
 import { labelOf } from "./wording.js";
@@ -21,37 +22,26 @@ function fieldFor(rule, { element }) {
 }
 
 export class RuleFields {
-  #controls;
-  #gameRules = {};
+  #controls = catalogue.rules.map((rule) => [rule, controlFor(rule)]);
 
-  constructor(rules) {
-    this.#controls = rules.map((rule) => [rule, controlFor(rule)]);
-    byId("rule-fields").append(...this.#controls.map(([rule, control]) => fieldFor(rule, control)));
-    byId("rule-fields").addEventListener("input", () => this.#showChanges());
+  /** `onInput` is called with a rule and its new value. */
+  constructor(onInput) {
+    for (const [rule, control] of this.#controls) {
+      control.element.addEventListener("input", () => onInput(rule, control.read()));
+      byId("rule-fields").append(fieldFor(rule, control));
+    }
   }
 
-  /** Each rule as the address states it, or else as the game has it. */
-  fill(gameRules, state) {
-    this.#gameRules = gameRules;
-    for (const [rule, control] of this.#controls)
-      control.write(state[rule.name] ?? this.#usual(rule));
-    this.#showChanges();
-  }
-
-  /** The rules that differ from the game's. */
-  changed() {
-    const differing = this.#controls.filter(
-      ([rule, control]) => String(control.read()) !== this.#usual(rule),
-    );
-    return Object.fromEntries(differing.map(([rule, control]) => [rule.name, control.read()]));
-  }
-
-  #usual(rule) {
-    return String(this.#gameRules[rule.name] ?? rule.default ?? "");
-  }
-
-  #showChanges() {
-    const count = Object.keys(this.changed()).length;
+  /** Each rule as the form states it, or else as its game has it. */
+  draw(form) {
+    let count = 0;
+    for (const [rule, control] of this.#controls) {
+      const usual = usualValue(rule, form.game);
+      const value = form[rule.name] ?? usual;
+      control.write(value);
+      if (value !== usual) count++;
+    }
     Object.assign(byId("rules-changed"), { hidden: !count, textContent: `${count} changed` });
+    byId("reset-rules").ariaDisabled = String(!count);
   }
 }

@@ -1,16 +1,32 @@
-// Shows a sheet of puzzles, to print or to keep.
+// Shows the state's `sheet`, to print or to keep. Closing it is going back.
 
 import { byId, download } from "./dom.js";
+import { state } from "./state.js";
 
-export async function previewSheet(file) {
-  const dialog = byId("sheet");
-  const frame = dialog.querySelector("iframe");
+const dialog = byId("sheet");
+const frame = () => dialog.querySelector("iframe");
+
+dialog.addEventListener("close", () => state.sheet && history.back());
+byId("close-sheet").addEventListener("click", () => dialog.close());
+byId("print-sheet").addEventListener("click", () => frame().contentWindow.print());
+byId("save-sheet").addEventListener("click", () => {
+  download("sheet.html", new Blob([state.sheet.html], { type: "text/html" }));
+});
+
+export function drawSheet() {
+  if (!state.sheet) dialog.close();
+  if (!state.sheet || dialog.open) return;
+  byId("sheet-heading").textContent = state.sheet.heading;
   // A new frame for each sheet, as a second page in the old one would enter the history.
-  const fresh = frame.cloneNode();
-  fresh.srcdoc = await file.text();
-  frame.replaceWith(fresh);
-  byId("print-sheet").onclick = () => fresh.contentWindow.print();
-  byId("save-sheet").onclick = () => download("sheet.html", file);
-  byId("close-sheet").onclick = () => dialog.close();
+  const fresh = frame().cloneNode();
+  fresh.srcdoc = state.sheet.html;
+  // Keys that are pressed in the frame never reach the dialog.
+  fresh.addEventListener("load", () =>
+    fresh.contentDocument.addEventListener(
+      "keydown",
+      ({ key }) => key === "Escape" && dialog.close(),
+    ),
+  );
+  frame().replaceWith(fresh);
   dialog.showModal();
 }

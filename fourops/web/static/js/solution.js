@@ -21,7 +21,7 @@ export function solutionInFull(tree) {
     "div",
     { class: "solution" },
     html("div", { class: "equation scrolls" }, equation(tree)),
-    tree.operator && workings,
+    stepsOf(tree).length > 0 && workings,
   );
 }
 

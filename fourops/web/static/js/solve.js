@@ -1,12 +1,14 @@
 // The Solve view: the verdict first, and then the cards that follow from it.
 
-import { asksQuestion, go } from "./address.js";
 import { post } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { announce, byId, html } from "./dom.js";
 import { showFailure } from "./errors.js";
 import { withProgress } from "./progress.js";
-import { nearestMissCard, refutation } from "./refutation.js";
+import { ask, askForTarget, readQuestion } from "./question.js";
+import { certificateOffer, nearestMissCard } from "./refutation.js";
 import { solutionsCard } from "./solution-list.js";
+import { state } from "./state.js";
 import { stripCard } from "./strip.js";
 import { Verdict } from "./verdict.js";
 import { welcome } from "./welcome.js";
@@ -23,14 +25,14 @@ const EXAMPLES = [
   ["One with no solution", { numbers: "1 1 1 1", target: "24" }],
 ];
 
-async function showResult(place, puzzle, result, catalogue, state, signal) {
+async function showResult(place, puzzle, reading, result, signal) {
   const work = { timeout: puzzle.timeout, signal };
   const canRate = result.numbers.length <= catalogue.most_rated;
-  const verdict = new Verdict(result);
+  const verdict = new Verdict(result, reading);
   const cards = [];
   let rating;
   if (result.status === "solved") {
-    rating = canRate && verdict.rate(puzzle, catalogue.levels, work);
+    rating = canRate && verdict.rate(puzzle, work);
     await Promise.race([
       rating,
       new Promise((resolve) => setTimeout(resolve, MILLISECONDS_FOR_A_RATING)),
@@ -42,22 +44,17 @@ async function showResult(place, puzzle, result, catalogue, state, signal) {
       verdict.card.scrollIntoView({ block: "nearest" });
     };
     cards.push(
-      solutionsCard(puzzle, work, () => (verdict.isRated ? "easiest" : undefined), choose),
+      solutionsCard(puzzle, work, () => (verdict.isRanked ? "easiest" : undefined), choose),
     );
   } else if (result.status === "unsolvable") {
-    const { numbers, target, rules } = result;
-    const { plain_rules } = await post("read", { numbers, target, rules }, signal);
-    verdict.card.append(...refutation(puzzle, plain_rules, signal));
+    verdict.card.append(...certificateOffer(puzzle, reading, signal));
     cards.push(nearestMissCard(puzzle, work, canRate ? "easiest" : undefined));
   }
   if (result.status !== "unknown") {
     const hand = { numbers: result.numbers, rules: result.rules };
     const choose = (target) => {
-      // A target that was typed after the numbers has to go.
-      const numbers = state.target || !state.numbers ? state.numbers : result.numbers.join(" ");
-      go("solve", { ...state, numbers, target });
+      askForTarget(hand, target);
       place.focus({ preventScroll: true });
-      place.scrollIntoView();
     };
     cards.push(stripCard(hand, result.target, work, choose));
   }
@@ -68,9 +65,9 @@ async function showResult(place, puzzle, result, catalogue, state, signal) {
   for (const { load } of cards) await load();
 }
 
-export async function showAnswer(form, catalogue, state, signal) {
-  const place = byId("solve");
-  if (!asksQuestion(state)) {
+export async function showAnswer(signal, onReady) {
+  const place = byId("answer");
+  if (!state.question) {
     const text =
       "Type some numbers and a target. You get the easiest way to make it, every other way, or a proof that there is none.";
     place.replaceChildren(welcome("solve", "Make the target", text, EXAMPLES));
@@ -80,15 +77,16 @@ export async function showAnswer(form, catalogue, state, signal) {
   const waiting = html("div", { class: "waiting" });
   place.prepend(waiting);
   try {
-    const puzzle = form.request();
+    const { reading, puzzle } = await readQuestion(waiting, signal);
+    onReady();
     const request = { ...puzzle, trees: true };
     const work = { label: "Looking for a solution", seconds: puzzle.timeout, signal };
     const result = await withProgress(waiting, work, (signal) => post("solve", request, signal));
-    await showResult(place, puzzle, result, catalogue, state, signal);
+    await showResult(place, puzzle, reading, result, signal);
   } catch (error) {
     if (signal.aborted) return;
     place.replaceChildren();
-    showFailure(error, place, { form: form.element, retry: () => form.element.requestSubmit() });
+    showFailure(error, place, { form: byId("puzzle"), retry: () => ask(state.form) });
   } finally {
     waiting.remove();
   }

@@ -1,7 +1,11 @@
-// A puzzle as small tiles.
+// A puzzle as small tiles, and the rules that an answer was found under.
 
 import { html } from "./dom.js";
 import { showValue } from "./wording.js";
+
+export function rulesOf({ plain_rules }) {
+  return html("p", { class: "help ruled rules" }, html("b", {}, "Rules. "), plain_rules.join(" "));
+}
 
 export function statement(numbers, target) {
   const tile = (value, kind = "") =>

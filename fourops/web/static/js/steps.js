@@ -1,20 +1,40 @@
 // A tree as the steps that a person would write down.
 
+import { catalogue } from "./catalogue.js";
 import { html } from "./dom.js";
-import { OPERATORS, written } from "./operators.js";
 import { showLeaf, showValue } from "./wording.js";
+
+const REPEATING = /(?<=\.)\((\d+)\)/;
 
 function operand(node) {
   const text = node.operator ? showValue(node.value) : showLeaf(node.text);
   return /[−/]/.test(text) ? `(${text})` : text;
 }
 
-const work = (node) => written(OPERATORS[node.operator], ...node.operands.map(operand));
+function work(node) {
+  const { sign, notation } = catalogue.operators[node.operator];
+  const [first, second] = node.operands.map(operand);
+  if (notation === "infix") return `${first} ${sign} ${second}`;
+  if (notation === "postfix") return first + sign;
+  return /[a-z]$/i.test(sign) ? `${sign} ${first}` : sign + first;
+}
 
-/** A line for each step, after the steps that it uses. */
+/** A line for each step, after the steps that it uses, and for what a repeating decimal is. */
 export function stepsOf(node) {
-  if (!node.operator) return [];
+  if (!node.operator) return REPEATING.test(node.text) ? [`${node.text} = ${node.value}`] : [];
   return [...node.operands.flatMap(stepsOf), `${work(node)} = ${showValue(node.value)}`];
 }
 
-export const stepItems = (lines) => lines.map((line) => html("li", {}, line));
+/** A text's pieces, with a bar over the digits of a decimal that repeat. `bar` makes such a piece. */
+export function withBars(text, bar = barred) {
+  return text.split(REPEATING).map((piece, index) => (index % 2 ? bar(piece) : piece));
+}
+
+/** Its brackets stay for copying and for screen readers. */
+function barred(digits) {
+  const unseen = (bracket) => html("span", { class: "unseen" }, bracket);
+  return html("span", { class: "repeats" }, unseen("("), digits, unseen(")"));
+}
+
+export const stepItems = (lines) =>
+  lines.map((line) => html("li", {}, html("span", {}, withBars(line))));

@@ -82,14 +82,16 @@ export function stripCard(hand, target, { timeout, signal }, choose) {
         signal,
       );
       const span = `from ${showValue(first)} to ${showValue(last)}`;
-      summary.textContent = reach.complete
+      // The search may stop short after it has made every one of these.
+      const isSettled = reach.complete || reach.values.length >= LENGTH;
+      summary.textContent = isSettled
         ? `These numbers make ${reach.values.length < LENGTH ? reach.values.length : "all"} of the targets ${span}. Pick any target to solve it.`
-        : `It is not known which targets ${span} these numbers make. Pick one to try it.`;
+        : `These numbers make at least ${reach.values.length} of the targets ${span}. The others are not known; pick one to try it.`;
       const digits = Math.max(String(first).length, String(last).length);
       grid.style.setProperty("--digits", digits);
       grid.classList.toggle("in-tens", digits <= 3);
       grid.replaceChildren(...cellsFor(first, reach, target, choose));
-      return reach.message;
+      return !isSettled && reach.message;
     });
   }
 

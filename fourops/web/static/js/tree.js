@@ -1,7 +1,8 @@
 // A tree as a picture: the result at the top, and the given numbers at the ends of its branches.
 
+import { catalogue } from "./catalogue.js";
 import { html, svg } from "./dom.js";
-import { OPERATORS } from "./operators.js";
+import { withBars } from "./steps.js";
 import { showLeaf, showValue } from "./wording.js";
 
 const LEVEL_HEIGHT = 66;
@@ -10,6 +11,8 @@ const OPERATOR_DROP = 26;
 const GAP = 10;
 const LONGEST_LABEL = 14;
 const SMALLEST_SCALE = 0.7;
+
+const barred = (digits) => svg("tspan", { class: "repeats" }, digits);
 
 function labelOf(node) {
   const text = node.operator ? showValue(node.value) : showLeaf(node.text);
@@ -43,7 +46,7 @@ function draw(column, left, y, branches, shapes) {
         svg("path", { d: `M${x} ${joint}Q${end} ${joint} ${end} ${y + LEVEL_HEIGHT}` }),
       ),
     );
-    const sign = svg("text", { x, y: joint }, OPERATORS[node.operator].sign);
+    const sign = svg("text", { x, y: joint }, catalogue.operators[node.operator].sign);
     shapes.push(svg("g", { class: "operator" }, svg("circle", { cx: x, cy: joint, r: 11 }), sign));
   }
   const box = {
@@ -55,13 +58,21 @@ function draw(column, left, y, branches, shapes) {
   };
   const kind = y === 0 ? "root" : node.operator ? "step" : "given";
   const whole = svg("title", {}, showValue(node.value));
-  shapes.push(svg("g", { class: kind }, whole, svg("rect", box), svg("text", { x, y }, label)));
+  shapes.push(
+    svg(
+      "g",
+      { class: kind },
+      whole,
+      svg("rect", box),
+      svg("text", { x, y }, withBars(label, barred)),
+    ),
+  );
   return x;
 }
 
 function spoken(node) {
   if (!node.operator) return showValue(node.text);
-  const word = OPERATORS[node.operator].spoken;
+  const word = catalogue.operators[node.operator].spoken;
   const [first, second] = node.operands.map(spoken);
   return `(${second ? `${first} ${word} ${second}` : `${word} ${first}`})`;
 }

@@ -1,10 +1,11 @@
 // The card at the top of Solve: the puzzle as it was read, its verdict, and one solution.
 
 import { post } from "./api.js";
+import { catalogue } from "./catalogue.js";
 import { html } from "./dom.js";
 import { followUp } from "./follow-up.js";
 import { levelMeter, solutionInFull } from "./solution.js";
-import { statement } from "./statement.js";
+import { rulesOf, statement } from "./statement.js";
 import { inPlainWords } from "./wording.js";
 
 const HEADINGS = {
@@ -15,17 +16,18 @@ const HEADINGS = {
 
 export class Verdict {
   heading = html("h2", { tabindex: -1 });
-  isRated = false;
+  /** Whether every solution has been weighed, so that they can be listed the easiest first. */
+  isRanked = false;
   #level = html("div");
   #body = html("div");
   #why = html("p", { class: "help" });
   #status = html("div");
 
-  constructor({ numbers, target, status, trees, message }) {
+  constructor({ numbers, target, status, trees, message }, reading) {
     this.heading.textContent = HEADINGS[status];
     this.heading.className = `verdict ${status}`;
     const top = html("div", { class: "heading" }, statement(numbers, target), this.#level);
-    const parts = [top, this.heading, this.#body, this.#why, this.#status];
+    const parts = [top, this.heading, this.#body, this.#why, this.#status, rulesOf(reading)];
     this.card = html("section", { class: "card", "aria-label": "Verdict" }, parts);
     if (status === "solved") this.show(trees[0]);
     if (status === "unknown") {
@@ -41,14 +43,16 @@ export class Verdict {
   }
 
   /** Replaces the solution with the easiest one, once that is known. */
-  rate(puzzle, levels, work) {
+  rate(puzzle, work) {
     const fill = async (timeout, signal) => {
       const request = { ...puzzle, distinct: undefined, trees: true, timeout };
       const rating = await post("rate", request, signal);
       if (rating.tree) {
-        this.isRated = true;
-        this.show(rating.tree, "The easiest solution", rating.why.join(" "));
-        this.#level.replaceChildren(levelMeter(rating.level, levels));
+        this.isRanked = rating.count !== null;
+        // The first reason is then a count, but the list has the one that was asked for.
+        const why = rating.why.slice(this.isRanked ? 1 : 0);
+        this.show(rating.tree, "The easiest solution", why.join(" "));
+        this.#level.replaceChildren(levelMeter(rating.level, catalogue.levels));
       }
       return rating.message && `the easiest solution is not known: ${rating.message}`;
     };

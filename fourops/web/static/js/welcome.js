@@ -4,14 +4,14 @@ import { addressOf } from "./address.js";
 import { html } from "./dom.js";
 import { statement } from "./statement.js";
 
-/** Each example is a caption and the state of the form. */
+/** Each example is a caption and a question. */
 export function welcome(view, heading, text, examples) {
-  const links = examples.map(([caption, state]) => {
-    const puzzle = statement(state.numbers.split(" "), state.target);
+  const links = examples.map(([caption, question]) => {
+    const puzzle = statement(question.numbers.split(" "), question.target);
     return html(
       "li",
       {},
-      html("a", { href: addressOf(view, state) }, html("span", {}, caption), puzzle),
+      html("a", { href: addressOf({ view, question }) }, html("span", {}, caption), puzzle),
     );
   });
   return html(

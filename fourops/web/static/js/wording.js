@@ -4,7 +4,7 @@ const LABELS = {
   make10: "Make 10",
   nctm: "NCTM",
   ops: "Operators",
-  unary: "On one number",
+  unary: "Unary operators",
   concat: "Join digits",
   timeout: "Time limit",
   n: "Puzzles on a sheet",
@@ -23,18 +23,29 @@ export function labelOf(name) {
 /** A message of the library as sentences, with each keyword as the label of its field. */
 export function inPlainWords(message) {
   const text = message
-    .replace("; raise `memory`", "")
+    // The page has no such fields.
+    .replace(/; (raise|choose another|use) `(memory|backend)\b.*/, "")
     .replace(/=(True|False)`/g, (_, value) => `=${value === "True" ? "on" : "off"}\``)
     .replace(
       /`(\w+)(?:="?([^`"]*)"?)?`/g,
       (_, name, value) => `“${labelOf(name)}${value ? `: ${value}` : ""}”`,
     )
-    .replace(/^\w+(?= cannot be| must )/, labelOf)
+    .replace(/^\w+(?= cannot be| must | does not )/, labelOf)
     .replace(/('[^']*')|; (\w)/g, (_, quote, letter) => quote ?? `. ${letter.toUpperCase()}`);
   return `${capitalised(text)}.`;
 }
 
 export const showValue = (value) => String(value).replaceAll("-", "−");
+
+/** For a fraction, the words that give it as a decimal too. */
+export function roughly(value) {
+  const [top, bottom] = value.split("/").map(Number);
+  const quotient = top / bottom;
+  if (!Number.isFinite(quotient) || !quotient) return "";
+  const digits =
+    Math.abs(quotient) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
+  return ` (about ${showValue(quotient.toLocaleString("en", digits))})`;
+}
 
 export function plural(count, noun) {
   return `${BigInt(count).toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

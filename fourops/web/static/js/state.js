@@ -1,0 +1,52 @@
+// The page's one state. Each entry of the history holds all of it.
+//
+//   view      "solve", "compare" or "play"
+//   form      the puzzle's form, as text; a rule is there only if it has been changed
+//   question  the form as it was last sent, which Solve and Compare answer
+//   deal      the form of Play
+//   round     the puzzle being played, with its moves
+//   sheet     a sheet of puzzles, while it is open
+//   fault     what is wrong with the link
+
+import { addressOf, readAddress } from "./address.js";
+
+export let state = {
+  view: "solve",
+  form: {},
+  question: null,
+  deal: { game: "24", level: "1", year: String(new Date().getFullYear()), n: "12" },
+  round: null,
+  sheet: null,
+  fault: null,
+};
+let draw;
+
+function store(change, method) {
+  const previous = state;
+  state = { ...state, ...change };
+  history[method](state, "", state.fault ? location.href : addressOf(state));
+  return previous;
+}
+
+/** A change within the view, such as a key in a field or a move. */
+export function edit(change) {
+  draw(store(change, "replaceState"), { restarts: false });
+}
+
+/** A change that Back undoes. The view is shown afresh, even if the address stays as it is. */
+export function go(change, { replace = false, reveals = true } = {}) {
+  const next = { ...state, sheet: null, fault: null, ...change };
+  const isNew = next.sheet || addressOf(next) !== location.hash;
+  draw(store(next, isNew && !replace ? "pushState" : "replaceState"), { restarts: true, reveals });
+}
+
+/** `onChange(previous, how)` draws the page: now, and after each change. */
+export function follow(onChange) {
+  draw = onChange;
+  function arrive() {
+    const previous = store(history.state ?? readAddress(location.hash, state), "replaceState");
+    draw(previous, { restarts: true, reveals: true });
+  }
+  addEventListener("popstate", arrive);
+  arrive();
+}
