@@ -22,15 +22,15 @@ class Reply(NamedTuple):
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, *flags):
         self.folder = folder
         self.process = subprocess.Popen(
-            [*COMMAND, "serve", "--port", "0"],
+            [*COMMAND, "serve", "--port", "0", *flags],
             cwd=folder,
             stdout=subprocess.PIPE,
             text=True,
         )
-        announced = re.search(r"http://([\d.]+):(\d+)/", self.process.stdout.readline())
+        announced = re.search(r"http://\[?([\w.:]+?)\]?:(\d+)/", self.process.stdout.readline())
         self.address, self.host, self.port = announced[0], announced[1], int(announced[2])
 
     def __enter__(self):

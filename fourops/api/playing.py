@@ -168,7 +168,7 @@ def _advice(round: Round) -> Advice:
     moves = _moves_of(round)
     if rest is not None and (first := rest.first_step()) is not None:
         step = next(rest.single_steps())
-        return Advice(f"Try {line_of(step, 'unicode')}.", (*moves, stored(*first)))
+        return Advice(f"Next: {line_of(step, 'unicode')}", (*moves, stored(*first)))
     if rest is not None:
         text = f"{_value(rest.tile.value)} is there already."
         return Advice(text, (*moves, stored(rest.work, rest.taken)))

@@ -10,7 +10,13 @@ from fourops.models.games import Game, RuleOptions, game_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.rules import Rules
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle, takes_last_as_target
+from fourops.notation.puzzle_text import (
+    Numbers,
+    Target,
+    read_hand,
+    read_puzzle,
+    takes_last_as_target,
+)
 from fourops.proof.header import header_of
 
 
@@ -35,7 +41,8 @@ def reading(
     """Read a puzzle without solving it, and give its rules in plain words."""
     game = game_of(**rules)
     if strict and takes_last_as_target(numbers, target, game):
-        raise InputError("there is no `target`; type the number to make")
+        read_hand(numbers, game)
+        raise InputError("`target` is empty; type the number to make")
     puzzle = read_puzzle(numbers, target, game)
     if strict:
         _require_one_target(numbers, target, game, puzzle)

@@ -55,6 +55,18 @@ def without_times(record):
         ("reach", {"numbers": "1 2 3", "targets": [1, 9]}, "1 2 3 --targets 1..9", "Reach"),
         ("rate", {"numbers": "1 5 5 5 = 24"}, "1 5 5 5 24", "Rating"),
         ("check", {"answer": "8/3", "numbers": "8 3 = 2"}, "8/3 8 3 2", "Check"),
+        (
+            "check",
+            {"answer": "8+3=11; 11+3=14", "numbers": "8 3 3 = 8", "trace": True},
+            "8+3=11;11+3=14 8 3 3 8 --trace",
+            "Trace",
+        ),
+        (
+            "solve",
+            {"numbers": "3 3 8 8 = 24", "after": ["8+3"]},
+            "3 3 8 8 24 --after 8+3",
+            "Continuation",
+        ),
         ("prove", {"numbers": "1 1 1 = 24"}, "1 1 1 24", "Proof"),
         (
             "compare",

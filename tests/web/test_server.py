@@ -42,6 +42,48 @@ def test_only_its_own_host_and_origin_are_served(server, headers, status):
     assert server.send("GET", "/", **headers).status == status
 
 
+def test_behind_a_proxy_an_allowed_host_and_its_origin_are_served(tmp_path):
+    with Server(tmp_path, "--allow-host", "Puzzles.test", "--allow-host", "b.test") as server:
+        for headers, status in [
+            ({"Host": "puzzles.test", "Origin": "https://puzzles.test"}, 200),
+            ({"Host": "b.test:8443", "Origin": "https://b.test:8443"}, 200),
+            ({"Origin": "https://puzzles.test"}, 200),
+            ({"Host": "puzzles.test", "Origin": "https://example.test"}, 403),
+            ({"Host": "puzzles.test", "Origin": "https://puzzles.test.example.test"}, 403),
+            ({"Host": "example.test", "Origin": "https://puzzles.test"}, 403),
+        ]:
+            reply = server.send("POST", "/api/solve", json.dumps(EASY), **headers)
+            assert reply.status == status, headers
+        assert server.host == "127.0.0.1"
+
+
+@pytest.mark.parametrize("name", ["https://puzzles.test", "puzzles.test:8443", "*", ""])
+def test_an_allowed_host_is_a_bare_name(name, capsys):
+    assert run(["serve", "--port", "0", "--allow-host", name]) == 2
+    assert "--allow-host cannot be" in capsys.readouterr().err
+
+
+def test_the_address_that_is_printed_for_all_of_ipv6_answers(tmp_path):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    with Server(tmp_path, "--host", "::") as server:
+        assert server.post("solve", **EASY).status == 200
+
+
+def test_a_client_that_stalls_in_its_headers_is_dropped(server):
+    with closing(server.connect()) as fresh, closing(server.connect()) as reused:
+        fresh.connect()
+        reused.request("GET", "/api/load")
+        assert reply_on(reused).status == 200
+        for connection in (fresh, reused):
+            connection.sock.sendall(b"GET / HTTP/1.1\r\nHost: local")
+        with server.asking("solve", **SLOW):
+            assert [connection.sock.recv(1) for connection in (fresh, reused)] == [b"", b""]
+            assert server.send("GET", "/api/load").json["running"] == 1
+
+
 def test_the_page_may_load_nothing_from_elsewhere(server):
     assert "default-src 'self'" in server.send("GET", "/").headers["Content-Security-Policy"]
     for path in ("/docs", "/redoc", "/static/../app.py", "/static/%2e%2e/app.py"):

@@ -33,6 +33,10 @@ export function chip(type, name, value, label) {
   );
 }
 
+export function choose(radios, value) {
+  for (const radio of radios) radio.checked = radio.value === value;
+}
+
 /** Setting a field's value moves its caret, so that is done only if it differs. */
 export function setValue(field, value) {
   if (field.value !== value) field.value = value;

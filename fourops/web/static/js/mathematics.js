@@ -8,7 +8,14 @@ import { bare } from "./wording.js";
 const row = (...parts) => mathml("mrow", {}, parts);
 const sign = (text) => mathml("mo", {}, text);
 const infix = (text) => mathml("mo", { form: "infix" }, text);
-const digits = (text) => mathml("mn", {}, withBars(text));
+const barred = (text) =>
+  mathml("mn", { class: "repeats", "aria-label": `${text} recurring` }, text);
+
+function digits(text) {
+  const [plain, repeating] = withBars(text, barred);
+  return repeating ? row(mathml("mn", {}, plain), repeating) : mathml("mn", {}, plain);
+}
+
 const bracketed = (part) => row(sign("("), part, sign(")"));
 
 /** A value such as 24 or -7/2, or a written number such as .4 or .(4). */

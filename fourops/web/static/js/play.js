@@ -3,7 +3,7 @@
 import { postWithUpdates, Refusal } from "./api.js";
 import { Board } from "./board.js";
 import { catalogue } from "./catalogue.js";
-import { byId, chip, setValue } from "./dom.js";
+import { byId, chip, choose, setValue } from "./dom.js";
 import { clearErrors, showFailure } from "./errors.js";
 import { withProgress } from "./progress.js";
 import { edit, go, state } from "./state.js";
@@ -45,8 +45,8 @@ export class Play {
   drawForm() {
     const { game, level, year, n } = state.deal;
     const fields = this.#form.elements;
-    fields.game.value = game;
-    fields.level.value = hasLevels(game) ? level : "";
+    choose(fields.game, game);
+    choose(fields.level, hasLevels(game) ? level : "");
     for (const radio of fields.level) radio.disabled = radio.value && !hasLevels(game);
     setValue(fields.year, year);
     setValue(fields.n, n);

@@ -1,7 +1,7 @@
 // The form that Solve and Compare share. It shows the state's `form`, and each input edits that.
 
 import { catalogue, usualValue } from "./catalogue.js";
-import { byId, chip, setValue } from "./dom.js";
+import { byId, chip, choose, setValue } from "./dom.js";
 import { clearErrors } from "./errors.js";
 import { ask } from "./question.js";
 import { RuleFields } from "./rule-fields.js";
@@ -66,7 +66,7 @@ export class PuzzleForm {
     const { form } = state;
     const fields = this.#fields;
     const game = catalogue.games[form.game];
-    fields.game.value = form.game ?? "";
+    choose(fields.game, form.game ?? "");
     for (const name of TEXTS) setValue(fields[name], form[name] ?? "");
     fields.distinct.value = form.distinct ?? "algebraic";
     fields.count.checked = form.count === "true";

@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { equation } from "./mathematics.js";
-import { stepItems, stepsOf } from "./steps.js";
+import { decimalsOf, stepItems, stepsOf, withBars } from "./steps.js";
 import { treePicture } from "./tree.js";
 
 export function solutionInFull(tree) {
@@ -21,7 +21,8 @@ export function solutionInFull(tree) {
     "div",
     { class: "solution" },
     html("div", { class: "equation scrolls" }, equation(tree)),
-    stepsOf(tree).length > 0 && workings,
+    decimalsOf(tree).map((sentence) => html("p", { class: "decimal" }, withBars(sentence))),
+    tree.operator && workings,
   );
 }
 

@@ -19,10 +19,18 @@ function work(node) {
   return /[a-z]$/i.test(sign) ? `${sign} ${first}` : sign + first;
 }
 
-/** A line for each step, after the steps that it uses, and for what a repeating decimal is. */
+/** A line for each step, after the steps that it uses. */
 export function stepsOf(node) {
-  if (!node.operator) return REPEATING.test(node.text) ? [`${node.text} = ${node.value}`] : [];
+  if (!node.operator) return [];
   return [...node.operands.flatMap(stepsOf), `${work(node)} = ${showValue(node.value)}`];
+}
+
+/** A sentence for each repeating decimal, which says what it is. */
+export function decimalsOf(node) {
+  if (node.operator) return [...new Set(node.operands.flatMap(decimalsOf))];
+  return REPEATING.test(node.text)
+    ? [`The digits of ${node.text} repeat for ever, so it is ${node.value}.`]
+    : [];
 }
 
 /** A text's pieces, with a bar over the digits of a decimal that repeat. `bar` makes such a piece. */

@@ -6,6 +6,7 @@ import { html } from "./dom.js";
 import { followUp } from "./follow-up.js";
 import { levelMeter, solutionInFull } from "./solution.js";
 import { rulesOf, statement } from "./statement.js";
+import { withBars } from "./steps.js";
 import { inPlainWords } from "./wording.js";
 
 const HEADINGS = {
@@ -39,7 +40,7 @@ export class Verdict {
   show(tree, heading = HEADINGS.solved, why = "") {
     this.heading.textContent = heading;
     this.#body.replaceChildren(solutionInFull(tree));
-    this.#why.textContent = why;
+    this.#why.replaceChildren(...withBars(why));
   }
 
   /** Replaces the solution with the easiest one, once that is known. */

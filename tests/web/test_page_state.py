@@ -1,0 +1,171 @@
+"""The page's one state: its forms, its address and its history."""
+
+import pytest
+from browsing import DESKTOP, enter, field, heading, open_tab, pick, press, tiles
+from playwright.sync_api import expect
+
+
+def open_rules(page):
+    page.get_by_text("Rules and limits").click()
+
+
+def test_an_answer_is_found_under_the_rules_that_the_form_shows(visit):
+    page = visit()
+    open_rules(page)
+    field(page, "Steps").select_option("integer")
+    field(page, "Numbers").fill("3 3 8 8")
+    pick(page, "24")
+    open_tab(page, "Compare")
+    expect(page.locator("tbody .badge")).to_have_text(["No solution"] * 3)
+    expect(field(page, "Steps")).to_have_value("integer")
+    expect(page.locator("#rules-changed")).to_have_text("1 changed")
+    expect(page.locator("#comparison .rules")).to_contain_text("must give a whole number")
+    press(page, "Reset the rules")
+    open_tab(page, "Solve")
+    expect(heading(page, "The easiest solution")).to_be_visible()
+    expect(page.locator("#answer .rules")).to_contain_text("may give a fraction")
+
+
+def test_a_game_brings_its_own_numbers_and_target(visit):
+    page = visit("solve?numbers=3+3+8+8&target=24")
+    pick(page, "Four fours")
+    field(page, "Target").press_sequentially("73")
+    press(page, "Solve")
+    expect(page.locator("#answer .small-tile")).to_have_text(["4", "4", "4", "4", "73"])
+    expect(page.locator("#answer .rules")).to_contain_text("more than 18 digits")
+    pick(page, "Make 10")
+    expect(field(page, "Numbers")).to_have_value("")
+    expect(field(page, "Target")).to_have_value("10")
+
+
+def test_what_was_typed_survives_other_views_and_a_reload(visit):
+    page = visit("compare")
+    page.get_by_role("checkbox", name="z3").uncheck()
+    open_tab(page, "Solve")
+    field(page, "Numbers").fill("4 6")
+    field(page, "Target").fill("24")
+    open_tab(page, "Play")
+    expect(tiles(page)).to_have_count(4)
+    page.go_back()
+    page.reload()
+    expect(field(page, "Numbers")).to_have_value("4 6")
+    press(page, "Solve")
+    open_tab(page, "Compare")
+    expect(page.locator("tbody th")).to_have_text(["Search", "CP-SAT"])
+
+
+def test_the_strip_keeps_edited_rules_and_the_order_that_marks_set(visit):
+    page = visit("solve?numbers=1□2□3%3D6")
+    open_rules(page)
+    field(page, "Steps").select_option("integer")
+    press(page, "8, impossible")
+    expect(heading(page, "No solution")).to_be_visible()
+    expect(field(page, "Order")).to_have_value("fixed")
+    expect(field(page, "Steps")).to_have_value("integer")
+
+
+def test_a_round_comes_back(visit, browser):
+    page = visit("play?game=24&numbers=3+3+8+8")
+    enter(page, "8/3")
+    press(page, "Hint")
+
+    def expect_the_round(page):
+        expect(tiles(page)).to_have_text(["8/3", "3", "8"])
+        expect(page.locator("#advice")).to_contain_text("3 − (8/3) = 1/3")
+
+    expect_the_round(page)
+    page.reload()
+    expect_the_round(page)
+    open_tab(page, "Solve")
+    open_tab(page, "Play")
+    expect_the_round(page)
+    press(page, "Next puzzle")
+    expect(tiles(page)).to_have_count(4)
+    page.go_back()
+    expect_the_round(page)
+    page.route("**/api/deal", lambda route: route.abort())
+    press(page, "Next puzzle")
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    expect_the_round(page)
+    with browser.new_page() as friend:
+        friend.goto(page.url)
+        expect_the_round(friend)
+
+
+def test_a_link_is_read_as_the_server_reads_it(visit):
+    page = visit("solve?game=Countdown&numbers=3+4+5&target=17&ops=+×")
+    expect(page.locator("#answer .rules")).to_contain_text("You may use + and ×.")
+    expect(page.get_by_role("radio", name="Countdown")).to_be_checked()
+    open_rules(page)
+    for name, is_checked in (("add", True), ("multiply", True), ("divide", False)):
+        expect(page.get_by_role("checkbox", name=name)).to_be_checked(checked=is_checked)
+
+
+def test_a_link_that_cannot_be_read_says_why_and_stays_text(visit):
+    for address, words in [
+        ("solve?numbers=1+2&target=3&steps=whole", "Steps cannot be 'whole'"),
+        ("solve?numbers=1+2&target=3&concat=yes", "Join digits cannot be 'yes'"),
+        ("solve?numbers=1+2&target=3&timeout=soon", "Time limit cannot be 'soon'"),
+        ("solve?numbers=1+2+3+4+%3D+10&target=24", "There are two targets"),
+        ("solve?numbers=1+2&target=3&<b>steps</b>=1", "no setting '<b>steps</b>'"),
+        ("solve?numbers=1+2&target=3&target=4", "gives 'target' twice"),
+        ("play?game=chess", "no game 'chess'"),
+        ("play?game=24&level=9", "no level '9'"),
+        ("play?game=24&numbers=1+2+3+4&move=<b>", "Move 1, '<b>', cannot be played"),
+        ("play?game=24&numbers=1+2+3+4&move=5*6@0,1", "Move 1, '5*6@0,1', cannot be played"),
+        ("play?game=24&numbers=1+2+3+4&declared=7", "no tile at place 7"),
+        ("prove", "no view 'prove'"),
+    ]:
+        page = visit(address)
+        expect(page.get_by_role("alert")).to_contain_text(words)
+    open_tab(page, "Compare")
+    expect(field(page, "Numbers")).to_be_visible()
+
+
+def test_a_result_comes_into_view_and_the_focus_follows(visit):
+    page = visit("solve?game=24&numbers=3+3+8+8")
+    expect(heading(page, "The easiest solution")).to_be_in_viewport()
+    expect(page.locator("#answer")).to_be_focused()
+    visit("play?game=countdown")
+    expect(tiles(page)).to_have_count(6)
+    page.set_viewport_size({"width": 360, "height": 500})
+    press(page, "Deal")
+    expect(page.locator("#playing")).to_be_focused()
+    expect(heading(page, "Make")).to_be_in_viewport()
+    press(page, "Hint")
+    expect(page.locator("#advice")).to_be_focused()
+    expect(page.locator("#advice")).to_be_in_viewport()
+
+    page.set_viewport_size(DESKTOP)
+    visit("solve?numbers=4+6&target=24")
+    open_rules(page)
+    press(page, "Solve")
+    expect(heading(page, "The easiest solution")).to_be_in_viewport()
+    page.get_by_role("link", name="Compare").press("Enter")
+    expect(page.locator("#puzzle")).to_be_focused()
+
+
+@pytest.mark.parametrize(
+    ("address", "route", "button"),
+    [
+        ("play?game=24&numbers=1+2+3+4", "play", "Hint"),
+        ("solve?numbers=4+6&target=24", "solve", "Solve"),
+        ("compare?numbers=4+6&target=24&backends=search", "compare", "Compare"),
+    ],
+)
+def test_a_server_that_hangs_gives_a_sign_and_then_a_message(visit, address, route, button):
+    page = visit()
+    page.clock.install()
+    visit(address).reload()
+    done = page.locator("#board:not([hidden]), #answer .strip button, .chart")
+    expect(done.first).to_be_visible()
+    held = []
+    page.route(f"**/api/{route}", lambda request: held.append(request))
+    with page.expect_request(f"**/api/{route}"):
+        page.get_by_role("button", name=button, exact=True).click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    page.clock.fast_forward("02:00")
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    page.unroute(f"**/api/{route}")
+    press(page, "Try again")
+    expect(page.locator("#advice:not([hidden]), #answer .equation, .chart")).to_be_visible()
