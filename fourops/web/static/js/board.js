@@ -59,13 +59,15 @@ export class Board {
     const seconds = hint || declared ? catalogue.default_seconds : SECONDS_FOR_A_MOVE;
     const options = { advise: asSwitch(hint), declared: asNumber(declared), timeout: seconds };
     const label = hint ? "Looking for a hint" : "Waiting for the server";
+    const signal = this.#signal;
     this.#element.ariaBusy = "true";
     try {
-      return await withProgress(status, { label, seconds, signal: this.#signal }, (signal) =>
+      return await withProgress(status, { label, seconds, signal }, (signal) =>
         post("play", { ...round, ...options, ...move }, signal),
       );
     } finally {
-      this.#element.ariaBusy = null;
+      // Another round may have begun meanwhile, and be waiting too.
+      if (signal === this.#signal) this.#element.ariaBusy = null;
     }
   }
 

@@ -19,8 +19,7 @@ export function ask(form, view = state.view, how = {}) {
 export function switchTo(view) {
   const { form } = state;
   if (view === "play") go({ view }, { reveals: false });
-  else if (form.numbers || (form.target && catalogue.games[form.game]?.numbers))
-    ask(form, view, { reveals: false });
+  else if (form.numbers || catalogue.games[form.game]?.numbers) ask(form, view, { reveals: false });
   else go({ view, question: null }, { reveals: false });
 }
 

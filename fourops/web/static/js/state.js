@@ -40,11 +40,18 @@ export function go(change, { replace = false, reveals = true } = {}) {
   draw(store(next, isNew && !replace ? "pushState" : "replaceState"), { restarts: true, reveals });
 }
 
+/** Back and Forward bring back one view, and leave the others as they were last seen. */
+function onScreen({ form, question, deal, round, ...frame }) {
+  return frame.view === "play" ? { ...frame, deal, round } : { ...frame, form, question };
+}
+
 /** `onChange(previous, how)` draws the page: now, and after each change. */
 export function follow(onChange) {
   draw = onChange;
+  state = history.state ?? state;
   function arrive() {
-    const previous = store(history.state ?? readAddress(location.hash, state), "replaceState");
+    const change = history.state ? onScreen(history.state) : readAddress(location.hash, state);
+    const previous = store(change, "replaceState");
     draw(previous, { restarts: true, reveals: true });
   }
   addEventListener("popstate", arrive);
