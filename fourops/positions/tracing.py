@@ -16,6 +16,8 @@ from fourops.notation.parser import Parsed
 from fourops.notation.readings import read_solution
 from fourops.positions.onward import Onward
 
+_FEW_TILES = 4
+
 
 @dataclass(frozen=True, slots=True)
 class TracedStep(AsJson):
@@ -45,18 +47,25 @@ def traced(check: Check, puzzle: Puzzle, task: Task) -> Trace:
     solvable: list[bool | None] = [True if check.correct else None] * len(lefts)
     if not check.correct:
         onward = Onward(puzzle, task, task.new_budget())
-        # The last positions are the smallest, and whatever leads to a live one is live.
         with suppress(UnfinishedError):
-            for at in reversed(range(len(lefts))):
-                if len(lefts[at]) > MOST_NUMBERS:
-                    break
+            for at in _order_to_ask(lefts):
+                if solvable[at] is not None:
+                    continue
+                # What leads to a live position is live, and what follows a dead end is dead.
                 if (live := onward.live_among(replay.positions_after(at + 1))) is not None:
                     lefts[at], solvable[: at + 1] = live.left, [True] * (at + 1)
-                    break
-                solvable[at] = False
+                else:
+                    solvable[at:] = [False] * len(solvable[at:])
     trace = tuple(map(TracedStep, (move.line() for move in replay.moves), lefts, solvable))
     dead_end = solvable.index(False) + 1 if False in solvable else None
     return Trace(**vars(check), trace=trace, dead_end=dead_end)
+
+
+def _order_to_ask(lefts: list[Hand]) -> list[int]:
+    """Most attempts fail early, so small positions go in turn. Large ones may take all the time."""
+    small = [at for at, left in enumerate(lefts) if len(left) <= _FEW_TILES]
+    large = [at for at, left in enumerate(lefts) if _FEW_TILES < len(left) <= MOST_NUMBERS]
+    return small + large[::-1]
 
 
 def _steps_of(check: Check, puzzle: Puzzle) -> Iterator[WrittenStep]:

@@ -66,7 +66,7 @@ def _require_one_target(
 
 def _no_certificate(puzzle: Puzzle) -> str | None:
     try:
-        header_of(puzzle)
+        header_of(puzzle.numbers, puzzle.rules, puzzle.target)
     except UnsupportedError as error:
         return str(error)
     return None
