@@ -15,7 +15,10 @@ from fourops.notation.tokens import plain_signs
 
 Working = str | Sequence[str]
 
-_JOIN = re.compile(r"\b(?:join|write)(?:[ ,]+(?:\d+|and)){1,40} (?:as|into|=) ", re.IGNORECASE)
+_JOIN = re.compile(
+    r"\b(?:join|write)((?:[ ,]+(?:\d+|and)){1,40}) (?:as|into|=) (\d*\.\(\d+\)|\d*\.?\d+)",
+    re.IGNORECASE,
+)
 
 
 def replay_of(working: Working, puzzle: Puzzle, start: Position | None = None) -> Replay:
@@ -44,7 +47,7 @@ def _equations(working: Working) -> Iterator[list[Parsed]]:
     if text.strip() and not lines:
         raise _no_step(text)
     for line in lines:
-        pieces = pieces_of(_JOIN.sub("; ", line), may_be_listed=len(lines) > 1)
+        pieces = pieces_of(_JOIN.sub(_joined, line), may_be_listed=len(lines) > 1)
         maths = [piece.math for piece in pieces if piece.math]
         if not maths:
             raise _no_step(line)
@@ -53,6 +56,13 @@ def _equations(working: Working) -> Iterator[list[Parsed]]:
                 yield read_sides(math)
             except InputError as error:
                 raise InputError(f"the step {quoted(math)} cannot be read: {error}") from None
+
+
+def _joined(join: re.Match[str]) -> str:
+    """As a step, a join is just the number that it writes."""
+    if re.findall(r"\d", join[1]) != re.findall(r"\d", join[2]):
+        raise InputError(f"{quoted(join[0])} is false, as the digits differ")
+    return f"; {join[2]}"
 
 
 def _no_step(text: str) -> InputError:

@@ -201,6 +201,7 @@ def test_what_is_left(puzzle, rules, after, left):
         ("2 3 4 6 = 24", {}, [6], "give steps as text"),
         ("50 5 25 9 9 7 = 276", {"game": "countdown"}, "50*5+25+(9+9)/7", "1, (9+9)/7 is 18/7"),
         (None, {"game": "komachi"}, "2+3; 5*4", "5*4 would be written (2+3)*4, but brackets"),
+        (None, {"game": "komachi"}, "join 1 3 as 12", "'join 1 3 as 12' is false"),
         (None, {"game": "komachi"}, "2+1", "2+1 does not keep the order"),
         ("1 2 3 = 6", {"stock": "+*"}, "1+2; 3+3", "it uses + too often"),
     ],

@@ -40,8 +40,7 @@ export function withBars(text, bar = barred) {
 
 /** Its brackets stay for copying and for screen readers. */
 function barred(digits) {
-  const unseen = (bracket) => html("span", { class: "unseen" }, bracket);
-  return html("span", { class: "repeats" }, unseen("("), digits, unseen(")"));
+  return html("span", { class: "repeats" }, html("span", {}, "("), digits, html("span", {}, ")"));
 }
 
 export const stepItems = (lines) =>
