@@ -10,9 +10,11 @@ from fourops.runtime.budget import Budget
 from fourops.search.exhaustive import ExhaustiveSearch
 from fourops.search.plain import PlainSearch
 from fourops.search.shortcuts.pooling import can_pool
+from fourops.search.tallies import Tallies
 
 try:
     from fourops.search.compiled import CompiledSearch
+    from fourops.search.kernels.tallies import Tallies as CompiledTallies
 except ImportError:
     HAS_KERNELS = False
 else:
@@ -58,6 +60,10 @@ def exhaustive_search_for(hand: Hand, language: Language, budget: Budget) -> Exh
     if _suits_kernels(language):
         search.tables.on_effort = _notice.add
     return search
+
+
+def tallies_for(budget: Budget) -> Tallies:
+    return CompiledTallies(budget) if HAS_KERNELS else Tallies(budget)
 
 
 @lru_cache(maxsize=64)

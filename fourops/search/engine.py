@@ -12,15 +12,23 @@ from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 from fourops.search.arithmetic import Pair
-from fourops.search.choosing import exhaustive_search_for
+from fourops.search.choosing import exhaustive_search_for, tallies_for
 from fourops.search.estimates import count_splits, estimate_for
 from fourops.search.exhaustive import ExhaustiveSearch, Found
-from fourops.search.hands import choices, limits_choices, rules_once_chosen, sub_hands
+from fourops.search.hands import (
+    choices,
+    limits_choices,
+    rules_once_chosen,
+    sizes_of_choices,
+    sub_hands,
+)
 from fourops.search.plain import PlainSearch
 from fourops.search.shortcuts.bounds import is_too_large, makes_only_whole_values, may_make
+from fourops.search.shortcuts.counting import can_count_classes, count_classes
 from fourops.search.shortcuts.descent import can_descend, descents
 from fourops.search.shortcuts.narrowing import narrower_rules
 from fourops.search.shortcuts.pooling import can_pool
+from fourops.search.tallies import Tallies
 
 _MOST_IN_A_SMALL_HAND = 6
 # Seven numbers in fixed order, or nine without brackets too.
@@ -60,7 +68,7 @@ class Search:
             if narrower is not None and can_descend(language_of(narrower, numbers)):
                 self._narrower = Search(numbers, narrower, budget)
         self._exhaustive: ExhaustiveSearch | None = None
-        self._effort_on_sub_hands = self._descents = 0
+        self._effort_on_sub_hands = self._descents = self._values_tallied = 0
         self._used_kernels = False
 
     def first(self, target: Fraction | int) -> Found | None:
@@ -96,6 +104,14 @@ class Search:
         """How many there are, with lower bounds on the way; None if they have to be listed."""
         if not self._can_be_searched():
             return None
+        # In a small hand, walking the few classes is quicker than setting out to multiply.
+        most = max(sizes_of_choices(len(self._hand), self._rules), default=0)
+        if (
+            most > _MOST_IN_A_SMALL_HAND
+            and not written
+            and can_count_classes(self._hand, self._rules)
+        ):
+            return self._count_classes(target, on_count)
         return self._whole_hand().count(target, written, on_count)
 
     def closest(self, target: Fraction) -> Expression | None:
@@ -141,6 +157,8 @@ class Search:
             "descents": self._descents,
             "kernels": self._used_kernels,
         }
+        if self._values_tallied:
+            figures["values tallied"] = self._values_tallied
         if self._narrower is not None:
             for name, figure in self._narrower.statistics().items():
                 figures[name] += figure
@@ -161,6 +179,14 @@ class Search:
         search = exhaustive_search_for(hand, language, self._budget)
         self._used_kernels = type(search) is not PlainSearch
         return search
+
+    def _count_classes(self, target: Fraction, on_count: Callable[[int], None]) -> int:
+        tallies = tallies_for(self._budget)
+        self._used_kernels = type(tallies) is not Tallies
+        try:
+            return count_classes(self._hand, self._rules, target, tallies, self._budget, on_count)
+        finally:
+            self._values_tallied += tallies.effort
 
     def _can_be_searched(self) -> bool:
         return self._is_small or count_splits(self._hand, self._rules) <= _MOST_SPLITS

@@ -15,9 +15,9 @@ from fourops.search.kernels.sets cimport (
 )
 from fourops.search.kernels.tables cimport StepCursor, Tables
 from fourops.search.kernels.values cimport (
-    ADD, ANYTHING, BIG, DIVIDE, DIVIDE_INTO, MULTIPLY, NOTHING, SUBTRACT, Arithmetic, Value, Way,
-    fill_inverses, order, outcome, residue_difference, residue_product, residue_sum, set_whole,
-    spend,
+    ADD, ANYTHING, BIG, DIVIDE, DIVIDE_INTO, MULTIPLY, NOTHING, Arithmetic, Value, Way,
+    fill_inverses, order, outcome, residue_difference, residue_of, residue_product, residue_sum,
+    set_whole, spend,
 )
 
 cdef enum Role:
@@ -285,7 +285,7 @@ cdef int _confirm(
     by_role[<int>triple.outer], by_role[<int>triple.inner] = x, y
     for way in range(ADD, DIVIDE_INTO + 1):
         if trusts_residues:
-            if not (passed >> way & 1 and holds_residue(searched, _residue_of(<Way>way, x, y))):
+            if not (passed >> way & 1 and holds_residue(searched, residue_of(<Way>way, x, y))):
                 continue
         if not outcome(arithmetic, <Way>way, x, y, INT64_MIN, &third):
             continue
@@ -310,15 +310,3 @@ cdef int _is_step(Arithmetic arithmetic, const Split* split, const Value** by_ro
             if order(arithmetic, &result, by_role[<int>NEEDS]) == 0:
                 return True
     return False
-
-
-cdef inline uint64_t _residue_of(Way way, const Value* x, const Value* y) noexcept nogil:
-    if way < MULTIPLY:
-        if way == ADD:
-            return residue_sum(x.residue, y.residue)
-        if way == SUBTRACT:
-            return residue_difference(x.residue, y.residue)
-        return residue_difference(y.residue, x.residue)
-    if way == DIVIDE_INTO:
-        return residue_product(y.residue, x.inverse)
-    return residue_product(x.residue, y.residue if way == MULTIPLY else y.inverse)

@@ -30,7 +30,7 @@ cdef enum Way:
     # A step between x and y: x+y, x-y, y-x, x*y, x/y, y/x. Those before MULTIPLY build sums.
     # `Plan` lets no other in. A new one needs its case in `outcome`, `need` and `_big_outcome`,
     # and in the loops that count on these six: `_add_whole_steps`, `_may_step`, `_next_in_way`,
-    # `_walk_pairs` and `Forms.step`.
+    # `residue_of`, `_walk_pairs` and `Forms.step`.
     ADD, SUBTRACT, SUBTRACT_FROM, MULTIPLY, DIVIDE, DIVIDE_INTO
 
 cdef enum Need:
@@ -95,6 +95,19 @@ cdef inline uint64_t residue_difference(uint64_t x, uint64_t y) noexcept nogil:
 cdef inline uint64_t residue_product(uint64_t x, uint64_t y) noexcept nogil:
     cdef UnsignedWide product = <UnsignedWide>x * y
     return residue_sum(<uint64_t>product & PRIME, <uint64_t>(product >> 61))
+
+
+cdef inline uint64_t residue_of(Way way, const Value* x, const Value* y) noexcept nogil:
+    """That of `x way y`, provided that neither has the residue 0."""
+    if way < MULTIPLY:
+        if way == ADD:
+            return residue_sum(x.residue, y.residue)
+        if way == SUBTRACT:
+            return residue_difference(x.residue, y.residue)
+        return residue_difference(y.residue, x.residue)
+    if way == DIVIDE_INTO:
+        return residue_product(y.residue, x.inverse)
+    return residue_product(x.residue, y.residue if way == MULTIPLY else y.inverse)
 
 
 cdef inline void set_whole(Value* value, int64_t number) noexcept nogil:

@@ -1,0 +1,230 @@
+"""Counts `algebraic` classes without listing them. docs/counting.md has the argument.
+
+A class is a tree of sums and products whose terms and factors are in no order. Peeling off the
+term or factor that holds the least number meets each such tree a known number of times, so classes
+can be counted by multiplying counts, as written trees are.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from fourops.models.language import language_of
+from fourops.models.laws import ARRANGEMENT_LAWS, Law
+from fourops.models.operators import FOUR_OPERATORS
+from fourops.models.puzzle import Hand
+from fourops.models.rules import Rules
+from fourops.runtime.budget import Budget
+from fourops.runtime.progress import report_share
+from fourops.search.arithmetic import RATIONAL_WAYS
+from fourops.search.hands import choices, halvings, rules_once_chosen, sub_hands, without
+from fourops.search.shortcuts.census import (
+    OF_NO_NUMBERS,
+    Census,
+    Peeled,
+    census_of_number,
+    census_of_part,
+)
+from fourops.search.tallies import Tallies, Tally
+
+_NEEDED = ARRANGEMENT_LAWS | Law.FREE_SIGNS
+
+
+def can_count_classes(hand: Hand, rules: Rules) -> bool:
+    """Whether every tree of sums and products over a choice of the numbers obeys the rules."""
+    language = language_of(rules_once_chosen(rules), hand)
+    return (
+        language.keeps(_NEEDED)
+        and rules.ops == FOUR_OPERATORS
+        and not (language.unary or rules.whole or rules.concat)
+        and rules.decimal == "none"
+        and min(hand) >= 0
+    )
+
+
+def count_classes(
+    hand: Hand,
+    rules: Rules,
+    target: Fraction,
+    tallies: Tallies,
+    budget: Budget,
+    on_count: Callable[[int], None],
+) -> int:
+    """How many classes make the target. `on_count` is told of lower bounds on the way.
+
+    >>> budget = Budget()
+    >>> count_classes((1, 2, 3, 4), Rules(), Fraction(24), Tallies(budget), budget, lambda _: None)
+    4
+    """
+    hands = []
+    for chosen in sub_hands(hand, rules):
+        budget.check()
+        hands.append(chosen)
+    # The negative of a form with no minus cannot be written, and it is never positive.
+    unwritten = 0
+    if target <= 0:
+        unwritten = _Counter(hands, -target, tallies, budget, signs=1).count(lambda _: None)
+    counter = _Counter(hands, abs(target), tallies, budget, signs=2)
+    return counter.count(lambda so_far: on_count(so_far - unwritten)) - unwritten
+
+
+class _Counts(NamedTuple):
+    """How many forms of a part have each positive value; of a large part, each that is needed."""
+
+    terms: Tally
+    factors: Tally
+    numerators: Tally
+    """The factors, and the products that have no divisor."""
+    forms: Tally
+    census: Census
+
+
+class _Peel(NamedTuple):
+    """Copies of a term or a factor that holds the least number of a part, and what they leave."""
+
+    link: Hand
+    copies: int
+    rest: Hand
+
+
+class _Counter:
+    """The forms that are worth a target from 0. With one sign, only those that have no minus."""
+
+    def __init__(
+        self, hands: Sequence[Hand], target: Fraction, tallies: Tallies, budget: Budget, signs: int
+    ) -> None:
+        self._hands = dict.fromkeys(hands)
+        self._target = target
+        self._tallies = tallies
+        self._budget = budget
+        self._signs = signs
+        self._sum_ways = ("+", "-", "r-") if signs == 2 else ("+",)
+        self._size = max(map(len, hands), default=0)
+        self._half = max(self._size // 2, 1)
+        empty = tallies.new()
+        self._counts: dict[Hand, _Counts] = {(): _Counts(empty, empty, empty, empty, OF_NO_NUMBERS)}
+        self._kept_needs: dict[Hand, Tally] = {}
+        self._ways_in: dict[Hand, list[tuple[Hand, Hand]]] = defaultdict(list)
+        """For a large part, each larger one that holds it, with the numbers that are left over."""
+        self._work_in_all = self._plan()
+        self._work_done = 0.0
+
+    def count(self, on_count: Callable[[int], None]) -> int:
+        total = 0
+        for hand in self._hands:
+            counts = self._counts_of(hand, lambda more, total=total: on_count(total + more))
+            total += (
+                counts.forms.count_of(self._target) if self._target else counts.census.zero_forms
+            )
+            on_count(total)
+        return total
+
+    def _plan(self) -> float:
+        """Find the ways into each large part, and estimate the work on all parts."""
+        parts = list(self._hands)
+        seen = set(parts)
+        for part in parts:
+            self._budget.check()
+            for small, large in halvings(part):
+                if len(large) > self._half:
+                    self._ways_in[large].append((part, small))
+                parts += {small, large} - seen
+                seen |= {small, large}
+        work = [_work_on_part(size, self._size) for size in range(self._size + 1)]
+        return sum(work[len(part)] for part in parts)
+
+    def _counts_of(self, part: Hand, on_count: Callable[[int], None] | None = None) -> _Counts:
+        if part not in self._counts:
+            if len(part) > 1:
+                self._counts[part] = self._count_part(part, on_count)
+            else:
+                self._counts[part] = self._count_number(part)
+            self._work_done += _work_on_part(len(part), self._size)
+            report_share(self._work_done / self._work_in_all)
+        return self._counts[part]
+
+    def _count_number(self, part: Hand) -> _Counts:
+        number = self._tallies.new()
+        number.add(part[0])
+        number.finish()
+        return _Counts(number, number, number, number, census_of_number(not part[0], self._signs))
+
+    def _count_part(self, part: Hand, on_count: Callable[[int], None] | None) -> _Counts:
+        needs = self._needs_of(part) if len(part) > self._half else None
+        sums, products, numerators = (self._tallies.new(needs) for _ in range(3))
+        # Each form is met once for each copy of the least number.
+        repeats, zero_sums, peeled = part.count(part[0]), 0, []
+        for numbers, copies, others in _peels(part):
+            self._budget.check()
+            link, weight = self._counts_of(numbers), numbers.count(part[0])
+            rest = self._counts_of(others)
+            terms, factors = link.terms, link.factors
+            if copies > 1:
+                terms, factors = terms.repeated("+", copies), factors.repeated("*", copies)
+            zero_sums += weight * self._add_sums(sums, terms, link.census.zero_terms, rest, weight)
+            if others:
+                products.add_steps(("*", "r/"), factors, rest.forms, weight)
+                products.add_steps(("/",), factors, rest.numerators, weight)
+                numerators.add_steps(("*",), factors, rest.numerators, weight)
+            else:
+                products.add_all(factors, weight)
+                numerators.add_all(factors, weight)
+            peeled.append(Peeled(link.census, rest.census, copies, weight))
+            if on_count is not None:
+                on_count((sums.count_of(self._target) + products.count_of(self._target)) // repeats)
+        numerators.add_all(sums, 1)
+        for tally in (sums, products, numerators):
+            tally.finish(repeats)
+        forms = self._tallies.new()
+        forms.add_all(sums, 1)
+        forms.add_all(products, 1)
+        forms.finish()
+        census = census_of_part(peeled, repeats, zero_sums // repeats, self._signs)
+        return _Counts(products, sums, numerators, forms, census)
+
+    def _add_sums(
+        self, sums: Tally, terms: Tally, zero_terms: int, rest: _Counts, weight: int
+    ) -> int:
+        """Add the positive sums of a term and the rest. Return how many others are 0."""
+        zero_rests = rest.census.zero_forms
+        sums.add_steps(self._sum_ways, terms, rest.forms, weight)
+        if zero_terms:
+            sums.add_all(rest.forms, weight * zero_terms)
+        if zero_rests:
+            sums.add_all(terms, weight * zero_rests)
+        cancelling = 2 * terms.matches(rest.forms) if self._signs == 2 else 0
+        return zero_terms * zero_rests + cancelling
+
+    def _needs_of(self, part: Hand) -> Tally:
+        """The values by which a large part may lead to the target, or make a larger one 0."""
+        if part in self._kept_needs:
+            return self._kept_needs[part]
+        needs = self._tallies.new()
+        if part in self._hands:
+            needs.add(self._target)
+        for larger, others in self._ways_in[part]:
+            above, beside = self._needs_of(larger), self._counts_of(others).forms
+            # Only the values matter here, so each is counted no times.
+            needs.add_steps(RATIONAL_WAYS, beside, above, 0)
+            needs.add_all(above, 0)
+            needs.add_all(beside, 0)
+        needs.finish()
+        # The last sets on the way down are by far the longest, and nothing is derived from them.
+        if len(part) > self._half + 1:
+            self._kept_needs[part] = needs
+        return needs
+
+
+def _peels(part: Hand) -> Iterator[_Peel]:
+    """The most even first. They need no counts of large parts, so lower bounds come early."""
+    sizes = sorted(range(1, len(part)), key=lambda size: abs(2 * size - len(part)))
+    for others in choices(part[1:], [size - 1 for size in sizes]):
+        link, rest = (part[0], *others), part
+        for copies in range(1, min(part.count(n) // link.count(n) for n in link) + 1):
+            rest = without(rest, link)
+            yield _Peel(link, copies, rest)
+
+
+def _work_on_part(size: int, hand_size: int) -> float:
+    return 1.0
