@@ -9,7 +9,7 @@ from itertools import islice
 
 from fourops.models.puzzle import Number
 from fourops.runtime.budget import Budget
-from fourops.search.arithmetic import RATIONAL_WAYS, Pair, Way
+from fourops.search.arithmetic import RATIONAL_WAYS, Pair, Value, Way
 
 _BATCH = 20_000
 _REVERSED = {"+": "+", "-": "r-", "r-": "-", "*": "*", "/": "r/", "r/": "/"}
@@ -74,7 +74,7 @@ class Tally:
         for way in ways:
             for x, x_count in xs.counts.items():
                 if wanted is not None and len(wanted.counts) < len(ys.counts):
-                    steps = ((y, z) for z, y in self._steps(_UNDONE[way], x, wanted, ys))
+                    steps = [(y, z) for z, y in self._steps(_UNDONE[way], x, wanted, ys)]
                 else:
                     steps = self._steps(way, x, ys, wanted)
                 for y, result in steps:
@@ -95,11 +95,11 @@ class Tally:
         return sum(self.counts[value] * other.counts[value] for value in shared)
 
     def repeated(self, way: Way, copies: int) -> "Tally":
-        """A finished tally, with the sum or the product of so many copies in place of each value."""
+        """A finished tally, with each value replaced by the sum or product of so many copies."""
         forwards, tally = RATIONAL_WAYS[way].forwards, self._tallies.new()
         for batch in self._tallies.batches(self):
             for value in batch:
-                result = value
+                result: Value = value
                 for _ in range(copies - 1):
                     (result,) = forwards(value, [result])
                 tally.counts[result] = self.counts[value]
@@ -107,13 +107,11 @@ class Tally:
 
     def _steps(
         self, way: Way, x: Pair, ys: "Tally", among: "Tally | None"
-    ) -> Iterator[tuple[Pair, Pair]]:
-        """Each y with `x way y`, where that is positive, and among those values if they are given."""
-        for batch in self._tallies.batches(ys):
-            for y, result in zip(batch, RATIONAL_WAYS[way].forwards(x, batch), strict=True):
-                if (
-                    result is not None
-                    and result[0] > 0
-                    and (among is None or result in among.counts)
-                ):
-                    yield y, result
+    ) -> list[tuple[Pair, Pair]]:
+        """Each y with `x way y`, where that is positive, and is `among` those if they are given."""
+        return [
+            (y, result)
+            for batch in self._tallies.batches(ys)
+            for y, result in zip(batch, RATIONAL_WAYS[way].forwards(x, batch), strict=True)
+            if result is not None and result[0] > 0 and (among is None or result in among.counts)
+        ]

@@ -29,6 +29,8 @@ from fourops.search.shortcuts.census import (
 from fourops.search.tallies import Tallies, Tally
 
 _NEEDED = ARRANGEMENT_LAWS | Law.FREE_SIGNS
+# Python's part in one cut takes about as long as this many pairs of values in the kernel.
+_WORK_OF_A_CUT = 200
 
 
 def can_count_classes(hand: Hand, rules: Rules) -> bool:
@@ -108,19 +110,19 @@ class _Counter:
         self._ways_in: dict[Hand, list[tuple[Hand, Hand]]] = defaultdict(list)
         """For a large part, each larger one that holds it, with the numbers that are left over."""
         self._work_in_all = self._plan()
-        self._work_done = 0.0
+        self._work_done = 0
 
     def count(self, on_count: Callable[[int], None]) -> int:
         total = 0
         for hand in self._hands:
-            counts = self._counts_of(hand, lambda more, total=total: on_count(total + more))
+            counts = self._counts_of(hand, lambda more: on_count(total + more))  # noqa: B023
             total += (
                 counts.forms.count_of(self._target) if self._target else counts.census.zero_forms
             )
             on_count(total)
         return total
 
-    def _plan(self) -> float:
+    def _plan(self) -> int:
         """Find the ways into each large part, and estimate the work on all parts."""
         parts = list(self._hands)
         seen = set(parts)
@@ -131,8 +133,7 @@ class _Counter:
                     self._ways_in[large].append((part, small))
                 parts += {small, large} - seen
                 seen |= {small, large}
-        work = [_work_on_part(size, self._size) for size in range(self._size + 1)]
-        return sum(work[len(part)] for part in parts)
+        return sum(_work_on_part(len(part), self._size) for part in parts)
 
     def _counts_of(self, part: Hand, on_count: Callable[[int], None] | None = None) -> _Counts:
         if part not in self._counts:
@@ -141,7 +142,7 @@ class _Counter:
             else:
                 self._counts[part] = self._count_number(part)
             self._work_done += _work_on_part(len(part), self._size)
-            report_share(self._work_done / self._work_in_all)
+            report_share(self._work_done / max(self._work_in_all, 1))
         return self._counts[part]
 
     def _count_number(self, part: Hand) -> _Counts:
@@ -226,5 +227,16 @@ def _peels(part: Hand) -> Iterator[_Peel]:
             yield _Peel(link, copies, rest)
 
 
-def _work_on_part(size: int, hand_size: int) -> float:
-    return 1.0
+@cache
+def _work_on_part(size: int, hand_size: int) -> int:
+    """Roughly how many pairs of values it takes. Only the estimate of the time left uses it."""
+
+    def values(numbers: int) -> int:
+        return factorial(numbers) << (numbers - 1)
+
+    # A part has about as many needs as the other numbers and the target have values.
+    needs = values(hand_size - size + 1)
+    return sum(
+        comb(size, small) * (_WORK_OF_A_CUT + values(small) * min(values(size - small), needs))
+        for small in range(1, size // 2 + 1)
+    )
