@@ -9,6 +9,7 @@ from fourops.models.language import Language
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget, usable_cores
+from fourops.runtime.progress import report_share
 from fourops.search.arithmetic import Pair
 from fourops.search.estimates import estimate_for
 from fourops.search.exhaustive import Found
@@ -89,9 +90,14 @@ class CompiledSearch:
 
     def count(self, target: Fraction, written: bool, on_count: Callable[[int], None]) -> int:
         lister = Lister(self._tables, target, written)
+
+        def report(so_far: int) -> None:
+            on_count(so_far)
+            report_share(lister.share_done())
+
         if written and spells_trees_once(self._rules):
-            return lister.count_trees()
-        return lister.count(on_count)
+            return lister.count_trees(report)
+        return lister.count(report)
 
     def neighbours(self, target: Fraction) -> list[tuple[int, Pair]]:
         return reaching.neighbours(self._tables, target)

@@ -10,7 +10,7 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, INT64_MIN, int32_t, int64_t, uint
 from libc.stdlib cimport free
 
 from fourops.search.kernels.forms cimport Form, Forms
-from fourops.search.kernels.plan cimport Split, operation
+from fourops.search.kernels.plan cimport Plan, Split, operation
 from fourops.search.kernels.sets cimport ValueSet, add, add_key, free_set, new_set
 from fourops.search.kernels.tables cimport NEGATED, PLAIN, StepCursor, Tables
 from fourops.search.kernels.values cimport (
@@ -68,6 +68,7 @@ cdef class Lister:
     cdef int64_t member_capacity
     cdef int32_t root_goal
     cdef int64_t wanted_at_root
+    cdef int32_t split_at_root
 
     def __init__(self, Tables tables, target, bint written):
         self.tables, self.arithmetic = tables, tables.arithmetic
@@ -101,6 +102,17 @@ cdef class Lister:
                     break
                 wanted = GROWTH_OF_ROUNDS * <int64_t>self.goals[goal].member_count
 
+    def share_done(self):
+        """Roughly how far a count has come, by the splits of the roots that are behind it."""
+        cdef Plan plan = self.tables.plan
+        cdef double weight, done = 0, total = 0
+        cdef int32_t index
+        for index in range(plan.parts[plan.root_count - 1].end_split):
+            weight = plan.parts[plan.splits[index].large].estimate
+            total += weight
+            done += weight * (index < self.split_at_root)
+        return done / max(total, 1)
+
     def count(self, on_count):
         """The number of classes. `on_count` is told of lower bounds on the way."""
         cdef int32_t goal, member
@@ -122,10 +134,16 @@ cdef class Lister:
             self.arithmetic.on_poll = None
         return total
 
-    def count_trees(self):
+    def count_trees(self, on_count):
         """Written trees, by multiplying counts. It is for rules that spell each tree one way."""
-        counts = {}
-        return sum([self._tree_count(goal, counts) for goal in self._root_goals()])
+        counts, total = {}, 0
+        self.arithmetic.on_poll = lambda: on_count(total)
+        try:
+            for self.root_goal in self._root_goals():
+                total += self._tree_count(self.root_goal, counts)
+        finally:
+            self.arithmetic.on_poll = None
+        return total
 
     def _root_goals(self):
         cdef int32_t root
@@ -175,6 +193,7 @@ cdef class Lister:
             return True
         cdef int need = self.tables.next_step(&cursor)
         while need != NOTHING:
+            self.split_at_root = cursor.split if goal == self.root_goal else self.split_at_root
             if self._expand_step(goal, &cursor, need, waiting):
                 return True
             need = self.tables.next_step(&cursor)
@@ -300,6 +319,7 @@ cdef class Lister:
             if need == NOTHING:
                 counts[goal] = total
                 return total
+            self.split_at_root = cursor.split if goal == self.root_goal else self.split_at_root
             split = &self.tables.plan.splits[cursor.split]
             way = <Way>split.ways[cursor.way]
             if need == ANYTHING:

@@ -8,6 +8,8 @@ can be counted by multiplying counts, as written trees are.
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
+from math import comb, factorial
 from typing import NamedTuple
 
 from fourops.models.language import language_of
