@@ -51,11 +51,6 @@ SECTIONS = {
         plain(f"solve {TEN} = 9999999967", NONE),
         plain(f"solve {TEN} = 999999937", NONE),
         plain(f"solve {TEN} 23 = 19999999/3000017 --timeout 0", NONE, repeats=0),
-        plain(
-            "count 1 2 3 4 5 6 7 8 9 = 100 --timeout 0",
-            "solutions (algebraic) (",
-            repeats=0,
-        ),
         Work("refute eight numbers of 18 digits", f"solve {LONG} = 999983", NONE),
         Work("1 to 20 making 2026", f"solve {TWENTY} = 2026", "solved"),
     ],

@@ -1,10 +1,13 @@
 """Every value that a hand makes."""
 
-from typing import Unpack
+from typing import Unpack, get_args
 
+from fourops.api.solving import Prefer
 from fourops.frontend.task import task_for
+from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Reach
+from fourops.models.rules import require_choice
 from fourops.notation.puzzle_text import Numbers, Span, read_hand, read_range
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
@@ -14,6 +17,7 @@ def reach(
     *,
     targets: Span | None = None,
     solutions: bool = False,
+    prefer: Prefer | None = None,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
@@ -26,6 +30,8 @@ def reach(
         targets: Keep only the whole values in this range: "100..999", (100, 999) or a `range`.
             Under "four-fours", "year" and "nctm" it is the game's range, unless it is given.
         solutions: Also find an expression for each value.
+        prefer: Which expression: "fewest" (the default) has the fewest numbers. "easiest" is the
+            easiest for a person; it takes up to six numbers.
         backend: "auto" or "search"; no other can list values.
         timeout: Seconds for the whole list; 0 or None for no limit.
         memory: Bytes for the whole list, or a size such as "512M".
@@ -45,4 +51,15 @@ def reach(
     usual = game.targets if game.reaches_targets else None
     span = usual if targets is None else read_range("targets", targets)
     task = task_for(backend=backend, timeout=timeout, memory=memory)
-    return reach_of(read_hand(numbers, game), game.rules, span, task, with_solutions=solutions)
+    hand, preferred = read_hand(numbers, game), None
+    if prefer is not None:
+        require_choice("prefer", prefer, get_args(Prefer))
+        if not solutions:
+            raise InputError("`prefer` chooses among solutions; add `solutions=True`")
+    if prefer == "easiest":
+        from fourops.teaching.solving import easiest_solution
+        from fourops.teaching.ways import require_ratable_size
+
+        require_ratable_size(len(hand))
+        preferred = easiest_solution
+    return reach_of(hand, game.rules, span, task, with_solutions=solutions, preferred=preferred)

@@ -14,6 +14,7 @@ from fourops.commands.options import (
     rule_flags,
     together,
 )
+from fourops.commands.solving import prefer_flag
 from fourops.display import results
 from fourops.display.progress import Activity
 from fourops.display.remarks import remark_on_hand
@@ -24,10 +25,10 @@ from fourops.display.terminal import remark, say_json
 @click.argument("numbers", nargs=-1)
 @click.option("--targets", metavar="A..B", help="Only the whole values in this range.")
 @click.option("--solutions", is_flag=True, help="Show an expression for each value.")
-@together(rule_flags, backend_flag, budget_flags, json_flag)
+@together(prefer_flag, rule_flags, backend_flag, budget_flags, json_flag)
 def reach(numbers: tuple[str, ...], as_json: bool, **flags: Any) -> Exit:
     """List every value that the numbers make."""
-    with Activity(lambda: "tabulating values"):
+    with Activity(lambda: "tabulating values").estimating():
         reached = fourops.reach(" ".join(numbers), **flags)
     if doubt := remark_on_hand(reached.numbers):
         remark(f"fourops: {doubt}")

@@ -30,6 +30,11 @@ from fourops.notation.printing import Format, show_value
 format_flag = click.option(
     "--format", type=choice(Format), default="ascii", help="Notation for text."
 )
+prefer_flag = click.option(
+    "--prefer",
+    type=choice(["fewest", "easiest"]),
+    help="The fewest numbers (default), or easiest for a person.",
+)
 _listing_flags = together(
     click.option("--limit", type=int, metavar="N", help="Stop after N solutions."),
     distinct_flag(),
@@ -45,11 +50,7 @@ _listing_flags = together(
 @puzzle_arguments
 @click.option("--all", "list_all", is_flag=True, help="List every distinct solution.")
 @click.option("--closest", is_flag=True, help="If there is no solution, give the nearest miss.")
-@click.option(
-    "--prefer",
-    type=choice(["fewest", "easiest"]),
-    help="The fewest numbers (default), or easiest for a person.",
-)
+@prefer_flag
 @click.option("--hint", type=int, metavar="N", help="Show only the first N steps, never the last.")
 @click.option("--after", metavar="STEPS", help="Go on from these steps, such as '8/3; 3-8/3'.")
 @_listing_flags
@@ -161,7 +162,7 @@ def _solve(listing: _Listing, **options: Any) -> Exit:
 
 
 def _count(listing: _Listing, **options: Any) -> Exit:
-    with listing.activity:
+    with listing.activity.estimating():
         result = fourops.count(on_solution=listing.add, progress=listing.set_count, **options)
     listing.finish(result)
     return Exit.YES if result.message is None else exit_for(result)

@@ -1,13 +1,14 @@
 """Every value that a hand makes: a capability of the search back end alone."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import count, groupby, islice
 
 from fourops.backends.search_backend import SearchBackend
 from fourops.frontend.task import Task
 from fourops.models.errors import SolverError, UnfinishedError, UnsupportedError
+from fourops.models.expression import Expression
 from fourops.models.language import language_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.result import Reach
@@ -15,6 +16,7 @@ from fourops.models.rules import Rules
 from fourops.models.tidying import plainest
 from fourops.notation.printing import describe, show
 from fourops.runtime.budget import Budget
+from fourops.runtime.progress import report_share
 from fourops.search.choosing import kernels_take
 from fourops.search.decks import targets_made_by
 from fourops.search.engine import Search, fits_flags, is_small, is_worth_tabulating
@@ -23,8 +25,15 @@ _SORTED_AT_ONCE = 200_000
 
 
 def reach_of(
-    numbers: Hand, rules: Rules, targets: range | None, task: Task, *, with_solutions: bool = False
+    numbers: Hand,
+    rules: Rules,
+    targets: range | None,
+    task: Task,
+    *,
+    with_solutions: bool = False,
+    preferred: Callable[[Puzzle, Task, Budget], Expression] | None = None,
 ) -> Reach:
+    """`preferred` gives the solution to show, in place of the first with the fewest numbers."""
     require_solvable_size(numbers)
     if task.backend not in ("auto", "search"):
         raise UnsupportedError(f'{task.backend} cannot list values; use `backend="search"`')
@@ -39,7 +48,11 @@ def reach_of(
         if with_solutions:
             for value in values:
                 budget.check()
-                solutions[value] = _solution(search, Puzzle(numbers, value, rules))
+                puzzle = Puzzle(numbers, value, rules)
+                solutions[value] = show(
+                    preferred(puzzle, task, budget) if preferred else solution_of(search, puzzle)
+                )
+                report_share(len(solutions) / len(values))
         first_missing = _first_missing(search, values, targets)
     except UnfinishedError as error:
         message = str(error)
@@ -90,7 +103,7 @@ def made_targets(
     return targets_made_by(hands, targets, rules, budget_for)
 
 
-def _solution(search: Search, puzzle: Puzzle) -> str:
+def solution_of(search: Search, puzzle: Puzzle) -> Expression:
     """For a value that search has said is made."""
     if (found := search.first_of_many(puzzle.target)) is None:
         raise SolverError(f"search lists a value that it cannot make: {puzzle.in_words()}")
@@ -99,7 +112,7 @@ def _solution(search: Search, puzzle: Puzzle) -> str:
         raise SolverError(
             f"search gave {show(solution)} for {puzzle.in_words()}, but {describe(fault)}"
         )
-    return show(solution)
+    return solution
 
 
 def _first_missing(search: Search, values: Sequence[Fraction], targets: range | None) -> int:
@@ -107,8 +120,7 @@ def _first_missing(search: Search, values: Sequence[Fraction], targets: range | 
     return next(
         number
         for number in count(1)
-        if number not in made
-        and (targets is None or number in targets or search.first_of_many(number) is None)
+        if number not in made and (targets is None or number in targets or not search.makes(number))
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, takewhile
@@ -26,7 +27,7 @@ from fourops.search.plain import PlainSearch
 from fourops.search.shortcuts.bounds import is_too_large, makes_only_whole_values, may_make
 from fourops.search.shortcuts.counting import can_count_classes, count_classes
 from fourops.search.shortcuts.descent import can_descend, descents
-from fourops.search.shortcuts.narrowing import narrower_rules
+from fourops.search.shortcuts.narrowing import SIEVED, narrower_rules, sieving_rules
 from fourops.search.shortcuts.pooling import can_pool
 from fourops.search.tallies import Tallies
 
@@ -44,6 +45,9 @@ _DISTANCES_TRIED_WHEN_LARGE = 200
 # Tabulating a hand is worth it when its estimated size is below this much for each target.
 _ENTRIES_PER_QUESTION = 2000
 _MOST_TARGETS_FLAGGED = 5_000_000
+_LEAST_QUESTIONS_BEFORE_A_SIEVE = 100
+# Questions get harder as the targets rise, so the first ones cost less than a sieve does.
+_SIEVE_MARGIN = 10
 
 
 class Search:
@@ -70,6 +74,9 @@ class Search:
         self._exhaustive: ExhaustiveSearch | None = None
         self._effort_on_sub_hands = self._descents = self._values_tallied = 0
         self._used_kernels = False
+        self._questions = 0
+        self._sieve = b""
+        """Once there is one, a byte for each of SIEVED, which is 1 if it is known to be made."""
 
     def first(self, target: Fraction | int) -> Found | None:
         """A solution with the fewest numbers."""
@@ -129,17 +136,23 @@ class Search:
         """`first`, for one of many questions about the hand."""
         if self._narrower is not None and (found := self._narrower.first_of_many(target)):
             return found
-        shares_tables = (
-            self._is_small
-            or not self._has_shortcuts
-            or estimate_for(len(self._hand), self._rules) <= _LARGEST_ESTIMATE_ASKED_OFTEN
-        )
-        return self._whole_hand().first(target) if shares_tables else self.first(target)
+        return self._ask(target)
+
+    def makes(self, target: int, still_to_ask: float = math.inf) -> bool:
+        """For one of many whole targets in a row, of which most are likely to be made."""
+        if self._narrower is not None and self._narrower.makes(target, still_to_ask):
+            return True
+        self._questions += target in SIEVED
+        worth = _questions_worth_a_sieve(len(self._hand), self._rules)
+        if not self._sieve and self._questions >= worth and still_to_ask >= _SIEVE_MARGIN * worth:
+            self._sieve = self._sieved()
+        is_sieved = self._sieve and target in SIEVED and self._sieve[SIEVED.index(target)]
+        return bool(is_sieved or self._ask(target))
 
     def values(self, targets: range | None) -> Iterator[Fraction]:
         """Every value made, or every one among the targets, in no set order and perhaps twice."""
         if targets is not None and not is_worth_tabulating(len(self._hand), self._rules, targets):
-            return (Fraction(target) for target in targets if self.first_of_many(target))
+            return (Fraction(each) for each in targets if self.makes(each, targets.stop - each))
         if targets is not None and fits_flags(targets):
             flags = self._whole_hand().made_targets(targets)
             return (Fraction(target) for target, made in zip(targets, flags, strict=True) if made)
@@ -169,6 +182,19 @@ class Search:
             self._narrower.close()
         if self._exhaustive is not None:
             self._exhaustive.close()
+
+    def _ask(self, target: Fraction | int) -> Found | None:
+        shares_tables = (
+            self._is_small
+            or not self._has_shortcuts
+            or estimate_for(len(self._hand), self._rules) <= _LARGEST_ESTIMATE_ASKED_OFTEN
+        )
+        return self._whole_hand().first(target) if shares_tables else self.first(target)
+
+    def _sieved(self) -> bytes:
+        language = language_of(sieving_rules(self._rules), self._hand)
+        with closing(exhaustive_search_for(self._hand, language, self._budget)) as search:
+            return search.made_targets(SIEVED)
 
     def _whole_hand(self) -> ExhaustiveSearch:
         if self._exhaustive is None:
@@ -251,6 +277,12 @@ def is_small(size: int, rules: Rules) -> bool:
 def is_worth_tabulating(size: int, rules: Rules, targets: range) -> bool:
     """Whether working out every value is quicker than asking about each target."""
     return (targets.stop - targets.start) * _ENTRIES_PER_QUESTION >= estimate_for(size, rules)
+
+
+@lru_cache(maxsize=64)
+def _questions_worth_a_sieve(size: int, rules: Rules) -> int:
+    """Whole values grow in number about as the square root of all values does."""
+    return _LEAST_QUESTIONS_BEFORE_A_SIEVE + round(math.sqrt(estimate_for(size, rules)) / 200)
 
 
 def fits_flags(targets: range) -> bool:

@@ -81,6 +81,11 @@ def easiest_result(puzzle: Puzzle, task: Task) -> Result:
     return replace(result, seconds=budget.elapsed)
 
 
+def easiest_solution(puzzle: Puzzle, task: Task, budget: Budget) -> Expression:
+    """For a puzzle that is known to have a solution."""
+    return next(Ways(puzzle, listing_to_rate(puzzle, task, budget), budget).easiest_first())
+
+
 def _with_easiest(result: Result, puzzle: Puzzle, task: Task, budget: Budget) -> Result:
     is_listing = task.goal != "one"
     most = min(task.limit or sys.maxsize, sys.maxsize) if is_listing else 1
@@ -117,6 +122,5 @@ def _easiest_miss(result: Result, puzzle: Puzzle, task: Task, budget: Budget) ->
     if result.trees:
         tree = result.trees[0]
     else:
-        miss = replace(puzzle, target=result.closest.value)
-        tree = next(Ways(miss, listing_to_rate(miss, task, budget), budget).easiest_first())
+        tree = easiest_solution(replace(puzzle, target=result.closest.value), task, budget)
     return replace(result.closest, solution=show(tree), tree=tree)

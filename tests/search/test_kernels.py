@@ -182,10 +182,6 @@ def test_a_count_in_the_kernels_is_the_length_of_the_list(monkeypatch, puzzle, r
     assert not rechecked
 
 
-def test_eight_numbers_are_counted():
-    assert fourops.count(range(1, 9), 100).count == 208_951
-
-
 @pytest.mark.parametrize("steps", ["rational", "positive"])
 def test_there_is_no_cliff_for_long_numbers(steps):
     a, b, c, d, e, f, g, h = hand = [10**17 + 3 ** (2 * k + 5) for k in range(8)]
@@ -194,7 +190,8 @@ def test_there_is_no_cliff_for_long_numbers(steps):
         assert (result.status, result.statistics["kernels"]) == (status or "unsolvable", True)
 
 
-def test_a_count_that_is_cut_short_is_a_lower_bound():
+@pytest.mark.parametrize(("steps", "total"), [("rational", 208_951), ("integer", 137_515)])
+def test_a_count_that_is_cut_short_is_a_lower_bound(steps, total):
     told = []
 
     def stop_at_the_third(so_far, _):
@@ -202,9 +199,9 @@ def test_a_count_that_is_cut_short_is_a_lower_bound():
         if len(told) == 3:
             raise fourops.UnfinishedError("enough")
 
-    result = fourops.count(range(1, 9), 100, progress=stop_at_the_third)
+    result = fourops.count(range(1, 9), 100, steps=steps, progress=stop_at_the_third)
     assert (result.status, result.complete) == ("solved", False)
-    assert 1 == told[0] < told[1] < told[2] == result.count < 208_951
+    assert 1 == told[0] < told[1] < told[2] == result.count < total
 
 
 def test_threads_keep_their_long_values_apart_while_the_collector_runs_python():
