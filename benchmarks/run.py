@@ -54,6 +54,21 @@ SECTIONS = {
         Work("refute eight numbers of 18 digits", f"solve {LONG} = 999983", NONE),
         Work("1 to 20 making 2026", f"solve {TWENTY} = 2026", "solved"),
     ],
+    "counts": [
+        plain("count 1 2 3 4 5 6 7 8 9 = 100 --timeout 0", "6389027 solutions", repeats=0),
+        plain("count 1 2 3 4 5 6 7 8 9 10 = 100", "261897713 solutions", on_baseline=False),
+        plain("count 1 1 2 2 3 3 4 4 5 5 6 = 100", "967388418 solutions", on_baseline=False),
+        plain(
+            "reach 1 2 3 4 5 6 7 --use any --ops +-*/^ --targets 1..2",
+            "first missing: 9434",
+            on_baseline=False,
+        ),
+        plain(
+            "reach 1 2 4 11 34 152 1079 6610 --targets 1..2",
+            "first missing: 93221",
+            on_baseline=False,
+        ),
+    ],
     "powers": [
         plain("reach --game four-fours --solutions", "101 values in 0..100"),
         plain("prove --game four-fours 113", "proved"),

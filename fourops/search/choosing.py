@@ -14,7 +14,6 @@ from fourops.search.tallies import Tallies
 
 try:
     from fourops.search.compiled import CompiledSearch
-    from fourops.search.kernels.tallies import Tallies as CompiledTallies
 except ImportError:
     HAS_KERNELS = False
 else:
@@ -63,7 +62,11 @@ def exhaustive_search_for(hand: Hand, language: Language, budget: Budget) -> Exh
 
 
 def tallies_for(budget: Budget) -> Tallies:
-    return CompiledTallies(budget) if HAS_KERNELS else Tallies(budget)
+    if not HAS_KERNELS:
+        return Tallies(budget)
+    from fourops.search.kernels import tallies
+
+    return tallies.Tallies(budget)
 
 
 @lru_cache(maxsize=64)

@@ -72,7 +72,8 @@ class Search:
             if narrower is not None and can_descend(language_of(narrower, numbers)):
                 self._narrower = Search(numbers, narrower, budget)
         self._exhaustive: ExhaustiveSearch | None = None
-        self._effort_on_sub_hands = self._descents = self._values_tallied = 0
+        self._effort_on_sub_hands = self._descents = 0
+        self._tallies: Tallies | None = None
         self._used_kernels = False
         self._questions = 0
         self._sieve = b""
@@ -170,8 +171,8 @@ class Search:
             "descents": self._descents,
             "kernels": self._used_kernels,
         }
-        if self._values_tallied:
-            figures["values tallied"] = self._values_tallied
+        if self._tallies is not None:
+            figures["values tallied"] = self._tallies.effort
         if self._narrower is not None:
             for name, figure in self._narrower.statistics().items():
                 figures[name] += figure
@@ -207,12 +208,9 @@ class Search:
         return search
 
     def _count_classes(self, target: Fraction, on_count: Callable[[int], None]) -> int:
-        tallies = tallies_for(self._budget)
+        tallies = self._tallies = tallies_for(self._budget)
         self._used_kernels = type(tallies) is not Tallies
-        try:
-            return count_classes(self._hand, self._rules, target, tallies, self._budget, on_count)
-        finally:
-            self._values_tallied += tallies.effort
+        return count_classes(self._hand, self._rules, target, tallies, self._budget, on_count)
 
     def _can_be_searched(self) -> bool:
         return self._is_small or count_splits(self._hand, self._rules) <= _MOST_SPLITS

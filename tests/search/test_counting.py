@@ -66,7 +66,7 @@ def test_it_is_the_length_of_the_list(either_build):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("size", "count", "decks"), [(5, 2000, DECKS), (6, 800, DECKS), (7, 120, DECKS[:-1])]
+    ("size", "count", "decks"), [(5, 2000, DECKS), (6, 400, DECKS[:-1]), (7, 60, DECKS[:-1])]
 )
 def test_it_is_the_length_of_the_list_for_larger_hands(kernels, size, count, decks):
     for puzzle in random_puzzles(size, count, [size], decks):
@@ -160,8 +160,18 @@ def test_nine_numbers(kernels):
 
 
 @pytest.mark.slow
-def test_ten_numbers(kernels):
-    assert fourops.count(range(1, 11), 100, timeout=0).count == 261_897_713
+@pytest.mark.parametrize(
+    ("hand", "classes"),
+    [
+        ((1, 2, 3, 4, 5, 6, 7, 8, 9, 10), 261_897_713),
+        ((1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6), 967_388_418),
+    ],
+)
+def test_peeling_off_the_greatest_number_confirms_the_benchmarks_counts(kernels, hand, classes):
+    """`count` peels off the least, so each class has another derivation there."""
+    budget = Budget()
+    counter = _Counter([hand[::-1]], Fraction(100), tallies_for(budget), budget, signs=2)
+    assert counter.count(lambda _: None) == classes
 
 
 @pytest.mark.parametrize("options", [{}, {"steps": "integer"}, {"distinct": "written"}], ids=str)

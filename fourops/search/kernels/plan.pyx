@@ -10,7 +10,7 @@ from fourops.search.kernels.values cimport (
     ADD, DIVIDE, DIVIDE_INTO, MULTIPLY, SUBTRACT, SUBTRACT_FROM,
 )
 
-WAYS = OperatorTable(
+_WAYS = OperatorTable(
     "the kernels",
     {
         "+": ADD, "r+": ADD, "-": SUBTRACT, "r-": SUBTRACT_FROM,
@@ -19,7 +19,7 @@ WAYS = OperatorTable(
 )
 # Tighter than a product.
 cdef int NUMBER_BINDING = 3
-cdef dict _SYMBOLS = {way: name[-1] for name, way in WAYS.items()}
+cdef dict _SYMBOLS = {way: name[-1] for name, way in _WAYS.items()}
 
 
 @cython.final
@@ -75,9 +75,9 @@ cdef int _fill_split(Split* row, split, dict numbering) except -1:
     small, large, ways, mirrored = split
     row.small, row.large, row.mirrored = numbering[small], numbering[large], mirrored
     for way in ways:
-        if WAYS[way] > DIVIDE_INTO or row.way_count == MOST_WAYS:
+        if _WAYS[way] > DIVIDE_INTO or row.way_count == MOST_WAYS:
             raise NotImplementedError(f"the loops of the kernels do not know the step {way}")
-        row.ways[row.way_count] = WAYS[way]
+        row.ways[row.way_count] = _WAYS[way]
         row.large_is_left[row.way_count] = len(way) > 1
         row.way_count += 1
     return 0

@@ -8,7 +8,6 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport free
 
 from fourops.models.rules import Rules
-from fourops.search.kernels.plan import WAYS
 
 from fourops.search.kernels.sets cimport (
     ABSENT, ValueSet, add, find, finish, free_set, may_hold, new_set,
@@ -20,6 +19,9 @@ from fourops.search.kernels.values cimport (
 
 ctypedef UnsignedWide Count
 
+cdef dict WAYS = {
+    "+": ADD, "-": SUBTRACT, "r-": SUBTRACT_FROM, "*": MULTIPLY, "/": DIVIDE, "r/": DIVIDE_INTO,
+}
 cdef Way[6] REVERSED = [ADD, SUBTRACT_FROM, SUBTRACT, MULTIPLY, DIVIDE_INTO, DIVIDE]
 # If `x way y` is z, then `x UNDONE[way] z` is y.
 cdef Way[6] UNDONE = [SUBTRACT_FROM, SUBTRACT, ADD, DIVIDE_INTO, DIVIDE, MULTIPLY]
