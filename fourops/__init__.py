@@ -33,6 +33,7 @@ _NAMES_BY_MODULE = {
     "positions.solving": "Continuation",
     "positions.tracing": "Trace",
     "proof.proving": "Evidence Proof Verification",
+    "proof.table": "ProofTable",
     "teaching.rating": "Rating",
     "teaching.solving": "Hint",
 }
@@ -50,6 +51,7 @@ __all__ = [
     "Hint",
     "InputError",
     "Proof",
+    "ProofTable",
     "Rating",
     "Reach",
     "Result",
@@ -111,6 +113,7 @@ if TYPE_CHECKING:
     from fourops.positions.solving import Continuation
     from fourops.positions.tracing import Trace
     from fourops.proof.proving import Evidence, Proof, Verification
+    from fourops.proof.table import ProofTable
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
 else:
