@@ -279,7 +279,7 @@ def is_worth_tabulating(size: int, rules: Rules, targets: range) -> bool:
 
 @lru_cache(maxsize=64)
 def _questions_worth_a_sieve(size: int, rules: Rules) -> int:
-    """Whole values grow in number about as the square root of all values does."""
+    """A rule of thumb, which suits hands of six to ten numbers. No verdict rests on it."""
     return _LEAST_QUESTIONS_BEFORE_A_SIEVE + round(math.sqrt(estimate_for(size, rules)) / 200)
 
 

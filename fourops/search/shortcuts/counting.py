@@ -175,7 +175,8 @@ class _Counter:
                 numerators.add_all(factors, weight)
             peeled.append(Peeled(link.census, rest.census, copies, weight))
             if on_count is not None:
-                on_count((sums.count_of(self._target) + products.count_of(self._target)) // repeats)
+                found = sums.count_of(self._target) + products.count_of(self._target)
+                on_count((found if self._target else zero_sums) // repeats)
         numerators.add_all(sums, 1)
         for tally in (sums, products, numerators):
             tally.finish(repeats)

@@ -12,7 +12,7 @@ from fourops.models.rules import Rules
 from fourops.search.hands import rules_once_chosen, sub_hands
 
 SIEVED = range(1, 5_000_000)
-"""The targets that are looked for all at once. The first that 1 to 11 miss is well within."""
+"""The targets that are looked for all at once. Any others are asked about in turn."""
 
 
 def narrower_rules(hand: Hand, rules: Rules) -> Rules | None:
