@@ -10,6 +10,7 @@ from fourops.runtime.budget import Budget
 from fourops.search.exhaustive import ExhaustiveSearch
 from fourops.search.plain import PlainSearch
 from fourops.search.shortcuts.pooling import can_pool
+from fourops.search.tallies import Tallies
 
 try:
     from fourops.search.compiled import CompiledSearch
@@ -58,6 +59,14 @@ def exhaustive_search_for(hand: Hand, language: Language, budget: Budget) -> Exh
     if _suits_kernels(language):
         search.tables.on_effort = _notice.add
     return search
+
+
+def tallies_for(budget: Budget) -> Tallies:
+    if not HAS_KERNELS:
+        return Tallies(budget)
+    from fourops.search.kernels import tallies
+
+    return tallies.Tallies(budget)
 
 
 @lru_cache(maxsize=64)
