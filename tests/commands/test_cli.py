@@ -176,6 +176,7 @@ def test_a_closed_pipe_ends_it_quietly():
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
+@pytest.mark.parametrize("backend", ["z3", "z3:model=textbook", "cpsat", "sat", "search"])
 def test_ctrl_c_ends_any_back_end(backend):
     arguments = f"solve {ENDLESS} --backend {backend} --timeout 0".split()
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE) as process:

@@ -19,6 +19,7 @@ def redirected(arguments, redirection):
     return subprocess.run(command, capture_output=True, text=True, cwd=DATA, timeout=120)
 
 
+@pytest.mark.parametrize("backend", ["z3", "cpsat", "sat", "sat:solver=kissat", "search"])
 def test_a_program_may_end_in_the_middle_of_a_listing(backend):
     done = python(
         f"import fourops; it = fourops.solutions(game='komachi', backend={backend!r}); next(it)"
