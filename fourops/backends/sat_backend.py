@@ -67,27 +67,32 @@ class _Incremental:
         self._solver = _new_solver(name)
         self._loaded = 0
         self._conflicts = 0
+        # In the main thread, PySAT would take Ctrl-C away from Python.
+        self._thread = SolverThread(interrupt=lambda: None)
 
     def solve(self) -> set[Literal] | None:
+        return self._thread.run(self._solve_in_slices, self._budget)
+
+    def statistics(self) -> Mapping[str, float]:
+        return {"conflicts": self._conflicts}
+
+    def close(self) -> None:
+        self._thread.close()
+
+    def _solve_in_slices(self) -> set[Literal] | None:
         while batch := self._clauses[self._loaded : self._loaded + _CLAUSES_BETWEEN_CHECKS]:
-            self._budget.check()
+            self._thread.require_open()
             if not all(batch):
                 return None
             self._solver.append_formula(batch)
             self._loaded += len(batch)
         is_satisfiable = None
         while is_satisfiable is None:
-            self._budget.check()
+            self._thread.require_open()
             self._solver.conf_budget(_CONFLICTS_BETWEEN_CHECKS)
             is_satisfiable = self._solver.solve_limited()
             self._conflicts = self._solver.accum_stats()["conflicts"]
         return set(self._solver.get_model()) if is_satisfiable else None
-
-    def statistics(self) -> Mapping[str, float]:
-        return {"conflicts": self._conflicts}
-
-    def close(self) -> None:
-        self._solver.delete()
 
 
 class _InAWorker:

@@ -34,7 +34,7 @@ format_flag = click.option(
 prefer_flag = click.option(
     "--prefer",
     type=choice(["fewest", "easiest"]),
-    help="The fewest numbers (default), or easiest for a person.",
+    help="The fewest numbers (default on auto and search), or easiest for a person.",
 )
 _listing_flags = together(
     click.option("--limit", type=int, metavar="N", help="Stop after N solutions."),

@@ -689,8 +689,10 @@ class Checker:
 
     def check_targets(self) -> None:
         targets = set() if self.are_impossible(self.highest, self.targets) else self.targets
+        if not (targets or self.solutions):
+            return
         allowed = set()
-        for whole in self.roots() if targets or self.solutions else ():
+        for whole in self.roots():
             suspects = targets & self.makes.get(whole, targets)
             require(self.rules_out(whole, suspects), f"'{whole}' may make the target")
             allowed.add(whole._replace(minus=False))

@@ -87,7 +87,9 @@ class _Builder:
             self._gather_needs(part)
         if part.table is None and part in self._avoided:
             results = list(filter(self._is_step, self._avoided[part]))
-            for split in tables.grammar.splits(part) if results else ():
+            if not results:
+                return
+            for split in tables.grammar.splits(part):
                 self._tabulate(split.small)
                 self._demands.setdefault(split.large, []).append((split, results))
                 self._waiting[len(split.large.numbers)][split.large] = None

@@ -82,8 +82,7 @@ calls = [
     lambda: plainest(tree, puzzle),
     lambda: fourops.explain("2@3"),
     lambda: PlainSearch((2, 3), replace(puzzle.rules, order="fixed"), Budget()).first(6),
-    *(opened(name) for name in ("z3:model=textbook", "cpsat:model=textbook", "search")),
-    opened("z3", ops="@"),
+    *map(opened, ("z3", "z3:model=textbook", "cpsat:model=textbook", "search")),
     opened("search", order="fixed", brackets=False),
     opened("cpsat", order="fixed", brackets=False),
 ]

@@ -217,6 +217,7 @@ def test_a_hint_shows_the_join_first():
     assert (hint.steps, hint.steps_left) == (("join 1 2 as 12",), 1)
 
 
+@pytest.mark.parametrize("backend", ["z3", "cpsat:model=textbook", "search"])
 def test_listing_the_nearest_miss_and_the_easiest_start_from_the_position(backend):
     def after(steps, puzzle="2 3 4 6 = 24", **options):
         return fourops.solve(puzzle, after=steps, **options)

@@ -7,7 +7,6 @@ docs/encoding.md gives the whole argument.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import count
 
 from fourops.models.language import Language
 from fourops.models.laws import Law
@@ -83,9 +82,6 @@ def _nested_factorials(names: Iterable[str], limit: int) -> list[dict[str, Table
 def _factorials(stride: int, limit: int) -> Table:
     """Those below the limit that change their argument."""
     products = {0: 1}
-    for n in count(1):
-        # An odd double factorial may be below the limit where the even one before it is not.
-        products[n] = n * products.get(n - stride, 1)
-        if min(products[n], products[max(n - stride + 1, 0)]) >= limit:
-            break
-    return {n: product for n, product in products.items() if n != product < limit}
+    while (product := len(products) * products.get(len(products) - stride, 1)) < limit:
+        products[len(products)] = product
+    return {n: product for n, product in products.items() if product != n}

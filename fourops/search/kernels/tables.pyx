@@ -51,10 +51,10 @@ cdef class Tables:
         self.arithmetic = Arithmetic(rules, budget)
         self.plan, self.hand, self.rules, self.joins = plan, hand, rules, rules.concat
         self.at_once_up_to = tabulated_at_once(self.arithmetic.whole)
-        cdef int shelved_up_to = size - 1
+        cdef int cached_up_to = size - 1
         if size <= 4:
             # So few questions reach a part of three that its table would not pay.
-            self.at_once_up_to, shelved_up_to = 2, min(size - 1, 2)
+            self.at_once_up_to, cached_up_to = 2, min(size - 1, 2)
         self.keeps_answers = size > MOST_NUMBERS_WITHOUT_ANSWERS_KEPT
         for position in range(min(size, MOST_NUMBERS)):
             self.numbers[position] = hand[position]
@@ -64,7 +64,7 @@ cdef class Tables:
         self.cache = cache
         for part in range(0 if cache is None else plan.part_count):
             self.known[part].cache_slot = ABSENT
-            if plan.parts[part].size <= shelved_up_to:
+            if plan.parts[part].size <= cached_up_to:
                 cache_slot = cache.slot_for(&plan.parts[part], self.numbers)
                 if cache_slot != ABSENT:
                     self.known[part].cache_slot = cache_slot
