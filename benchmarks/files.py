@@ -10,7 +10,7 @@ from pathlib import Path
 
 from measuring import Job, measure, report
 
-SECTIONS = ["check", "length", "batch", "memory"]
+SECTIONS = ["check", "length", "batch", "memory", "trace"]
 LENGTHS = [10_000, 100_000, 1_000_000]
 REPLIES = {
     "reasoning, then a tag": ("Try 1+2=3, then 3*3=9. No.\n", "<answer>8/(3-8/3)</answer>"),
@@ -85,6 +85,38 @@ class Benchmarks:
         for who, few, many in zip(("", "baseline: "), small, large, strict=True):
             growth = f"{few.peak_bytes >> 20} MiB for a tenth of the rows"
             report(f"{who}batch, 1,000,000 rows, run once", many, growth)
+
+    def trace(self) -> None:
+        """The baseline has no traces."""
+        small, large = self._trace_job(5_000), self._trace_job(50_000)
+        measure([small, large], self.repeats)
+        result = (
+            f"{50_000 / large.seconds:,.0f} rows a second; "
+            f"{small.peak_bytes >> 20} MiB for a tenth of the rows"
+        )
+        report("batch --task check --trace, 50,000 rows of 4 numbers in 3 steps", large, result)
+
+    def _trace_job(self, rows: int) -> Job:
+        """Random steps. In every other row their result is the target, and in the rest 24 is."""
+        chance, correct = random.Random(1), 0
+        path = self.folder / f"steps-{rows}.jsonl"
+        with path.open("w") as file:
+            for row in range(rows):
+                numbers = chance.choices(range(1, 14), k=4)
+                left, steps = list(numbers), []
+                while len(left) > 1:
+                    b, a = sorted(left.pop(chance.randrange(len(left))) for _ in range(2))
+                    sign, value = chance.choice([("+", a + b), ("-", a - b), ("*", a * b)])
+                    left.append(value)
+                    steps.append(f"{a} {sign} {b} = {value}")
+                target = left[0] if row % 2 else 24
+                correct += target == left[0]
+                record = {"nums": numbers, "target": target, "response": "\n".join(steps)}
+                print(json.dumps(record), file=file)
+        arguments = ["batch", str(path), "--task", "check", "--trace"]
+        command = [sys.executable, "-P", "-m", "fourops", *arguments]
+        right = f"{correct:,} correct, {rows - correct:,} wrong, 0 errors"
+        return Job([*command, "--output", str(self.folder / "out.jsonl")], right)
 
     def _batch_jobs(self, rows: int, task: str) -> list[Job]:
         """Nine rows in ten are solvable by construction, and the tenth is out of reach."""

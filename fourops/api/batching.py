@@ -30,6 +30,7 @@ def batch(
     target_column: str | None = None,
     answer_column: str | None = None,
     extract: Extract | None = None,
+    trace: bool = False,
     group_by: str | None = None,
     against: File | None = None,
     certificates: File | None = None,
@@ -60,6 +61,7 @@ def batch(
         target_column: Where the target is; "last" for the last of the numbers.
         answer_column: Where the answer to grade is.
         extract: Accept an answer only in this place: "tag", "box" or "label".
+        trace: In grading, follow each answer step by step, to find where it became hopeless.
         group_by: A column for each of whose values the summary has counts.
         against: Another file of puzzles. A row that it has too gets `also_in`.
         certificates: In proving, a folder in which to keep each certificate, as `ROW.json`.
@@ -97,6 +99,7 @@ def batch(
         reading=Reading(game_of(**rules), target, *columns, encoding=encoding),
         resume=resume,
         extract=extract,
+        trace=trace,
         group_by=group_by,
         against=None if against is None else Path(against),
         certificates=None if certificates is None else Path(certificates),

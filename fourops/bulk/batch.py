@@ -49,6 +49,7 @@ class BatchRequest:
     reading: Reading
     resume: bool
     extract: Extract | None
+    trace: bool
     group_by: str | None
     against: Path | None
     certificates: Path | None
@@ -65,6 +66,8 @@ class BatchRequest:
             require_choice("extract", self.extract, get_args(Extract))
             if self.kind != "check":
                 raise InputError('`extract` is for grading; drop it, or use `task="check"`')
+        if self.trace and self.kind != "check":
+            raise InputError('`trace` is for grading; drop it, or use `task="check"`')
         if self.reading.target is not None:
             read_target(self.reading.target)
         require_apart(self.output, *filter(None, (self.path, self.against)))
@@ -161,6 +164,7 @@ def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> Bat
         _renderer(request, source, version),
         Stamper(version, to_json(_question(request, source, version, other_file))),
         request.extract,
+        request.trace,
         group_by,
         other_file is not None,
         request.certificates,
@@ -179,6 +183,8 @@ def _question(
     asked += [reading.numbers_column, reading.target_column, reading.answer_column]
     if request.certificates is not None:
         asked.append("certificates")
+    if request.trace:
+        asked.append("trace")
     if version == 1:
         return [*asked, request.extract] if request.extract else asked
     # Which rules were stated matters only where rows have rules for them to override.
@@ -189,7 +195,7 @@ def _question(
 def _renderer(request: BatchRequest, source: Source, version: int) -> Renderer:
     format = format_of(request.output)
     late = ("duplicate_of",) if request.against is None else ("duplicate_of", "also_in")
-    own = own_columns(request.kind, request.task.closest, version)
+    own = own_columns(request.kind, request.task.closest, request.trace, version)
     # A CSV file keeps the columns with which it was begun.
     is_old_table = format == "csv" and version == 1
     return Renderer(format, own, _user_columns(source, format), () if is_old_table else late)

@@ -20,6 +20,7 @@ from fourops.grading.chats import samples_of
 from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
+from fourops.positions.tracing import traced
 from fourops.proof.storage import FileName
 from fourops.teaching.rating import rating_of
 
@@ -44,6 +45,7 @@ class BatchJob:
     renderer: Renderer
     stamper: Stamper
     extract: Extract | None
+    trace: bool
     group_by: KeyPath | None
     has_other_file: bool
     certificates: Path | None
@@ -111,14 +113,18 @@ class BatchJob:
 
     def _grade(self, puzzle: Puzzle, answer: object) -> Record:
         if (samples := samples_of(answer, puzzle)) is None:
-            record = grade(answer, puzzle, self.extract).as_dict()
+            record = self._check(answer, puzzle).as_dict()
         else:
-            checks = [grade(sample, puzzle, self.extract) for sample in samples]
+            checks = [self._check(sample, puzzle) for sample in samples]
             record = max(checks, key=_merit).as_dict()
             record["samples"] = [check.as_dict() for check in checks]
         numbers, target = list(puzzle.numbers), str(puzzle.target)
         record.update(numbers=numbers, target=target, rules=puzzle.rules.as_dict())
         return record
+
+    def _check(self, answer: object, puzzle: Puzzle) -> Check:
+        check = grade(answer, puzzle, self.extract)
+        return traced(check, puzzle, self.task) if self.trace else check
 
     def _count(
         self, chunk: Chunk, record: Record, columns: Record, puzzle: Puzzle | None, layout: Layout

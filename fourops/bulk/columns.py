@@ -37,6 +37,7 @@ _CHECK_COLUMNS: Mapping[str, Kind] = {
     "samples": "json",
     "rules": "json",
 }
+_TRACE_COLUMNS: Mapping[str, Kind] = {"dead_end": "int", "trace": "json"}
 RATING_COLUMNS: Mapping[str, Kind] = {
     "numbers": "ints",
     "target": "text",
@@ -59,7 +60,7 @@ _COLUMNS_BY_TASK: Mapping[BatchTask, Mapping[str, Kind]] = {
 _SINCE_VERSION_2 = ("expression", "found_in", "step", "samples", "rules")
 
 
-def own_columns(kind: BatchTask, closest: bool, version: int) -> dict[str, Kind]:
+def own_columns(kind: BatchTask, closest: bool, trace: bool, version: int) -> dict[str, Kind]:
     answer = _COLUMNS_BY_TASK.get(kind, RESULT_COLUMNS)
     kept = {name: answer[name] for name in answer if version > 1 or name not in _SINCE_VERSION_2}
     return {
@@ -67,5 +68,6 @@ def own_columns(kind: BatchTask, closest: bool, version: int) -> dict[str, Kind]
         "line": "int",
         **kept,
         **(_CLOSEST_COLUMNS if closest else {}),
+        **(_TRACE_COLUMNS if trace else {}),
         STAMP: "text",
     }

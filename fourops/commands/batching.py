@@ -8,7 +8,7 @@ import click
 
 import fourops
 from fourops.commands.exits import Exit
-from fourops.commands.grading import extract_flag
+from fourops.commands.grading import extract_flag, trace_flag
 from fourops.commands.help import GroupedCommand
 from fourops.commands.many import bulk_flags, has_output_file
 from fourops.commands.options import (
@@ -38,7 +38,7 @@ from fourops.notation.wording import with_flags
     metavar="DIR",
     help="With --task prove, keep each certificate here, as ROW.json.",
 )
-@together(extract_flag, column_flags, distinct_flag(), bulk_flags)
+@together(extract_flag, trace_flag, column_flags, distinct_flag(), bulk_flags)
 def batch(file: Path, as_json: bool, **flags: Any) -> Exit:
     """Solve, count, grade, rate or prove a file of puzzles.
 
