@@ -108,6 +108,10 @@ class Move(NamedTuple):
         return None
 
 
+Readings = tuple[Move, ...]
+"""The ways in which one step is allowed, the best first."""
+
+
 def _single_steps(node: Expression, joins: Iterator[Join | None]) -> Iterator[Step | Join]:
     if isinstance(node, Operation):
         yield from _single_steps(node.left, joins)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from fourops.grading.equations import grade_tree, has_decimals, in_words, refusal_of, size_of
 from fourops.grading.judge import Fault, Judge, without_limits_on_spelling
-from fourops.grading.position import Move, Position, start_of
+from fourops.grading.position import Move, Position, Readings, start_of
 from fourops.grading.values import exact_value, is_lone_value, value_of
 from fourops.grading.verdict import Check, Reason, unreadable
-from fourops.grading.verdict import WrittenStep as WrittenStep
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError
 from fourops.models.expression import Operation, Unary
@@ -23,6 +23,12 @@ from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed
 from fourops.notation.readings import whole_number
 
 _MOST_TRIES = 20_000
+
+
+class WrittenStep(NamedTuple):
+    work: Parsed
+    stated: tuple[Parsed, ...]
+    """What it is said to equal."""
 
 
 def steps_of(sides: list[Parsed], *, prefer_chain: bool) -> list[WrittenStep]:
@@ -45,9 +51,10 @@ def steps_of(sides: list[Parsed], *, prefer_chain: bool) -> list[WrittenStep]:
 
 def grade_steps(steps: list[WrittenStep], puzzle: Puzzle) -> Check:
     try:
-        return replace(Replay(steps, puzzle).verdict(), working=tuple(steps))
+        replay = Replay(steps, puzzle)
     except InputError as error:
         return unreadable(error, "steps")
+    return replace(replay.verdict(), played=replay.played())
 
 
 def may_go_on(rules: Rules) -> bool:
@@ -104,11 +111,12 @@ class Replay:
         assert self.fault is not None
         return _verdict_on(self.fault, len(self.moves) + 1)
 
-    def positions_after(self, count: int) -> list[Position]:
-        """That of the best reading after so many steps, then that of each other reading."""
-        best = self.moves[count - 1].after
-        others = (move.after for move in self._reached[count - 1].values())
-        return [best, *(each for each in others if each is not best)]
+    def played(self) -> tuple[Readings, ...]:
+        """For each of the `moves`."""
+        return tuple(
+            (best, *(move for move in reached.values() if move is not best))
+            for best, reached in zip(self.moves, self._reached, strict=False)
+        )
 
     def _play(self, moves: tuple[Move, ...], position: Position) -> None:
         if len(moves) == len(self._steps):

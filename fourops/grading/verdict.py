@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from fourops.grading.position import Readings
 from fourops.models.legality import Reason as RuleReason
 from fourops.models.records import AsJson, in_json
-from fourops.notation.parser import Parsed
 
 Reason = RuleReason | Literal["wrong_step", "has_solution", "undecided"]
 Place = Literal["tag", "box", "label", "steps", "text"]
 Extract = Literal["tag", "box", "label"]
-
-
-class WrittenStep(NamedTuple):
-    work: Parsed
-    stated: tuple[Parsed, ...]
-    """What it is said to equal."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +27,10 @@ class Check(AsJson):
     found_in: Place | None = None
     step: int | None = None
     """The first bad step, from 1, in an answer that is given as steps."""
-    working: tuple[WrittenStep, ...] = in_json(
+    played: tuple[Readings, ...] = in_json(
         "never", default=(), kw_only=True, compare=False, repr=False
     )
-    """The steps that were graded, if it is given as steps."""
+    """For an answer that is given as steps, those up to the first bad one."""
 
     def __bool__(self) -> bool:
         return self.correct

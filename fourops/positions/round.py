@@ -12,8 +12,7 @@ from typing import NamedTuple
 from fourops.frontend.task import Task
 from fourops.grading.judge import Fault, Judge
 from fourops.grading.position import Move, Position, Tile, start_of
-from fourops.grading.steps import readings_of
-from fourops.grading.verdict import WrittenStep
+from fourops.grading.steps import WrittenStep, readings_of
 from fourops.models.errors import InputError, quoted
 from fourops.models.expression import Expression, Negation, Operation, Unary
 from fourops.models.operators import NEGATION, OPERATORS, UNARY

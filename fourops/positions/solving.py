@@ -60,7 +60,7 @@ def _history_of(working: Working, puzzle: Puzzle) -> History:
     replay = replay_of(working, puzzle)
     if replay.fault is not None:
         raise InputError(replay.verdict().message)
-    later = (replay.positions_after(count) for count in range(1, len(replay.moves) + 1))
+    later = ([move.after for move in readings] for readings in replay.played())
     return [[start_of(puzzle.numbers)], *later]
 
 

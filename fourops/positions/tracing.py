@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fourops.frontend.task import Task
-from fourops.grading.steps import Replay
-from fourops.grading.verdict import Check, WrittenStep
+from fourops.grading.steps import Replay, WrittenStep
+from fourops.grading.verdict import Check
 from fourops.models.arithmetic import evaluate
 from fourops.models.errors import InputError, UnfinishedError
 from fourops.models.expression import Expression, Leaf, Operation, leaf_for, steps
@@ -40,10 +40,11 @@ class Trace(Check):
 def traced(check: Check, puzzle: Puzzle, task: Task) -> Trace:
     """The task gives the back end, and one budget for all of the steps."""
     try:
-        replay = Replay(check.working or list(_steps_of(check, puzzle)), puzzle)
+        played = check.played or Replay(list(_steps_of(check, puzzle)), puzzle).played()
     except InputError:
         return Trace(**vars(check))
-    lefts = [move.after.left for move in replay.moves]
+    moves = [readings[0] for readings in played]
+    lefts = [move.after.left for move in moves]
     solvable: list[bool | None] = [True if check.correct else None] * len(lefts)
     if not check.correct:
         onward = Onward(puzzle, task, task.new_budget())
@@ -52,11 +53,11 @@ def traced(check: Check, puzzle: Puzzle, task: Task) -> Trace:
                 if solvable[at] is not None:
                     continue
                 # What leads to a live position is live, and what follows a dead end is dead.
-                if (live := onward.live_among(replay.positions_after(at + 1))) is not None:
+                if (live := onward.live_among(move.after for move in played[at])) is not None:
                     lefts[at], solvable[: at + 1] = live.left, [True] * (at + 1)
                 else:
                     solvable[at:] = [False] * len(solvable[at:])
-    trace = tuple(map(TracedStep, (move.line() for move in replay.moves), lefts, solvable))
+    trace = tuple(map(TracedStep, (move.line() for move in moves), lefts, solvable))
     dead_end = solvable.index(False) + 1 if False in solvable else None
     return Trace(**vars(check), trace=trace, dead_end=dead_end)
 
