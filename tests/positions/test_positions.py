@@ -9,6 +9,7 @@ from random import Random
 import brute_force
 import pytest
 from random_puzzles import random_case
+from solvers import on
 from support import ENDLESS, cli
 
 import fourops
@@ -221,10 +222,10 @@ def test_listing_the_nearest_miss_and_the_easiest_start_from_the_position(backen
     def after(steps, puzzle="2 3 4 6 = 24", **options):
         return fourops.solve(puzzle, after=steps, **options)
 
-    listed = after("6*4", all=True, backend=backend)
+    listed = after("6*4", all=True, **on(backend))
     assert listed.count == fourops.count("2 3 24 = 24").count == 2
     assert all("6*4" in solution for solution in listed.solutions)
-    assert after("6*4", limit=1, backend=backend).stopped_by == "limit"
+    assert after("6*4", limit=1, **on(backend)).stopped_by == "limit"
     miss = after("6*4; 3+2", closest=True)
     assert (miss.status, miss.undo, miss.closest.value) == ("unsolvable", 1, 19)
     easiest = after("8*2", "2 6 6 8 75 100 = 621", game="countdown", prefer="easiest")

@@ -99,6 +99,7 @@ def test_the_page_may_load_nothing_from_elsewhere(server):
         *(("generate", field, "file.csv") for field in ("output", "exclude", "scheduler")),
         ("sheet", "output", "sheet.html"),
         ("generate", "jobs", 99),
+        ("solve", "programs", {"mine": "dimacs:cadical"}),
         ("solve", "backend", "plugin"),
         ("solve", "backend", "plugin:Backend"),
         ("compare", "backends", "search, plugin"),
