@@ -3,6 +3,7 @@
 import re
 import signal
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 from fourops.backends.clause_session import open_clauses, require_no_unary
@@ -21,6 +22,11 @@ from fourops.runtime.budget import Budget
 from fourops.runtime.running import Outcome, Runner
 
 _EXIT_CODES = {"satisfiable": (0, 10), "unsatisfiable": (0, 20)}
+# Stricter than `decode`, since a program's verdict is taken on trust.
+_VERDICT_LINE = {
+    "dimacs": re.compile(r"^(s +)?((UN)?SATISFIABLE|UNKNOWN|INDETERMINATE)\s*$|^c UNKNOWN", re.M),
+    "smt2": re.compile(r"^((un)?sat|unknown|timeout)\s*$", re.M),
+}
 # The script ends by asking for values, which a solver that has none refuses.
 _REFUSED_VALUES = re.compile(r'\s*unsat\s+\(error "[^"]*"\)\s*')
 
@@ -87,10 +93,12 @@ class _Runs:
             raise ProgramError(f"{name} was ended by a signal: {signal.strsignal(-code)}")
         if self.exact and _REFUSED_VALUES.fullmatch(outcome.output) and code <= 1:
             return Answer("unsatisfiable")
-        try:
-            answer = read_answer(outcome.output)
-        except InputError:
-            raise ProgramError(f"{name} gave no verdict; it exited with {code}: {said}") from None
+        answer = None
+        if _VERDICT_LINE[self._program.format].search(outcome.output):
+            with suppress(InputError):
+                answer = read_answer(outcome.output)
+        if answer is None:
+            raise ProgramError(f"{name} gave no verdict; it exited with {code}: {said}")
         if answer.verdict == "unknown":
             raise GaveUpError(f"{name} gave up")
         if code not in _EXIT_CODES[answer.verdict] or "(error" in outcome.output:
