@@ -1,5 +1,6 @@
 """The rules, operators, games and limits as JSON, from which the page builds its forms."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from fourops import __version__
@@ -15,6 +16,7 @@ from fourops.web import limits
 
 _MEMBERS = {"ops": (OPERATORS, ""), "unary": (UNARY, ",")}
 """The rules that hold a set of operators, and what stands between those in their text."""
+_TEXTBOOKS = ("z3:model=textbook", "cpsat:model=textbook")
 
 
 def catalogue() -> dict[str, Any]:
@@ -27,6 +29,7 @@ def catalogue() -> dict[str, Any]:
         },
         "games": {name: _game(game) for name, game in GAMES.items()},
         "backends": list(DEFAULT_BACKENDS),
+        "more_backends": [*_TEXTBOOKS, *(["sat"] if find_spec("pysat") else [])],
         "levels": list(LEVELS),
         "most_rated": MOST_NUMBERS_RATED,
         "default_seconds": limits.DEFAULT_SECONDS,

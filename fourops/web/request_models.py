@@ -101,11 +101,11 @@ _KEYWORDS: dict[str, tuple[Any, str]] = {
     "strict": (bool, "Refuse two different targets, and never take the last number for one."),
     "backend": (
         Annotated[str, AfterValidator(_auto_or_built_in)],
-        "auto, search, z3 or cpsat, with any options: z3:model=steps.",
+        "auto, search, z3, cpsat or sat, with any options: z3:model=steps.",
     ),
     "backends": (
         Annotated[str | list[str], AfterValidator(_few_and_built_in)],
-        "Any of search, z3 and cpsat, with any options. The default is all three.",
+        "Any of search, z3, cpsat and sat, with any options. The default is the first three.",
     ),
     "timeout": (
         Annotated[float, Field(gt=0, le=limits.MOST_SECONDS)],

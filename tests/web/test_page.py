@@ -188,6 +188,15 @@ def test_compare_counts(visit):
     expect(page.get_by_role("cell", name=str(count), exact=True)).to_be_visible()
 
 
+def test_compare_offers_the_textbook_models(visit):
+    page = visit("compare?numbers=1+2+3&target=50&backends=search")
+    for label in "z3, textbook", "CP-SAT, textbook":
+        page.get_by_role("checkbox", name=label).click()
+    press(page, "Compare")
+    expect(heading(page, "The back ends agree")).to_be_visible()
+    expect(page.locator("tbody th")).to_have_text(["Search", "z3, textbook", "CP-SAT, textbook"])
+
+
 def test_solve_shows_double_factorials_and_joined_repeats(visit):
     page = visit("solve?numbers=3&target=48&unary=double-factorial")
     expect(heading(page, "No solution")).to_be_visible()

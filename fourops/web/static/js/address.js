@@ -59,7 +59,7 @@ function readPuzzle(pairs) {
   for (const name of OF_SIGNS) if (form[name]) form[name] = form[name].replaceAll(" ", "+");
   if (form.backends) {
     const listed = form.backends.split(",");
-    const isPlain = (name) => catalogue.backends.includes(name);
+    const isPlain = (name) => [...catalogue.backends, ...catalogue.more_backends].includes(name);
     const variants = [...listed.filter((name) => !isPlain(name)), form.variants].filter(Boolean);
     form.backends = listed.filter(isPlain).join();
     form.variants = variants.join(", ") || null;

@@ -24,7 +24,10 @@ const EXAMPLES = [
   ["Find the one solution", { numbers: "3 3 8 8", target: "24" }],
   ["Count them all", { numbers: "1 2 3 4 5", target: "10", count: true }],
   ["Show that there is none", { numbers: "2 3 5 7 9 10", target: "9973" }],
-  ["Two models for z3", { numbers: "2 3 5 7 9", target: "997", backends: "z3,z3:model=steps" }],
+  [
+    "Three models for z3",
+    { numbers: "2 3 5 7", target: "997", backends: "z3,z3:model=textbook,z3:model=steps" },
+  ],
 ];
 
 const statusOf = ({ status, complete }) =>

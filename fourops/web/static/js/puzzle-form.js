@@ -44,7 +44,9 @@ export class PuzzleForm {
       ...Object.keys(catalogue.games).map((name) => chip("radio", "game", name, labelOf(name))),
     );
     byId("backends").append(
-      ...catalogue.backends.map((name) => chip("checkbox", "backend", name, labelOf(name))),
+      ...[...catalogue.backends, ...catalogue.more_backends].map((name) =>
+        chip("checkbox", "backend", name, labelOf(name)),
+      ),
     );
     byId("timeout-help").textContent = `In seconds, up to ${catalogue.most_seconds}.`;
     this.#fields.timeout.placeholder = catalogue.default_seconds;

@@ -10,6 +10,9 @@ const LABELS = {
   n: "Puzzles on a sheet",
   cpsat: "CP-SAT",
   z3: "z3",
+  sat: "MiniSat",
+  "z3:model=textbook": "z3, textbook",
+  "cpsat:model=textbook": "CP-SAT, textbook",
 };
 
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
