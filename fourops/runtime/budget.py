@@ -14,7 +14,7 @@ DEFAULT_MEMORY = 4 << 30
 
 # Quick puzzles end before the first look at memory, and so never load the means to look.
 _FIRST_LOOK_SECONDS = 0.25
-_MEMORY_POLL_SECONDS = 0.05
+_MEMORY_POLL_SECONDS = 0.02
 _SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?", re.IGNORECASE)
 
 
@@ -66,6 +66,7 @@ class Budget:
         resident = self._resident_bytes()
         if self._resident_at_start is None:
             self._resident_at_start = resident
+            self._next_look = min(self._next_look, self.elapsed + _MEMORY_POLL_SECONDS)
         if resident - self._resident_at_start + size > self.memory:
             limit = f"{self.memory / 2**20:g} MiB"
             raise UnfinishedError(f"out of memory at {limit}; raise `memory`", "memory")
