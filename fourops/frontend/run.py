@@ -165,7 +165,7 @@ class Run:
             return backend.open(puzzle, self._distinct, budget)
         # Memory counts from here: a model can fill much of it before the budget first looks.
         budget.reserve(0)
-        wants_fewest = self._distinct is None and (self.task.fewest or self.task.closest)
+        wants_fewest = self.task.fewest or (self.task.closest and self._distinct is None)
         counts = counts_of_numbers(puzzle) if wants_fewest else [None]
         return InTurn(backend.open(puzzle, self._distinct, budget, count) for count in counts)
 
