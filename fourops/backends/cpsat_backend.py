@@ -19,7 +19,8 @@ from fourops.encoders.cpsat_models import CpSatModel, cpsat_models
 from fourops.encoders.formula import SUPPORT
 from fourops.encoders.options import Options
 from fourops.encoders.textbook.on_cpsat import CpSatTextbook
-from fourops.models.errors import SolverError
+from fourops.encoders.textbook.pool import constrain
+from fourops.models.errors import SolverError, UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.operators import POWER
 from fourops.models.puzzle import Puzzle
@@ -58,7 +59,10 @@ class CpSatBackend(ConstraintSolver):
 
     def ever_nearer(self, puzzle: Puzzle, budget: Budget) -> Iterator[Fraction]:
         """Only the textbook model has values."""
-        model = self.textbook(puzzle, None, None, None)
+        try:
+            model = self.textbook(puzzle, None, None, None)
+        except UnsupportedError as error:
+            raise UnsupportedError(f"for the closest value, cpsat needs values: {error}") from None
         with closing(TextbookSession(model, self._options.seed, budget)) as session:
             yield from session.ever_nearer(puzzle.target)
 
@@ -70,12 +74,7 @@ class CpSatBackend(ConstraintSolver):
         numbers: int | None,
     ) -> CpSatTextbook:
         model = CpSatTextbook(puzzle.numbers, puzzle.rules)
-        if target is not None:
-            model.require_value(target)
-        if numbers is not None:
-            model.require_numbers(numbers)
-        if self._options.symmetry:
-            model.break_symmetries(keep_every_tree=distinct == "written")
+        constrain(model, target, numbers, distinct, self._options)
         return model
 
 

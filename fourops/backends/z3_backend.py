@@ -17,6 +17,7 @@ from fourops.encoders.formats.smtlib import beyond_reals
 from fourops.encoders.formula import SUPPORT, Formula, formulas_in_turn
 from fourops.encoders.options import Options
 from fourops.encoders.textbook.on_z3 import Z3Textbook
+from fourops.encoders.textbook.pool import constrain
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Puzzle
@@ -24,6 +25,8 @@ from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
 
 _MOST_LEAVES_INSIDE = 4
+# Enough to refute four numbers by `parts`. On a harder formula, the two stages are faster.
+_MOST_CONFLICTS_INSIDE = 1000
 
 
 class Z3Backend(ConstraintSolver):
@@ -70,12 +73,7 @@ class Z3Backend(ConstraintSolver):
         context: object,
     ) -> Z3Textbook:
         model = Z3Textbook(puzzle.numbers, puzzle.rules, context)
-        if target is not None:
-            model.require_value(target)
-        if numbers is not None:
-            model.require_numbers(numbers)
-        if self._options.symmetry:
-            model.break_symmetries(keep_every_tree=distinct == "written")
+        constrain(model, target, numbers, distinct, self._options)
         return model
 
 
@@ -93,8 +91,7 @@ def _session_for(formula: Formula, budget: Budget, most_conflicts: int | None) -
     if options.reals != "auto":
         return inside() if options.reals == "inside" else after()
     if choices.size <= _MOST_LEAVES_INSIDE and not beyond_reals(choices.rules):
-        # z3's nonlinear arithmetic may give up, where the two stages do not.
-        return FirstTry(inside, after, "with the reals inside")
+        return FirstTry(partial(inside, _MOST_CONFLICTS_INSIDE), after, "with the reals inside")
     return after()
 
 

@@ -63,10 +63,15 @@ def clauses_with_reals(formula: Formula, target: Fraction | None, context: Any) 
 
 class FormulaSession(Session):
     def __init__(
-        self, build: Callable[[Any], RealFormula], options: Options, budget: Budget
+        self,
+        build: Callable[[Any], RealFormula],
+        options: Options,
+        budget: Budget,
+        most_conflicts: int | None = None,
     ) -> None:
         """`build` gets the z3 context to work in."""
         self._budget = budget
+        self._most_conflicts = most_conflicts
         self._thread = Z3Thread()
         self._choices: list[Any] = []
         self._models = 0
@@ -99,14 +104,20 @@ class FormulaSession(Session):
     def statistics(self) -> Mapping[str, float]:
         figures = {**self._formula.size, "models with reals inside": self._models}
         if not self._thread.busy:
-            counted = dict(list(self._solver.statistics()))
+            counted = self._counted()
             figures |= {ours: counted.get(theirs, 0) for ours, theirs in _FIGURES.items()}
         return figures
 
     def close(self) -> None:
         self._thread.close()
 
+    def _counted(self) -> dict[str, int]:
+        return dict(list(self._solver.statistics()))
+
     def _solve(self) -> Any:
+        if self._most_conflicts is not None:
+            left = self._most_conflicts - self._counted().get("conflicts", 0)
+            self._solver.set(max_conflicts=max(left, 0))
         if not self._thread.run(partial(is_satisfiable, self._solver), self._budget):
             return None
         self._models += 1

@@ -67,8 +67,7 @@ class OpenModel:
         def build(context: Any) -> RealFormula:
             # Equal names make these the user's variables, in a context that one thread has alone.
             model = Z3Textbook(self._puzzle.numbers, self._puzzle.rules, context)
-            model.solver.reset()
-            model.solver.add(self.solver.assertions().translate(context))
+            model.solver = self.solver.translate(context)
             return textbook(model)
 
         return FormulaSession(build, Options(), budget)

@@ -115,6 +115,18 @@ def test_where_the_one_formula_gives_up_the_two_stages_go_on(monkeypatch):
         assert fourops.count("1 2 3 4 24", backend=backend).status == "unknown"
 
 
+def test_a_hard_formula_is_left_to_the_two_stages():
+    result = fourops.solve("2 3 7 9 = 1001", unary="minus", concat=True, backend="z3")
+    assert result.status == "unsolvable"
+    assert result.statistics["conflicts with the reals inside first"] >= 1000
+
+
+def test_an_open_model_keeps_tracked_constraints():
+    model = fourops.encode("1 2 3 4 = 24")
+    model.solver.assert_and_track(model.steps[0].value == 3, "mine")
+    assert len(list(model.solutions())) == 3
+
+
 def forbid(model, literal):
     model.solver.add(z3.Not(literal) if isinstance(literal, z3.BoolRef) else literal == 0)
 

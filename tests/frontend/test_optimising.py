@@ -1,5 +1,6 @@
 """The fewest numbers and the nearest miss on the solvers, with search's ties."""
 
+import re
 from fractions import Fraction
 from random import Random
 
@@ -88,3 +89,16 @@ def test_a_closest_that_is_not_proven_is_not_given(monkeypatch):
     monkeypatch.setattr("fourops.backends.z3_backend.Z3Backend.ever_nearer", cut_short)
     result = fourops.solve("2 3 = 97", closest=True, backend="z3")
     assert (result.status, result.closest, result.complete) == ("unsolvable", None, False)
+
+
+@pytest.mark.parametrize("solver", ["z3", "cpsat"])
+def test_a_listing_has_the_fewest_numbers_first(solver):
+    listed = fourops.solve("2 3 5 7 17", use="any", prefer="fewest", limit=99, backend=solver)
+    sizes = [len(re.findall(r"\d+", solution)) for solution in listed.solutions]
+    assert sizes == sorted(sizes)
+    assert len(sizes) == fourops.count("2 3 5 7 17", use="any", backend=solver).count
+
+
+def test_cpsat_says_why_it_needs_its_textbook_model():
+    with pytest.raises(fourops.UnsupportedError, match=r"for the closest value.*textbook"):
+        fourops.solve("1 2 3 = 240", concat=True, closest=True, backend="cpsat")

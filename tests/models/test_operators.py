@@ -84,7 +84,6 @@ calls = [
     lambda: PlainSearch((2, 3), replace(puzzle.rules, order="fixed"), Budget()).first(6),
     *map(opened, ("z3", "z3:model=textbook", "cpsat:model=textbook", "search")),
     opened("search", order="fixed", brackets=False),
-    opened("cpsat", order="fixed", brackets=False),
 ]
 for call in calls:
     with pytest.raises(fourops.FouropsError, match="@"):

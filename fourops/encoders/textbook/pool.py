@@ -7,10 +7,13 @@ steps may be *unused*: such a step passes its left operand on, and drops the num
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
 
+from fourops.encoders.options import Options
 from fourops.models.expression import Expression, Operation, leaf_for
 from fourops.models.puzzle import Hand
+from fourops.models.rules import Distinct
 from fourops.models.support import Support
 
 SUPPORT = Support(rules=frozenset(("use", "order", "steps", "ops")), rational_numbers=True)
@@ -29,6 +32,28 @@ class Step(NamedTuple):
     """A Boolean for each symbol. None is true if the step is unused."""
     unused: Any
     value: Any
+
+
+class Textbook(Protocol):
+    def require_value(self, target: Fraction) -> None: ...
+    def require_numbers(self, count: int) -> None: ...
+    def break_symmetries(self, *, keep_every_tree: bool) -> None: ...
+
+
+def constrain(
+    model: Textbook,
+    target: Fraction | None,
+    numbers: int | None,
+    distinct: Distinct | None,
+    options: Options,
+) -> None:
+    """None leaves the value, or the count of numbers, open."""
+    if target is not None:
+        model.require_value(target)
+    if numbers is not None:
+        model.require_numbers(numbers)
+    if options.symmetry:
+        model.break_symmetries(keep_every_tree=distinct == "written")
 
 
 def read_tree(
