@@ -55,7 +55,8 @@ def cases(name):
 
 def as_keywords(arguments):
     """Command-line arguments of a case, as the library's."""
-    numbers, keywords, words = [], {}, iter(arguments)
+    numbers, keywords = [], {}
+    words = (part for w in arguments for part in (w.split("=", 1) if w[:2] == "--" else [w]))
     for word in words:
         name = word.removeprefix("--").removeprefix("no-").replace("-", "_")
         if name in ("negation", "brackets", "concat", "left_to_right"):

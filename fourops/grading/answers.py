@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from fourops.grading.boxes import is_operand
 from fourops.grading.chats import text_of, unpacked
 from fourops.grading.equations import EQUALS, read_sides, with_stated
 from fourops.grading.passages import grade_passage, last_lines, lines_of, lone_value
@@ -20,8 +21,9 @@ from fourops.grading.places import (
     without_thoughts,
 )
 from fourops.grading.prose import pieces_of
-from fourops.grading.remarks import is_operand, result_sentence
+from fourops.grading.remarks import result_sentence
 from fourops.grading.short import grade_short
+from fourops.grading.touching import as_mathematics
 from fourops.grading.verdict import Check, Extract, Place, unreadable
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
@@ -36,6 +38,7 @@ _NEARBY = 300
 _NO_ANSWER = ("unreadable", "wrong_numbers")
 _WORDS = re.compile(r"[a-zA-Z]{3}|答|#|^A: ")
 _MATH_EDGE = re.compile(r"\\[\[\]()]|[$*`]{2}|[$`\s]")
+_DIGIT = re.compile(r"\d")
 _RESULT_FIELD = re.compile(r'"(?:result|value)" {0,3}: {0,3}"?(-?[\d./]{1,300})"?\s{0,9}[,}]')
 _WANTED = {
     "tag": "there is no <answer> tag",
@@ -54,6 +57,9 @@ def grade(answer: object, puzzle: Puzzle, extract: Extract | None = None) -> Che
     if (check := grade_short(text, puzzle, extract)) is not None:
         return check
     text = text_of(unpacked(text), puzzle) or text
+    if " -> " in text:
+        # The line with which our own output begins. That of `5 -3 -> 8` is no false step.
+        text = text.removeprefix(f"{puzzle}\n")
     said, unfinished = without_thoughts(plain_signs(text).replace("’", "'"))
     # In a thought that is never closed, nothing round the tag counts.
     tag = last_tag(unfinished)
@@ -86,8 +92,8 @@ class _Finder:
         return grade_passage(text, self._puzzle)
 
     def _grade_box(self, box: Marked) -> Check:
-        check = self._grade_place(box, "box")
-        if check.correct and check.found_in == "box" and is_operand(box.before, box.after):
+        check = self._grade_place(box._replace(inside=as_mathematics(box.inside)), "box")
+        if check.correct and check.found_in == "box" and is_operand(box):
             return unreadable("the \\boxed{} holds only a part of the expression", "box")
         return check
 
@@ -158,7 +164,10 @@ def _goes_on(check: Check, lines: list[str]) -> bool:
 
 def _with_context(check: Check, place: Marked, name: Place, puzzle: Puzzle) -> Check:
     if check.correct and check.value is not None and (place.before or place.after):
-        check = with_stated(check, _stated_round(place, puzzle))
+        try:
+            check = with_stated(check, _stated_round(place, puzzle))
+        except InputError as error:
+            check = unreadable(f"the result that is stated for it cannot be read: {error}")
     return replace(check, found_in=name)
 
 
@@ -172,11 +181,7 @@ def _stated_round(place: Marked, puzzle: Puzzle) -> list[Parsed]:
             is_equated = pieces[-1].math.rstrip("1 ").endswith("=")
             if is_equated:
                 stated += read_sides(sides[-2])
-    with suppress(InputError):
-        # A stand-in for the answer lets "which is 25" be read as it is after any expression.
-        sides = EQUALS.split(pieces_of(lines_of("1" + after[:_NEARBY])[0])[0].math)
-        if sides[0].strip() == "1" and len(sides) > 1:
-            stated += read_sides("=".join(["0", *sides[1:]]))[1:]
+    stated += _stated_after(after[:_NEARBY])
     stated += result_sentence(after)
     later = _RESULT_FIELD.findall(after[:MOST_CHARACTERS])[:1]
     # An earlier field counts only within the same object.
@@ -190,3 +195,17 @@ def _stated_round(place: Marked, puzzle: Puzzle) -> list[Parsed]:
         if label.is_firm:
             later += lines_of(after[label.end :][:_NEARBY])[:1]
     return stated + [value for text in later if (value := lone_value(text, puzzle)) is not None]
+
+
+def _stated_after(text: str) -> list[Parsed]:
+    """Raises InputError for a result that cannot be read, as in `= 24π`."""
+    if not _DIGIT.search(text):
+        return []
+    # A stand-in for the answer lets "which is 25" be read as it is after any expression.
+    pieces = [piece for line in lines_of("1" + text)[:1] for piece in pieces_of(line)]
+    stand_in, *sides = EQUALS.split(pieces[0].math if pieces else "")
+    results = "=".join(["0", *filter(_DIGIT.search, sides)])
+    # The place and its result may stand in brackets together.
+    unopened = sum(map(results.count, ")]}")) > sum(map(results.count, "([{"))
+    results = results.rstrip(")]} ") if unopened else results
+    return read_sides(results)[1:] if sides and stand_in.strip() == "1" else []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fourops.grading.equations import grade_equation, read_sides, size_of
 from fourops.grading.no_solution import end_of_claim, grade_claim
-from fourops.grading.prose import Piece, pieces_of, without_markup
+from fourops.grading.prose import Piece, lists_numbers_left, pieces_of, without_markup
 from fourops.grading.remarks import with_remarks
 from fourops.grading.steps import (
     WrittenStep,
@@ -36,6 +36,8 @@ _CONTINUED = re.compile(
     # A plus that begins a line may be the mark of a list, whose items are equations.
     r"|(?<=[\d)]\n) {0,20}(?=[+/] ?[\d(][^\n=]{0,200}(?:\n|$)))"
 )
+_DISPLAYED = re.compile(r"\\\[.{1,300}?\\\]|\$\$[^$]{1,300}+\$\$|\{(?<=[a-z}^]\{) ?\n", re.DOTALL)
+_EXCLAIMED = re.compile(r"(\d{1,30})!+")
 _SIGN_OFF = re.compile(
     r"\W{0,9}(?:(?:I )?hope (?:this|that|it) helps|let me know|feel free|would you like|sorry\W*$"
     r"|(?:(?:this|it)(?: expression| equation| solution)? uses (?:each|all|every)"
@@ -63,7 +65,9 @@ class _Equation(NamedTuple):
 
 def lines_of(passage: str) -> list[str]:
     """The lines that say something. One that is broken at `=` or an operator is made whole."""
-    lines = _LINE_BREAK.split(_CONTINUED.sub(" ", passage))
+    if "\n" in passage:
+        passage = _CONTINUED.sub(" ", _DISPLAYED.sub(_on_one_line, passage))
+    lines = _LINE_BREAK.split(passage)
     return [line for line in lines if _FILLED.search(line) and not _FENCE.fullmatch(line)]
 
 
@@ -87,7 +91,7 @@ def grade_passage(passage: str, puzzle: Puzzle) -> Check:
     else:
         # Else "1+2\n(3+4)" would be a product, and the dashes of a list would be minuses.
         whole = _grade_sides(sides, puzzle)
-        if whole.correct or len(lines_of(passage)) < 2:
+        if whole.correct or (len(lines_of(passage)) < 2 and not lists_numbers_left(passage)):
             return whole
     lines = last_lines(passage)
     while len(lines) > 1 and _is_sign_off(lines[-1]):
@@ -115,6 +119,18 @@ def lone_value(passage: str, puzzle: Puzzle) -> Parsed | None:
             exclaimed = read_sides(maths[0])[0]
             return exclaimed if value_of(exclaimed) == puzzle.target else side
     return None
+
+
+def _on_one_line(display: re.Match[str]) -> str:
+    """Displayed mathematics is one piece, unless it has a step on each line."""
+    return display[0] if display[0].count("=") > 1 else display[0].replace("\n", " ")
+
+
+def _without_exclamation(piece: Piece, puzzle: Puzzle) -> Piece:
+    """The mark in "so we get 24!" ends the sentence."""
+    exclaimed = _EXCLAIMED.fullmatch(piece.math) if piece.words else None
+    is_target = exclaimed and int(exclaimed[1]) == puzzle.target
+    return piece._replace(math=piece.math.rstrip("!")) if is_target else piece
 
 
 def _is_sign_off(line: str) -> bool:
@@ -155,6 +171,7 @@ def _grade_lines(lines: list[str], puzzle: Puzzle, *, is_list: bool) -> Check | 
     if _claims_none(lines[-1], puzzle):
         return grade_claim(puzzle)
     by_line = [pieces_of(line, may_be_listed=is_list) for line in lines]
+    by_line[-1] = [_without_exclamation(piece, puzzle) for piece in by_line[-1]]
     closing = [piece for piece in by_line[-1] if piece.has_operator]
     equations = _equations([piece for pieces in by_line for piece in pieces], closing)
     if len(equations) > 1:
@@ -242,7 +259,7 @@ def _grade_working(equations: list[_Equation], puzzle: Puzzle, ends_the_text: bo
     if _is_whole_answer(last, puzzle):
         # Results may happen to equal the given numbers, so it can still be the last of steps.
         check = grade_equation(last, puzzle) if ends_the_text else None
-        check = check or _grade_from(equations, puzzle) or check
+        check = check or _grade_from(equations, puzzle) or _explained(equations, puzzle) or check
     else:
         check = _grade_attempts(equations, puzzle, ends_the_text)
     # Among words, a slip may be in an attempt that was given up. In bare working it counts.
@@ -253,11 +270,25 @@ def _grade_working(equations: list[_Equation], puzzle: Puzzle, ends_the_text: bo
     return check
 
 
+def _explained(equations: list[_Equation], puzzle: Puzzle) -> Check | None:
+    """The verdict on bare steps that follow a solution, as `--explain` prints them."""
+    for at in range(len(equations) - 1, 0, -1):
+        sides = equations[at - 1].sides
+        if equations[at].words:
+            break
+        is_solution = value_of(sides[-1]) == puzzle.target and grade_equation(sides, puzzle)
+        if is_solution and (check := _grade_from(equations[at:], puzzle)):
+            return check
+    return None
+
+
 def _grade_attempts(
     equations: list[_Equation], puzzle: Puzzle, ends_the_text: bool
 ) -> Check | None:
     """Working may start afresh after words such as "try again", or after a whole answer."""
-    starts = [0]
+    if (whole := _grade_from(equations, puzzle)) and (ends_the_text or whole.found_in == "steps"):
+        return whole
+    starts = []
     for at, (before, equation) in enumerate(pairwise(equations), 1):
         if (
             _FRESH_START.search(equation.words)
@@ -266,8 +297,8 @@ def _grade_attempts(
         ):
             starts.append(at)
     # Where numbers repeat or a step takes only one, any step may look like a whole answer.
-    starts = [0, *starts[-_MOST_ATTEMPTS:]]
-    checks = {start: _grade_from(equations[start:], puzzle) for start in dict.fromkeys(starts)}
+    later = {start: _grade_from(equations[start:], puzzle) for start in starts[-_MOST_ATTEMPTS:]}
+    checks = {0: whole, **later}
     if (correct := next(filter(None, checks.values()), None)) is not None:
         return correct if ends_the_text or correct.found_in == "steps" else None
     # Finished working may be followed by the expression that sums it up.

@@ -12,8 +12,9 @@ _MOST_LABELS = 8
 
 _END_MARK = re.compile(
     r"<\|[^<>|]{1,40}\|>|</?s>|<(?:eos|pad|end_of_turn)>|\[EOS\]"
-    # The line with which our own `solve` ends.
-    r"|^solved \([^()\n]{1,60}\)$",
+    # The line with which our own `solve` or `count` ends.
+    r"|^(?:solved|\d{1,20} solutions? \([a-z]{1,20}\)(?: so far: [^\n]{1,200})?)"
+    r" \([^()\n]{1,60}\)$",
     re.MULTILINE,
 )
 # How other families of models open and close a thought.
@@ -126,7 +127,7 @@ def field_after(label: Label, text: str) -> Marked:
     with suppress(ValueError, RecursionError):
         value = json.loads(match[1], strict=False)
         # An unescaped \frac or \times is LaTeX, not a form feed or a tab.
-        if isinstance(value, str) and not re.search(r"[\f\t\b]|\right", value):
+        if isinstance(value, str) and not re.search(r"[\f\t\b]|\right|\neg\b", value):
             inside = value
         elif isinstance(value, list):
             inside = "\n".join(map(str, value))

@@ -7,8 +7,15 @@ import re
 from typing import NamedTuple
 
 from fourops.grading.equations import EQUALS
+from fourops.grading.touching import (
+    is_symbol,
+    touches_what_came,
+    touches_what_follows,
+    with_stray_marks_kept,
+)
 from fourops.models.operators import NEGATION, OPERATORS, POWER, UNARY
-from fourops.notation.tokens import POSTFIX, SPELLINGS, any_of, with_plain_repeats
+from fourops.notation.respelling import respelled
+from fourops.notation.tokens import POSTFIX, SPELLINGS, any_of
 
 _OPERATOR_WORDS = {word for word in SPELLINGS if word[0].isalpha() and len(word) > 1}
 _BINARY_IN_WORDS = {symbol: any_of(each.words) for symbol, each in OPERATORS.items() if each.words}
@@ -34,12 +41,19 @@ _SIGN_IN_CHINESE = re.compile(rf"(?<=[\d)]) ?({'|'.join(_CHINESE_SIGNS)})[上去
 _SAID_OF_IT = re.compile(r"[;.](?= (?:which|that|this|it) (?:is|equals|gives|makes) -?\d)", re.I)
 _SIGNS = [f" {sign} " for sign in _IN_WORDS]
 _STATED_IN_BRACKETS = re.compile(r"\(?(= ?-?[\d./]{1,40})\)(?=[ .]|$)")
-_NOTE = re.compile(r"[(\[] ?(?=[^\W\d]{2})[^()\[\]=]{0,200}[)\]]")
+# One word in brackets that touch a number, as in `3(pi)`, is a factor.
+_NOTE = re.compile(r"[(\[](?!(?<=[\d)].)[a-zA-Z]+[)\]]) ?(?=[^\W\d]{2})[^()\[\]=]{0,200}[)\]]")
+_NUMBERS_LEFT = re.compile(
+    r"(= ?(-?[\d/.]{1,40})),? (?:(?:->|→) )?\\?(?:[\[{]|\((?=[-\d/.]{1,40}[, ]))"
+    r"((?: ?-?[\d/.]{1,40}+,?){1,40}+) ?\\?[\]})](?=[,;.]|$| [^\W_])"
+)
 _TEXT_COMMAND = re.compile(r"\\(?:text[a-z]{0,2}|mathrm|[mf]box) ?\{([^{}]{0,200})\}")
 _LAYOUT = re.compile(
-    r"\\(?:(?:begin|end)\{[a-z*]{1,20}\}|[,;:! ()\[\]]|q?quad|checkmark)|</?[a-zA-Z_]{1,20} ?/?>"
+    r"\\(?:(?:begin|end)\{[a-z*]{1,20}\}|[,;:! ()\[\]]|q?quad|checkmark|therefore"
+    r"|[lL]arge|[hH]uge|(?:text)?color\{[a-zA-Z]{1,20}\})|</?(?!su[bp]>|del>)[a-zA-Z_]{1,20} ?/?>"
+    r"|\[(?= ?[\"'])|(?<=[\"']) ?\]"
     r"|\[/?(?:ANSWER|SOLUTION)\]|(?<= ):-?\)$"
-    r"|[$`\"“”「」✓✔✅✗❌]|&(?= ?=)|(?<![a-zA-Z])'|'(?![a-zA-Z])"
+    r"|[$`\"“”「」✓✔✅]|&(?= ?=)|(?<![a-zA-Z])'|'(?![a-zA-Z])"
 )
 _STARS = re.compile(r"([\d)\]}] {0,3}\*\*(?= {0,3}(?:[-+.]?\d|[(\[{]|\\[a-z])))|\*{2,3}|__")
 _COUNTER = r"\d{1,2}[.)]|[a-zA-Z]\)"
@@ -56,7 +70,8 @@ _RESULT_WITH_COMMA = re.compile(r"(= ?-?\d{1,9})((?:,\d{1,9}){1,6})(?!,?\d| ?[-+
 _THOUSANDS = re.compile(r"(?<![\d,=])(?<!= )\d{1,3}(?:,\d{3}){1,6}(?!\d)")
 _AFTER_A_RESULT = re.compile(r"(= ?-?[\d/.]{1,40})(?: +(?=\d+ ?[-+*/x])| -+ (?=[^\W\d]{2}))")
 _BREAK = re.compile(
-    r"(?P<command>\\[a-zA-Z]+)|(?P<word>[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞]+(?:['-][a-zA-Z]{1,20})?)(?: ?:|!)?"
+    r"(?P<command>\\[a-zA-Z]+)|(?P<word>[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞]+(?:['-][a-zA-Z]{1,20})?)"
+    r"(?: ?:|!(?![\d(]))?"
     r"|[,;|、。?\U0001f300-\U0001faff]|\.(?!\d|\(\d{1,99}\))|(?<=\S):(?= |$)"
 )
 # Not "This gives", which may follow an exclamation mark.
@@ -101,6 +116,10 @@ def _unary_rewrites() -> dict[str, str]:
 
 _REWRITES = _unary_rewrites()
 _REWRITTEN = re.compile("|".join(f"({pattern})" for pattern in _REWRITES))
+# Most lines have none of these, which is far quicker to tell.
+_SIGN_OF_A_REWRITE = re.compile(
+    any_of(["**", *UNARY, *(words for each in UNARY.values() for words in each.words)])
+)
 
 
 class Piece(NamedTuple):
@@ -126,14 +145,21 @@ def without_markup(line: str) -> str:
     return line[1:-1] if len(line) > 2 and line[0] + line[-1] in ("**", "__", "<>") else line
 
 
+def lists_numbers_left(line: str) -> bool:
+    return _NUMBERS_LEFT.search(line) is not None
+
+
 def pieces_of(line: str, *, may_be_listed: bool = False) -> list[Piece]:
     """The line, cut at words and punctuation. The last piece holds the closing words, if any."""
-    line = without_markup(
-        _replace_groups(_REWRITTEN, [*_REWRITES.values()], with_plain_repeats(line))
-    )
+    line = respelled(line)
+    if _SIGN_OF_A_REWRITE.search(line):
+        line = _replace_groups(_REWRITTEN, [*_REWRITES.values()], line)
+    line = without_markup(with_stray_marks_kept(line))
     # Outside a list, a dash before the answer is a minus.
     line = (_LIST_MARK if may_be_listed else _LONE_MARK).sub("", line)
-    line = _GOES_ON.sub(r"\1 ", _MARK_AFTER_A_RESULT.sub(r"\1; ", line))
+    if "=" in line:
+        line = _NUMBERS_LEFT.sub(_without_numbers_left, line)
+        line = _GOES_ON.sub(r"\1 ", _MARK_AFTER_A_RESULT.sub(r"\1; ", line))
     is_ascii = line.isascii()
     if not is_ascii:
         line = _SIGN_IN_CHINESE.sub(lambda sign: _CHINESE_SIGNS[sign[1]], line)
@@ -152,21 +178,29 @@ def pieces_of(line: str, *, may_be_listed: bool = False) -> list[Piece]:
         line = _DECIMAL_COMMA.sub(r"\1.", line) if is_ascii else line
     if "|" in line:
         line = _RESULT_AFTER_A_BAR.sub(r"\1=", line)
-    line = _AFTER_A_RESULT.sub(r"\1;", line)
+    return _cut(_AFTER_A_RESULT.sub(r"\1;", line) if "=" in line else line)
+
+
+def _cut(line: str) -> list[Piece]:
+    """A word that touches arithmetic stays in it, and so makes it unreadable."""
     pieces, start = [], 0
     words: list[str] = []
     follows_a_word = False
     for cut in _BREAK.finditer(line + ";"):
-        if cut["command"] or (cut["word"] and _is_arithmetic(cut["word"], line, cut.start())):
+        word, (first, last) = cut["word"], cut.span()
+        if cut["command"] or (word and _is_arithmetic(word, line, first)):
             continue
-        math, start = line[start : cut.start()].strip(), cut.end()
+        is_touched = word and touches_what_came(word, line[first - 1 : first])
+        math = line[start : first + len(word) if is_touched else first].strip()
+        follows = line[last : last + 1]
+        start = first if cut[0] == word and touches_what_follows(word, follows) else last
         # "It is not 1+2" offers nothing.
         if _OPERAND.search(math) and words[-1:] != ["not"]:
             pieces.append(Piece(" ".join(words), math, follows_a_word))
             words = []
-        follows_a_word = cut[0] == cut["word"]
-        if cut["word"]:
-            words.append(cut["word"])
+        follows_a_word = cut[0] == word
+        if word:
+            words.append(word)
     return [*pieces, Piece(" ".join(words), "")] if words else pieces
 
 
@@ -183,6 +217,11 @@ def _without_note(note: re.Match[str]) -> str:
     return note[0] if is_call or _CARDS_TIMES.fullmatch(word) else " "
 
 
+def _without_numbers_left(step: re.Match[str]) -> str:
+    """Drops the list in `8-3=5 {4, 4, 5}`. One that lacks the result may be a factor."""
+    return f"{step[1]};" if step[2] in step[3].replace(",", " ").split() else step[0]
+
+
 def _one_number(result: re.Match[str]) -> str:
     groups = result[2].split(",")[1:]
     return result[1] + ("" if all(len(group) == 3 for group in groups) else ".").join(["", *groups])
@@ -191,7 +230,7 @@ def _one_number(result: re.Match[str]) -> str:
 def _is_arithmetic(word: str, line: str, start: int) -> bool:
     """Whether letters belong to an expression, so that none is graded with a part cut off."""
     if not word.isascii():
-        return False
+        return is_symbol(word)
     end = start + len(word)
     before, after = line[max(start - 2, 0) : start], line[end : end + 2]
     if after.startswith("("):

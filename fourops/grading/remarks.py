@@ -8,7 +8,7 @@ from fourops.grading.prose import Piece
 from fourops.grading.values import is_lone_value
 from fourops.grading.verdict import Check, unreadable
 from fourops.models.errors import InputError, quoted
-from fourops.models.operators import NEGATION, UNARY, symbols_by_spelling
+from fourops.models.operators import NEGATION, UNARY
 from fourops.notation.parser import Parsed
 from fourops.notation.tokens import any_of
 
@@ -46,18 +46,6 @@ _RESULT_SENTENCE = re.compile(
     r"(-?\d{1,250}(?:[./]\d{1,250})?)[*$]{0,3}(?:[.!](?!\d)| {0,9}(?:\n|$))",
     re.IGNORECASE,
 )
-_SPELLINGS = symbols_by_spelling().keys()
-# These are also punctuation, letters or Markdown.
-_SIGN = f"(?:{any_of(_SPELLINGS - {'-', '*', '**', ':', 'x', 'X'})})"
-_OPENING = r"[ $(]{0,9}(?:\\left\( ?)?\Z"
-# A dash or a star may be punctuation, as in "Attempt 2 - ", so its number must follow no word.
-_OPERATOR_BEFORE = re.compile(
-    rf"[\d)] ?{_SIGN}{_OPENING}|(?:^|[\n:=$(\[]|\bis ) ?\d{{1,30}} ?[-*]{_OPENING}"
-)
-_OPERATOR_AFTER = re.compile(
-    rf" ?(?:\\right)?\)? ?(?:{_SIGN}|[-*]) ?\{{?\d{{1,30}}\}}?"
-    r" ?(?:[-+*/$\n]|\\[\])]|\.(?!\d)|\Z)"
-)
 
 
 def with_remarks(check: Check, pieces: list[Piece], at: int) -> Check:
@@ -81,11 +69,6 @@ def with_remarks(check: Check, pieces: list[Piece], at: int) -> Check:
     if at == 1 and not pieces[0].words and piece.words in ("is", "equals"):
         return with_stated(check, _value_in(pieces[0].math))
     return check
-
-
-def is_operand(before: str, after: str) -> bool:
-    """Whether the text round a box does arithmetic on it, as in `1 + \\boxed{8*3}`."""
-    return bool(_OPERATOR_BEFORE.search(before[-_NEAR_WORDS:]) or _OPERATOR_AFTER.match(after))
 
 
 def result_sentence(text: str) -> list[Parsed]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fourops.models.errors import InputError, quoted
 from fourops.models.expression import DecimalNumber, Expression, Operation, apply_unary
 from fourops.models.operators import FOUR_OPERATORS, NEGATION, OPERATORS, POWER, ROOT, UNARY
+from fourops.notation.respelling import ascii_digits
 from fourops.notation.tokens import (
     FRACTION,
     INFIX,
@@ -15,7 +16,6 @@ from fourops.notation.tokens import (
     PREFIX,
     ROOT_INDEX,
     UNKNOWN,
-    ascii_digits,
     is_number,
     tokens_of,
 )
@@ -68,6 +68,13 @@ def parse(text: str) -> Parsed:
     """
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the expression is over {MOST_CHARACTERS:,} characters long")
+    if (
+        len(digits := text.strip()) < _USUAL_DIGITS
+        and digits.isdecimal()
+        and digits[0] in "123456789"
+    ):
+        # Half of all sides are a stated result.
+        return Parsed(int(digits))
     return _Parser().read(tokens_of(text))
 
 
@@ -114,7 +121,7 @@ class _Parser:
     def _before(self, token: str) -> bool:
         """A token where an operand is due. Returns whether one still is."""
         if self.pending[-1] in (_NUMERATOR, _DENOMINATOR) and token != "{":
-            raise InputError("\\frac needs two parts in braces")
+            return self._unbraced_part(token)
         if is_number(token):
             self.operands.append(self._number(token))
             return False
@@ -131,6 +138,17 @@ class _Parser:
         elif token != "+":
             raise InputError(f"{quoted(token)} stands where a number should")
         return True
+
+    def _unbraced_part(self, token: str) -> bool:
+        """Without braces, a part of a fraction is one digit, so `\\frac12` is a half."""
+        if not token[0].isdecimal():
+            raise InputError("\\frac needs two parts in braces")
+        self._before("{")
+        self._before(token[0])
+        wants_operand = self._close("}")
+        if not (rest := token[1:]):
+            return wants_operand
+        return self._before(rest) if wants_operand else self._after(rest, "}")
 
     def _after(self, token: str, previous: str) -> bool:
         """A token that follows an operand. Returns whether another operand is due."""

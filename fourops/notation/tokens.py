@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fourops.models.operators import NEGATION, UNARY, symbols_by_spelling
+from fourops.notation.respelling import respelled
 
 UNKNOWN = "?"
 """In a tree, an operator that no rules allow. One with a single operand has 1 as its other."""
@@ -62,14 +63,9 @@ _LATEX_SYNONYMS = {
 }
 _DECORATION = re.compile(
     r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad|boxed|text(?:bf|rm)?|math(?:bf|rm))"
-    r"(?![a-zA-Z])|\\[,;:! ()\[\]]|[$`~]"
-)
-# A bar or a dot over the digits after the point, in LaTeX or as a combining mark.
-_BARRED = re.compile(
-    r"\.(?:\\(?:overline|bar|dot) ?(?:\{\d{1,99}\}|\d)|(?:\d[\u0304\u0305\u0307]){1,99})(?!\d)"
+    r"(?![a-zA-Z])|\\[,;:! ()\[\]]|[$`]"
 )
 _ROOT_WITH_INDEX = re.compile(r"(\\sqrt|(?:sqrt|√)(?= ?\[\d{1,9}\] ?[{(\d]))\s*\[(2\])?")
-_FRACTION_OF_DIGITS = re.compile(r"(\\[dtc]?frac)\s*(\d|\{\d+\})\s*(\d)?")
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _EXPONENT = re.compile(f"⁻?[{_SUPERSCRIPTS}]+")
 _TO_DIGITS = str.maketrans("⁻" + _SUPERSCRIPTS, "-0123456789")
@@ -86,9 +82,9 @@ def tokens_of(text: str) -> list[str]:
     >>> tokens_of(r"\left(2³ × .\overline{4}\right)")
     ['(', '2', '^', '{', '3', '}', '*', '.(4)', ')']
     """
-    text = _FRACTION_OF_DIGITS.sub(_brace_arguments, plain_signs(text))
+    text = respelled(plain_signs(text))
     text = _EXPONENT.sub(lambda power: f"^{{{power[0].translate(_TO_DIGITS)}}}", text)
-    text = _ROOT_WITH_INDEX.sub(_mark_index, with_plain_repeats(text))
+    text = _ROOT_WITH_INDEX.sub(_mark_index, text)
     text = _DECORATION.sub(" ", text).replace("\\*", "*")
     return [_LATEX_SYNONYMS.get(token, token) for token in _TOKEN.findall(text)]
 
@@ -100,19 +96,6 @@ def is_number(token: str) -> bool:
 def plain_signs(text: str) -> str:
     """The text with full-width and typographic signs made ASCII."""
     return text if text.isascii() else text.translate(_TO_ASCII)
-
-
-def with_plain_repeats(text: str) -> str:
-    """The text with each repeating decimal written as `.(4)`."""
-    return _BARRED.sub(lambda barred: f".({ascii_digits(barred[0])})", text)
-
-
-def ascii_digits(text: str) -> str:
-    return "".join(str(int(sign)) for sign in text if sign.isdecimal())
-
-
-def _brace_arguments(fraction: re.Match[str]) -> str:
-    return fraction[1] + "".join(f"{{{digits}}}" for digits in fraction.groups()[1:] if digits)
 
 
 def _mark_index(root: re.Match[str]) -> str:

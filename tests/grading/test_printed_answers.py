@@ -1,18 +1,21 @@
 """Grading what fourops prints, held against the brute force under any mix of the rules."""
 
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import brute_force
 import pytest
 from random_puzzles import random_case
+from support import as_keywords, cli
 
 import fourops
+from fourops.display import results
 from fourops.grading.equations import allows_minus_anywhere
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
 from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import parse_expression
-from fourops.notation.printing import explain, show
+from fourops.notation.printing import explain, show, show_value
 from fourops.notation.readings import read_solution, readings
 
 FORMATS = ("ascii", "unicode", "latex")
@@ -51,6 +54,31 @@ def test_whatever_is_printed_reads_back_and_is_correct(seeds):
                 for reply in replies:
                     check = fourops.check(reply, numbers, value, **rules)
                     assert check.correct, (seed, numbers, rules, reply, check)
+
+
+@pytest.mark.parametrize("seeds", SEEDS)
+def test_every_printout_of_a_solution_is_correct(seeds, capsys):
+    for seed in seeds:
+        numbers, _, rules, trees = random_case(seed)
+        for written, value in some(trees, seed, 3):
+            tree, puzzle = as_tree(written), Puzzle(tuple(numbers), value, fourops.Rules(**rules))
+            for format, explains in product((*FORMATS, "rpn"), (False, True)):
+                results.show_puzzle(puzzle)
+                steps = explain(tree, format) if explains else []
+                results.show_solution(show(tree, format), show_value(value, format), steps)
+                whole = capsys.readouterr().out
+                for reply in (whole, whole.partition("\n")[2], show(tree, format)):
+                    check = fourops.check(reply, numbers, value, **rules)
+                    assert check.correct, (seed, numbers, rules, reply, check)
+
+
+@pytest.mark.parametrize("format", ["latex", "rpn"])
+@pytest.mark.parametrize("command", ["solve --all --limit 2 --explain", "count", "rate"])
+@pytest.mark.parametrize("puzzle", ["1 5 5 5 24", "5 7 12 --target=-1"])
+def test_the_whole_output_of_a_command_is_correct(command, puzzle, format):
+    flags = [] if command == "rate" else ["--backend", "search"]
+    printed = cli(command, puzzle, "--format", format, *flags).stdout
+    assert fourops.check(printed, **as_keywords(puzzle.split())), printed
 
 
 def loosened(rules, chance):

@@ -1,0 +1,65 @@
+"""Whether a box is the whole of its piece of mathematics."""
+
+import re
+
+from fourops.grading.equations import EQUALS
+from fourops.grading.passages import lines_of
+from fourops.grading.places import Marked
+from fourops.grading.prose import pieces_of
+from fourops.notation.tokens import tokens_of
+
+_NEARBY = 120
+_STAND_IN = "90173+90179"
+_STAND_IN_TOKENS = tokens_of(_STAND_IN)
+_OPENS = r"(?:[ $*]|\\[(\[])*+"
+_CLOSES = r"(?:[ $*]|\\[)\]])*+"
+_PROSE_BEFORE = re.compile(
+    # A dash after a heading such as "Attempt 2", or after a word; an earlier box; an escape.
+    rf"(?:(?:^[#* ]*+[^\W\d]{{4,20}} \d\d?|[^\W\d]{{4}})\** --? (?={_OPENS}\Z)"
+    rf"|\\boxed\{{[^\n]*\}}(?=(?:[\s$]|\\[()\[\]]|\\q?quad)*+\Z)|^#+ |\\\Z)",
+    re.MULTILINE,
+)
+_PROSE_AFTER = re.compile(rf"{_CLOSES}(?:(?<= )--? (?:\d+ )?[^\W\d]{{2}}|(?<=[$*)\]])!)")
+_ONLY_WORDS = re.compile(r"(?:[a-zA-Z ,.:*]*(?:[a-zA-Z]{2}|[,.:])\** )?")
+_ONLY_ITS_CLOSE = re.compile(r"(?:\s*(?:\$\$?|\\[)\]])\.?(?:\n|\Z)|\.?\s*\Z)")
+_OPENING = re.compile(r"(?:\$\$?|\\[(\[])\s*\Z")
+_IN_A_SENTENCE = re.compile(r"[^\W\d][:,*]* \Z")
+
+
+def is_operand(box: Marked) -> bool:
+    r"""Whether anything but brackets shares its side of an equation, as in `-\boxed{8*3}`.
+
+    The line is read as any other is, with a stand-in for the box.
+    """
+    if _stands_alone(box):
+        return False
+    before, after = _PROSE_BEFORE.sub("; ", box.before[-_NEARBY:]), box.after[:_NEARBY]
+    if _PROSE_AFTER.match(after) or (after.startswith("!") and _IN_A_SENTENCE.search(before)):
+        after = after[: _end_of_mathematics(after)]
+    lines = lines_of(before + _STAND_IN + after)
+    for at, line in enumerate(lines):
+        if _STAND_IN in line:
+            # A dash is the mark of a list only below another line, and outside mathematics.
+            may_be_listed = at > 0 and not line.lstrip().startswith(("$", "\\"))
+            pieces = pieces_of(line, may_be_listed=may_be_listed)
+            sides = (side for piece in pieces for side in EQUALS.split(piece.math))
+            return any(_STAND_IN in side and not _is_bare(side) for side in sides)
+    return False
+
+
+def _stands_alone(box: Marked) -> bool:
+    """As most boxes do: with only words before it, and nothing after it."""
+    before, openings = _OPENING.subn("", box.before[-_NEARBY:])
+    line = before.rpartition("\n")[2]
+    # Else its mathematics may have begun on an earlier line.
+    is_whole = openings or (not box.after.strip(". \n") and (line or not before))
+    return bool(is_whole and _ONLY_WORDS.fullmatch(line) and _ONLY_ITS_CLOSE.match(box.after))
+
+
+def _end_of_mathematics(after: str) -> int:
+    closing = re.match(_CLOSES, after)
+    return closing.end() if closing else 0
+
+
+def _is_bare(side: str) -> bool:
+    return [token for token in tokens_of(side) if token not in "()[]{}"] == _STAND_IN_TOKENS
