@@ -1,6 +1,6 @@
 """Clauses that belong to no solver."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from math import isqrt
 
@@ -9,17 +9,26 @@ Literal = int
 Clause = Sequence[Literal]
 
 _MOST_IN_PAIRS = 8
+_VARIABLES_BETWEEN_CHECKS = 1000
+_BYTES_FOR_A_LOADED_CLAUSE = 550
 
 
 class Cnf:
-    def __init__(self) -> None:
+    def __init__(self, check_budget: Callable[[], None] = lambda: None) -> None:
+        self._check_budget = check_budget
         self.names: list[str] = []
         """The name of variable v is at v - 1."""
         self.clauses: list[Clause] = []
 
     def variable(self, name: str) -> Literal:
         self.names.append(name)
+        if len(self.names) % _VARIABLES_BETWEEN_CHECKS == 0:
+            self._check_budget()
         return len(self.names)
+
+    def loaded_bytes(self) -> int:
+        """About what z3 or CP-SAT needs to load it. Neither stops in time while it does."""
+        return _BYTES_FOR_A_LOADED_CLAUSE * len(self.clauses)
 
     def name(self, variable: Literal) -> str:
         return self.names[variable - 1]

@@ -1,5 +1,7 @@
 """z3, CP-SAT and the exports under every rule."""
 
+import subprocess
+import sys
 from contextlib import closing
 from fractions import Fraction
 from itertools import count, islice, product
@@ -55,6 +57,9 @@ def small_cases(first_seed, wanted, takes=lambda rules: True, most_trees=1500):
         ("z3:model=steps:seed=5", 100, 6),
         ("z3:symmetry=off", 200, 3),
         ("cpsat", 300, 12),
+        ("z3:reals=after", 700, 12),
+        ("sat", 800, 12),
+        ("cadical", 900, 3),
         pytest.param("z3", 1000, 120, marks=pytest.mark.slow),
         pytest.param("z3:model=steps", 2000, 40, marks=pytest.mark.slow),
         pytest.param("cpsat", 3000, 40, marks=pytest.mark.slow),
@@ -201,7 +206,7 @@ def test_z3_at_the_edges(numbers, target, rules):
 )
 def test_the_judge_turns_a_huge_value_down_by_its_size(numbers, rules):
     result = fourops.solve(numbers, 5, backend="z3:lemmas=off", **rules)
-    assert (result.status, result.statistics["refuted by reals"] > 0) == ("unsolvable", True)
+    assert (result.status, result.statistics["refuted by calculation"] > 0) == ("unsolvable", True)
 
 
 def test_a_step_that_z3_cannot_work_out_is_no_refutation(monkeypatch):
@@ -221,6 +226,21 @@ def test_a_step_that_z3_cannot_work_out_is_no_refutation(monkeypatch):
 def test_running_out_of_time_is_no_refutation(numbers, rules):
     result = fourops.solve(list(numbers), "99991/97", backend="z3", timeout=0.3, **rules)
     assert (result.status, result.stopped_by) == ("unknown", "time")
+
+
+@pytest.mark.parametrize("megabytes", [100, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("solver", ["z3", "cpsat"])
+def test_a_vast_model_stays_near_its_memory(solver, megabytes):
+    script = f"""
+import resource, fourops
+fourops.solve("1 2 3", backend="{solver}")
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+options = dict(ops="+-*/^", magnitude=10_000, memory="{megabytes}M", timeout=0)
+print(fourops.solve("2 3 5 7 = 99991/97", backend="{solver}", **options).stopped_by)
+print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10)
+"""
+    stopped_by, grown = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert (stopped_by, int(grown) < 1.4 * megabytes) == ("memory", True)
 
 
 def test_the_fewest_numbers_come_first():

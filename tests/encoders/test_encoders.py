@@ -75,8 +75,7 @@ def test_parts_holds_one_tree_of_each_class_and_cpsat_lists_it_once(steps):
 @pytest.mark.parametrize(
     "puzzle",
     [
-        {"numbers": "1 2 3 = 36", "concat": True},
-        {"numbers": "1 2 3 = -7", "negation": True},
+        {"numbers": "1 2 3 = 36", "concat": True, "length": 2},
         {"numbers": "1 2 3 = 7", "brackets": False},
         {"numbers": "1 2 3 4 5 6 7 8 = 36"},
     ],
@@ -108,7 +107,7 @@ def test_each_switch_reaches_the_solver(solver):
         return result.statistics
 
     expected = fourops.count("2 3 5 7 = 29", backend="search").count
-    plain, trees = figures(), "trees proposed" if "z3" in solver else "models"
+    plain, trees = figures(), "models with reals inside" if "z3" in solver else "models"
     assert figures(":lemmas=off")["variables"] < plain["variables"]
     assert figures(":symmetry=off")[trees] > plain[trees]
 
@@ -130,6 +129,10 @@ def test_the_seed_reaches_the_solver(monkeypatch):
     ("name", "said"),
     [
         ("z3:modle=steps", "no option 'modle'; choose from model, lemmas, symmetry, seed"),
+        ("cpsat:reals=inside", "no option 'reals'"),
+        ("sat:model=textbook", "model cannot be 'textbook'"),
+        ("sat:solver=nonesuch", "PySAT has no solver 'nonesuch'; choose from .*glucose4"),
+        ("z3:model=textbook:reals=after", "has no reals=after"),
         ("z3:model=trees", "model cannot be 'trees'"),
         ("cpsat:lemmas", "lemmas cannot be ''"),
         ("z3:seed=-1", "seed cannot be '-1'"),
@@ -182,7 +185,7 @@ def test_an_unknown_operator_never_falls_through(model):
 def test_building_looks_at_the_budget_often(monkeypatch, numbers, rules, model):
     """Counted in clauses between two looks, which a slow machine does not change."""
     cnf, sizes, budget = choices.Cnf(), [0], Budget()
-    monkeypatch.setattr(choices, "Cnf", lambda: cnf)
+    monkeypatch.setattr(choices, "Cnf", lambda _: cnf)
     monkeypatch.setattr(budget, "check", lambda: sizes.append(len(cnf.clauses)))
     puzzle = Puzzle(numbers, Fraction(9973), fourops.Rules(**rules))
     assert model in Formula(puzzle, None, Options("parts"), budget).statistics()

@@ -76,7 +76,7 @@ class _ModuloPrime:
         self._moves = shared.moves
         self._residues = Residues(prime)
         self._literals: dict[Part, dict[Residue, Literal]] = {p: {} for p in shared.choices.parts}
-        self._table = cache(self._tabulate)
+        self._row = cache(self._new_row)
         self._can_have = cache(self._residue_test)
 
     def add(self) -> None:
@@ -87,8 +87,8 @@ class _ModuloPrime:
         for part in reversed(parts):
             if not self._is_small(part) and self._literals[part]:
                 self._pass_needs_on(part)
-        # The cache refers to this object, so its tables would wait for the garbage collector.
-        self._table.cache_clear()
+        # The cache refers to this object, so its rows would wait for the garbage collector.
+        self._row.cache_clear()
 
     def _is_small(self, part: Part) -> bool:
         return is_small(len(part.positions), self._choices.size)
@@ -102,14 +102,16 @@ class _ModuloPrime:
         return literals[residue]
 
     def _define_has(self, part: Part) -> None:
-        if not part.splits:
-            number = self._choices.numbers[part.positions[0]]
-            self._literals[part][self._residues.of(*number.as_integer_ratio())] = part.node
+        supports = self._leaves_by_residue(part)
+        if not part.chooses:
+            self._literals[part] = dict.fromkeys(supports, part.node)
             return
-        supports: dict[Residue, list[Literal]] = defaultdict(list)
+        for residue, leaves in supports.items():
+            has = self._literal(part, residue)
+            self._cnf.clauses.extend((-leaf, has) for leaf in leaves)
         for move in self._moves[part]:
             firsts, seconds = self._literals[move.smaller], self._literals[move.other]
-            for result, pairs in self._step_forwards(move, self._results(move)).items():
+            for result, pairs in self._pairs_for(move, self._results(move)).items():
                 has = self._literal(part, result)
                 self._cnf.clauses.extend(
                     (-move.literal, -firsts[first], -seconds[second], has)
@@ -120,6 +122,12 @@ class _ModuloPrime:
                 supports[result].append(move.literal)
         self._cnf.add(-part.node, *self._literals[part].values())
         self._require_a_move(part, supports)
+
+    def _leaves_by_residue(self, part: Part) -> dict[Residue, list[Literal]]:
+        leaves: dict[Residue, list[Literal]] = defaultdict(list)
+        for literal, _, value in part.leaves:
+            leaves[self._residues.of(*value.as_integer_ratio())].append(literal)
+        return leaves
 
     def _aim_at_target(self) -> None:
         choices, residues = self._choices, self._residues
@@ -135,7 +143,9 @@ class _ModuloPrime:
 
     def _pass_needs_on(self, part: Part) -> None:
         needs = self._literals[part]
-        supports: dict[Residue, list[Literal]] = {need: [] for need in needs}
+        leaves = self._leaves_by_residue(part)
+        leaves[self._residues.any] = [leaf.literal for leaf in part.leaves]
+        supports = {need: leaves[need] for need in needs}
         for move in self._moves[part]:
             self._check_budget()
             step = self._meet_needs if self._is_small(move.other) else self._step_backwards
@@ -149,7 +159,7 @@ class _ModuloPrime:
     def _meet_needs(self, move: Move, needs: dict[Residue, Literal]) -> Iterator[Residue]:
         """For a move with two small sides. Yields the needs that it can meet."""
         anything = self._residues.any
-        results = self._step_forwards(move, {anything, *needs})
+        results = self._pairs_for(move, {anything, *needs})
         undefined = results.pop(anything, {})
         for need in needs if undefined else results:
             if need != anything:
@@ -177,40 +187,47 @@ class _ModuloPrime:
                     self._cnf.add(-needs[need], -move.literal, -has, passed_on)
                     supports[need].append(has)
         for need, literals in supports.items():
-            if move.smaller.splits:
+            if move.smaller.chooses:
                 self._cnf.add(-needs[need], -move.literal, *literals)
             yield need
 
-    def _step_forwards(self, move: Move, wanted: set[Residue]) -> dict[Residue, _Pairs]:
+    def _pairs_for(self, move: Move, wanted: set[Residue]) -> dict[Residue, _Pairs]:
         """For each wanted residue that a move with two small sides gives, the operands that do."""
+        residues, seconds = self._residues, self._operands(move, smaller=False)
         allowed = self._range_test(move.bound)
-        seconds = self._operands(move, smaller=False)
+        wants_few = len(wanted) < len(seconds) and residues.any not in seconds
         found: dict[Residue, _Pairs] = {}
-        for first, results in self._table(move).items():
-            if not wanted.isdisjoint(results):
-                for second, result in zip(seconds, results, strict=True):
-                    if result in wanted and allowed(result):
-                        found.setdefault(result, {}).setdefault(first, []).append(second)
+        for first in self._operands(move, smaller=True):
+            # With such an operand the step is one-to-one, so it may as well be worked backwards.
+            if wants_few and 0 < first < residues.infinity:
+                side = move.smaller_is_left
+                partners = residues.operands(move.operator, first, wanted, known_is_left=side)
+                steps = zip(partners, wanted, strict=True)
+            elif not wanted.isdisjoint(results := self._row(move, first)):
+                steps = zip(seconds, results, strict=True)
+            else:
+                continue
+            for second, result in steps:
+                if second in seconds and result in wanted and allowed(result):
+                    found.setdefault(result, {}).setdefault(first, []).append(second)
         return found
 
-    def _tabulate(self, move: Move) -> dict[Residue, list[Residue]]:
-        """For each residue of the smaller side, what the move makes of each of the other's."""
+    def _new_row(self, move: Move, first: Residue) -> list[Residue]:
+        """What the move makes of this residue of the smaller side, and each of the other's."""
         self._check_budget()
-        seconds, results = self._operands(move, smaller=False), self._residues.results
-        return {
-            first: results(move.operator, first, seconds, known_is_left=move.smaller_is_left)
-            for first in self._operands(move, smaller=True)
-        }
+        seconds, side = self._operands(move, smaller=False), move.smaller_is_left
+        return self._residues.results(move.operator, first, seconds, known_is_left=side)
 
     def _results(self, move: Move) -> set[Residue]:
-        return set(filter(self._range_test(move.bound), set().union(*self._table(move).values())))
+        rows = (self._row(move, first) for first in self._operands(move, smaller=True))
+        return set(filter(self._range_test(move.bound), set().union(*rows)))
 
     def _require_one_pair(self, literal: Literal, move: Move, pairs: _Pairs) -> None:
         firsts, seconds = self._literals[move.smaller], self._literals[move.other]
         unless = -literal, -move.literal
-        if move.smaller.splits:
+        if move.smaller.chooses:
             self._cnf.add(*unless, *(firsts[first] for first in pairs))
-        if move.other.splits:
+        if move.other.chooses:
             for first, partners in pairs.items():
                 known = [-firsts[first]] if len(pairs) > 1 else []
                 self._cnf.add(*unless, *known, *(seconds[second] for second in partners))
@@ -245,7 +262,7 @@ class _ModuloPrime:
         """Whether a large part can have a given residue, as far as one step can tell."""
         moves, anything = self._moves[part], self._residues.any
         if all(self._is_small(move.other) for move in moves):
-            results = set().union(*map(self._results, moves))
+            results = set(self._leaves_by_residue(part)).union(*map(self._results, moves))
             if anything not in results:
                 return (results | {anything}).__contains__
         return self._range_test(self._bounds[part])
