@@ -1,8 +1,10 @@
 """Reward functions for reinforcement learning, as TRL's GRPOTrainer and verl call them."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, Unpack, get_args
 
@@ -10,15 +12,19 @@ from fourops.files.columns import Record, attempt
 from fourops.files.layout import Reading, find_layout
 from fourops.files.puzzle_columns import is_number_list
 from fourops.grading.answers import grade
+from fourops.grading.chats import content_of, is_chat, text_of
+from fourops.grading.places import opens_a_thought
 from fourops.grading.verdict import Extract
-from fourops.models.games import Game, RuleOptions, game_of
+from fourops.models.errors import InputError, quoted
+from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
-from fourops.models.rules import require_choice
+from fourops.models.rules import RULES, require_choice
 from fourops.notation.puzzle_text import read_target
 
 __all__ = ["compute_score", "make_reward", "trl_reward"]
 
-_NOT_COLUMNS = ("prompts", "completion_ids")
+_NOT_COLUMNS = ("completion_ids",)
+_THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking")
 
 
 def trl_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
@@ -27,7 +33,8 @@ def trl_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     Args:
         completions: The replies, each a text or a list of chat messages.
         **columns: The data set's columns, a value for each reply. The numbers, the target and any
-            rules are found as `fourops.batch` finds them. Other keywords are ignored.
+            rules are found as `fourops.batch` finds them, and `prompts` is the column "prompt".
+            Other keywords are ignored.
 
     Returns:
         A score for each reply.
@@ -35,7 +42,7 @@ def trl_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     Raises:
         InputError: The columns hold no puzzle, or a bad one. No reply ever raises.
     """
-    return _score_batch(game_of(), None, 0.0, completions, **columns)
+    return _Scorer(Reading(game_of())).score_batch(completions, columns)
 
 
 def compute_score(
@@ -46,6 +53,8 @@ def compute_score(
     *,
     extract: Extract | None = None,
     format_score: float = 0.0,
+    prompt_column: str | None = None,
+    starts_in_thought: bool = False,
     **options: Any,
 ) -> float:
     """Score one reply for verl: 1.0 for a correct answer.
@@ -58,6 +67,8 @@ def compute_score(
         extra_info: Further columns, which hold what `ground_truth` does not.
         extract: Accept an answer only in this place: "tag", "box" or "label".
         format_score: The score of an answer that is readable but wrong.
+        prompt_column: The key of `extra_info`, or "ground_truth", that has the puzzle in prose.
+        starts_in_thought: The prompts end in <think>, so a reply is a thought until it closes that.
         **options: `game`, `rules` or single rules, from verl's `reward_kwargs`. Others are ignored.
 
     Returns:
@@ -66,10 +77,9 @@ def compute_score(
     Raises:
         InputError: There is no puzzle, or it or an option is bad. No reply ever raises.
     """
-    _require_place(extract)
-    game = game_of(**{name: options[name] for name in options.keys() & RuleOptions.__annotations__})
-    puzzle = _puzzle_in({"ground_truth": ground_truth, "extra_info": extra_info}, game)
-    return _score(solution_str, puzzle, extract, format_score)
+    rules = {name: options[name] for name in options.keys() & RuleOptions.__annotations__}
+    scorer = _Scorer(_reading(rules, prompt_column), extract, format_score, starts_in_thought)
+    return scorer.score_one(solution_str, ground_truth, extra_info)
 
 
 def make_reward(
@@ -77,6 +87,9 @@ def make_reward(
     *,
     extract: Extract | None = None,
     format_score: float = 0.0,
+    prompt_column: str | None = None,
+    starts_in_thought: bool = False,
+    name: str | None = None,
     **rules: Unpack[RuleOptions],
 ) -> Callable[..., Any]:
     """Make a reward function with other settings. It can be pickled.
@@ -85,6 +98,10 @@ def make_reward(
         trainer: Whose signature it has: that of `trl_reward`, or that of `compute_score`.
         extract: Accept an answer only in this place: "tag", "box" or "label".
         format_score: The score of an answer that is readable but wrong.
+        prompt_column: The column that has the puzzle in prose.
+        starts_in_thought: The prompts end in <think>, so a reply is a thought until it closes that.
+            Where the trainer passes `prompts`, that is seen from them.
+        name: The name under which TRL logs it. By default it is made of the rules and `extract`.
         **rules: `game`, `rules=Rules(...)`, or single rules. They override a row's own.
 
     Returns:
@@ -94,64 +111,120 @@ def make_reward(
         InputError: An option is bad.
     """
     require_choice("trainer", trainer, ("trl", "verl"))
-    _require_place(extract)
-    game = game_of(**rules)
-    reward: partial[Any]
+    scorer = _Scorer(_reading(rules, prompt_column), extract, format_score, starts_in_thought)
+    name = name or _name_of(scorer)
     if trainer == "trl":
-        reward = partial(_score_batch, game, extract, format_score)
-    else:
-        reward = partial(compute_score, extract=extract, format_score=format_score, **rules)
-    # TRL logs each reward under its function's name.
-    vars(reward)["__name__"] = "_".join(filter(None, ["fourops", game.name, extract, "reward"]))
+        return _TrlReward(scorer, name)
+    reward = partial(
+        compute_score,
+        extract=extract,
+        format_score=format_score,
+        prompt_column=prompt_column,
+        starts_in_thought=starts_in_thought,
+        **rules,
+    )
+    vars(reward)["__name__"] = name
     return reward
 
 
-def _require_place(extract: Extract | None) -> None:
-    if extract is not None:
-        require_choice("extract", extract, get_args(Extract))
+@dataclass(frozen=True)
+class _Scorer:
+    reading: Reading
+    extract: Extract | None = None
+    format_score: float = 0.0
+    starts_in_thought: bool = False
+
+    def __post_init__(self) -> None:
+        if self.extract is not None:
+            require_choice("extract", self.extract, get_args(Extract))
+
+    def score_batch(self, replies: Sequence[Any], keywords: Mapping[str, Any]) -> list[float]:
+        lists = {name: _plain(keywords[name]) for name in keywords if name not in _NOT_COLUMNS}
+        columns = {n: v for n, v in lists.items() if isinstance(v, list) and len(v) == len(replies)}
+        if "prompts" in columns and self.reading.prompt_column != "prompts":
+            columns.setdefault("prompt", columns.pop("prompts"))
+        scores = []
+        for at, reply in enumerate(replies):
+            row = {name: column[at] for name, column in columns.items()}
+            prompt = row.get("prompt", row.get("prompts"))
+            scores.append(self._score(reply, _puzzle_in(row, self.reading), prompt))
+        return scores
+
+    def score_one(self, reply: object, ground_truth: object, extra_info: object) -> float:
+        row = _plain({"ground_truth": ground_truth, "extra_info": extra_info})
+        reading = self.reading
+        if isinstance(row["extra_info"], dict) and reading.prompt_column in row["extra_info"]:
+            reading = replace(reading, prompt_column=f"extra_info.{reading.prompt_column}")
+        return self._score(reply, _puzzle_in(row, reading), None)
+
+    def _score(self, reply: object, puzzle: Puzzle, prompt: object) -> float:
+        if (self.starts_in_thought or _ends_in_thought(prompt)) and not _has_thought_apart(reply):
+            reply = f"<think>{text_of(reply, puzzle) or ''}"
+        check = grade(reply, puzzle, self.extract)
+        if check.correct:
+            return 1.0
+        return 0.0 if check.reason == "unreadable" else float(self.format_score)
 
 
-def _score_batch(
-    game: Game,
-    extract: Extract | None,
-    format_score: float,
-    /,
-    completions: Sequence[Any],
-    **keywords: Any,
-) -> list[float]:
-    lists = {name: _plain(value) for name, value in keywords.items() if name not in _NOT_COLUMNS}
-    columns = {n: v for n, v in lists.items() if isinstance(v, list) and len(v) == len(completions)}
-    rows = (
-        {name: column[at] for name, column in columns.items()} for at in range(len(completions))
-    )
-    return [
-        _score(reply, _puzzle_in(row, game), extract, format_score)
-        for reply, row in zip(completions, rows, strict=True)
-    ]
+class _TrlReward:
+    """Not a `functools.partial`, which TRL would unwrap, and log under the function's name."""
+
+    def __init__(self, scorer: _Scorer, name: str) -> None:
+        self._scorer = scorer
+        self.__name__ = name
+
+    def __call__(self, completions: Sequence[Any], **columns: Any) -> list[float]:
+        return self._scorer.score_batch(completions, columns)
 
 
-def _score(reply: object, puzzle: Puzzle, extract: Extract | None, format_score: float) -> float:
-    check = grade(reply, puzzle, extract)
-    return 1.0 if check.correct else 0.0 if check.reason == "unreadable" else float(format_score)
+def _reading(options: Mapping[str, Any], prompt_column: str | None) -> Reading:
+    """The rules may come in any mapping and sequence, such as those of OmegaConf."""
+    given = _plain(options)
+    if isinstance(rules := given.get("rules"), dict):
+        if unknown := rules.keys() - {rule.name for rule in RULES}:
+            names = ", ".join(rule.name for rule in RULES)
+            raise InputError(f"there is no rule {quoted(min(unknown))}; use {names}")
+        # Only those that it names, so that the rest of a game's or a row's rules stay.
+        given = rules | {name: v for name, v in given.items() if name != "rules" and v is not None}
+    hashable: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in given.items()}
+    return Reading(game_of(**hashable), prompt_column=prompt_column)
 
 
-def _puzzle_in(row: Record, game: Game) -> Puzzle:
-    row = _plain(row)
+def _name_of(scorer: _Scorer) -> str:
+    game = scorer.reading.game
+    flags = "" if game.rules == game_of(game=game.name).rules else game.rules.as_flags()
+    words = ["fourops", game.name, *re.findall(r"[^-\s'][^\s']*", flags), scorer.extract, "reward"]
+    return "_".join(filter(None, words))
+
+
+def _ends_in_thought(prompt: object) -> bool:
+    if isinstance(prompt, list) and is_chat(prompt):
+        prompt = content_of(prompt[-1])
+    return isinstance(prompt, str) and opens_a_thought(prompt)
+
+
+def _has_thought_apart(reply: object) -> bool:
+    """TRL may have moved the thought, with its marks, out of a message's content."""
+    return isinstance(reply, list) and is_chat(reply) and any(map(reply[-1].get, _THOUGHT_KEYS))
+
+
+def _puzzle_in(row: Record, reading: Reading) -> Puzzle:
     truth = row.get("ground_truth")
     if isinstance(truth, str):
         with suppress(ValueError):
-            truth = json.loads(truth)
-    if is_number_list(truth, game) and not isinstance(truth, int):
+            truth = _plain(json.loads(truth))
+    if is_number_list(truth, reading.game) and not isinstance(truth, int):
         truth = {"numbers": truth}
     elif attempt(read_target, truth) is not None:
         truth = {"target": truth}
     row["ground_truth"] = truth
-    reading = Reading(game)
     return find_layout([row], reading).puzzle(row, reading)
 
 
 def _plain(value: Any) -> Any:
     """NumPy's arrays and scalars, and tensors, as Python's own values."""
+    if type(value) in (int, str):
+        return value
     if getattr(value, "dtype", None) in ("float32", "float16"):
         # Through its text, so that 0.1 stays one tenth.
         return list(map(_plain, value)) if value.shape else float(str(value))
@@ -159,4 +232,5 @@ def _plain(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+    is_sequence = isinstance(value, Sequence) and not isinstance(value, str | bytes | range)
+    return list(map(_plain, value)) if is_sequence else value

@@ -29,6 +29,7 @@ def batch(
     numbers_column: str | None = None,
     target_column: str | None = None,
     answer_column: str | None = None,
+    prompt_column: str | None = None,
     extract: Extract | None = None,
     group_by: str | None = None,
     against: File | None = None,
@@ -59,6 +60,8 @@ def batch(
         numbers_column: Where the numbers are: a dotted path, or several with commas between.
         target_column: Where the target is; "last" for the last of the numbers.
         answer_column: Where the answer to grade is.
+        prompt_column: Where the puzzle is in prose, as a text or a chat. Any column of numbers
+            or targets outranks it.
         extract: Accept an answer only in this place: "tag", "box" or "label".
         group_by: A column for each of whose values the summary has counts.
         against: Another file of puzzles. A row that it has too gets `also_in`.
@@ -86,7 +89,7 @@ def batch(
     from fourops.bulk.batch import BatchRequest, run_batch
     from fourops.files.layout import Reading
 
-    columns = numbers_column, target_column, answer_column
+    columns = numbers_column, target_column, answer_column, prompt_column
     request = BatchRequest(
         path=Path(file),
         output=None if output is None else Path(output),

@@ -70,6 +70,7 @@ def compare(  # type: ignore[misc]
     jobs: int | None = None,
     numbers_column: str | None = None,
     target_column: str | None = None,
+    prompt_column: str | None = None,
     encoding: str = "utf-8",
     on_result: Callable[[Result], None] = lambda _: None,
     on_comparison: Callable[[Comparison, int, int], None] = lambda *_: None,
@@ -96,6 +97,7 @@ def compare(  # type: ignore[misc]
         jobs: How many runs go on at a time. The default is one for each core.
         numbers_column: Where the file has its numbers, if their column has no usual name.
         target_column: Where the file has its targets, if their column has no usual name.
+        prompt_column: Where the file has its puzzles in prose, as a text or a chat.
         encoding: The file's encoding, if it is not UTF-8 or UTF-16.
         on_result: Outside a study, it is called with each back end's result as soon as that ends.
         on_comparison: In a study, it is called with each comparison, how many are done and how
@@ -127,7 +129,7 @@ def compare(  # type: ignore[misc]
                 return comparer.compare(puzzles[0], on_result)
         else:
             _require_outputs(Path(file), output, plot)
-            columns = numbers_column, target_column, encoding
+            columns = numbers_column, target_column, prompt_column, encoding
             puzzles = _read_suite(Path(file), target, *columns, rules)
         for puzzle in puzzles:
             require_solvable_size(puzzle.numbers)
@@ -197,11 +199,19 @@ def _read_suite(
     target: Target | None,
     numbers_column: str | None,
     target_column: str | None,
+    prompt_column: str | None,
     encoding: str,
     rules: RuleOptions,
 ) -> list[Puzzle]:
     from fourops.files.layout import Reading
     from fourops.files.reading import read_puzzles
 
-    reading = Reading(game_of(**rules), target, numbers_column, target_column, encoding=encoding)
+    reading = Reading(
+        game_of(**rules),
+        target,
+        numbers_column,
+        target_column,
+        prompt_column=prompt_column,
+        encoding=encoding,
+    )
     return list(read_puzzles(file, reading))

@@ -23,6 +23,8 @@ from fourops.runtime.replacing import replacing
 
 File = str | PathLike[str]
 
+_ROWS_AT_ONCE = 5000
+
 
 def sweep(
     *,
@@ -93,6 +95,8 @@ def generate(
     unique: bool = False,
     shuffle: bool = False,
     explain: bool = False,
+    prompt: str | None = None,
+    chat: bool = False,
     exclude: File | Iterable[File] = (),
     cards: Cards | None = None,
     size: int | Span | None = None,
@@ -119,6 +123,9 @@ def generate(
         unique: Deal solvable puzzles only if they have exactly one `algebraic` solution.
         shuffle: Put each hand in random order, and not in ascending order.
         explain: Give the `steps` of each solution.
+        prompt: A template for each puzzle's `prompt`, in which {numbers}, {target} and {rules} are
+            filled in; "default" is one that asks for <answer> tags.
+        chat: Make each prompt a list of messages. Without `prompt`, it is the default one.
         exclude: Files whose puzzles are left out.
         cards: The cards, as a range such as "1..13", each of which may repeat; or as a list such
             as "1,1,2,12", each dealt as often as it stands. A pair of numbers is a range.
@@ -139,7 +146,8 @@ def generate(
 
     Returns:
         The result of each puzzle. With `level` or `explain` each is a `Dealt`, which has the
-        easiest solution, its difficulty and its level if the hand has up to six numbers.
+        easiest solution, its difficulty and its level if the hand has up to six numbers. With
+        `prompt` or `chat` each is a `Dealt` that has its `prompt`.
 
     Raises:
         InputError: An option or an excluded file is bad, or the deck has too few such puzzles.
@@ -149,11 +157,17 @@ def generate(
 
     from fourops.bulk.dealt import with_ratings
     from fourops.bulk.generate import Request, generate_puzzles, puzzles_in
+    from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
     from fourops.bulk.seen import remembering
+    from fourops.display.plain_rules import plain_rules
     from fourops.files.row_rules import for_other_files
 
     game = game_of(**rules)
     sizes = [size] if size is None or isinstance(size, int) else read_range("size", size)
+    prompter = None
+    if prompt is not None or chat:
+        template = DEFAULT_TEMPLATE if prompt is None or prompt == "default" else prompt
+        prompter = Prompter(template, " ".join(plain_rules(game.rules)), chat)
     request = Request(
         decks=[Deck(game, cards, each, target, targets) for each in sizes],
         count=n,
@@ -167,12 +181,15 @@ def generate(
             backend=backend, timeout=timeout, memory=memory, programs=read_programs(programs)
         ).for_bulk(),
         placement=Placement(jobs, scheduler),
+        prompter=prompter,
     )
     excluded = [Path(exclude)] if isinstance(exclude, str | PathLike) else list(map(Path, exclude))
     path = None if output is None else Path(output)
     is_sheet = path is not None and path.suffix.lower() in (".html", ".htm")
     if title is not None and not is_sheet:
         raise InputError("only a sheet has a `title`; give an `output` that ends in .html")
+    if prompter is not None and is_sheet:
+        raise InputError("a sheet has no `prompt`; give another `output`, such as a .jsonl file")
     renderer = Renderer(format_of(None if is_sheet else path), request.columns)
     require_apart(path, *excluded)
     with remembering() as seen:
@@ -186,7 +203,9 @@ def generate(
             file.write(page.encode())
     elif path is not None:
         with open_output(path, renderer) as append:
-            append([renderer.render(result.as_dict()) for result in results])
+            for start in range(0, len(results), _ROWS_AT_ONCE):
+                rows = results[start : start + _ROWS_AT_ONCE]
+                append([renderer.render(result.as_dict()) for result in rows])
     return results
 
 

@@ -14,7 +14,7 @@ from fourops.bulk.batch_rows import BatchJob, Chunk
 from fourops.bulk.columns import BatchTask, own_columns
 from fourops.bulk.seen import Seen, remembering
 from fourops.bulk.summary import BatchSummary, Tally
-from fourops.files.columns import Columns, dotted
+from fourops.files.columns import Columns, cell_or_none, dotted
 from fourops.files.layout import Reading
 from fourops.files.reading import Source, count_rows_roughly, open_source, read_puzzles
 from fourops.files.rendering import Format, Kind, Renderer, kind_of, to_json
@@ -25,6 +25,7 @@ from fourops.files.stamping import VERSION, Stamper, stamped_overrides, stamped_
 from fourops.files.text import require_apart
 from fourops.files.writing import STANDARD_OUTPUT, TEXT_FORMATS, format_of, open_output
 from fourops.frontend.task import Task
+from fourops.grading.chats import question_of
 from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
@@ -122,6 +123,7 @@ def run_batch(
         overlap=None if request.against is None else totals.overlap,
         resumed=resumed,
         columns=source.layout.in_words(),
+        first_prompt=_first_prompt(source, request.reword or str),
         warnings=tuple(map(request.reword or str, _warnings(totals.tally, source))),
         seconds=round(time.monotonic() - started, 3),
     )
@@ -179,6 +181,8 @@ def _question(
     asked += [reading.numbers_column, reading.target_column, reading.answer_column]
     if request.certificates is not None:
         asked.append("certificates")
+    if reading.prompt_column is not None:
+        asked.append({"prompt_column": reading.prompt_column})
     if version == 1:
         return [*asked, request.extract] if request.extract else asked
     # Which rules were stated matters only where rows have rules for them to override.
@@ -210,13 +214,15 @@ def _remember_other_file(path: Path, reading: Reading, seen: Seen) -> str:
     like_the_input = replace(reading, game=game, target=None, answer_column=None)
     try:
         if (
-            (reading.numbers_column or reading.target_column)
+            (reading.numbers_column or reading.target_column or reading.prompt_column)
             and path.exists()
             and not path.is_fifo()
         ):
             open_source(path, like_the_input)
     except InputError:
-        like_the_input = replace(like_the_input, numbers_column=None, target_column=None)
+        like_the_input = replace(
+            like_the_input, numbers_column=None, target_column=None, prompt_column=None
+        )
 
     def puzzles() -> Iterator[Puzzle]:
         for puzzle in read_puzzles(path, like_the_input):
@@ -243,6 +249,19 @@ def _resume(
         totals.add(job.recount((record, row) for record, row, _ in stored))
         _, _, keep_bytes = stored[-1]
     return keep_bytes
+
+
+def _first_prompt(source: Source, reword: Callable[[str], str]) -> dict[str, object] | None:
+    """How it was read, for the user to hold against the text."""
+    layout, record = source.layout, source.sample[0]
+    if layout.prompt is None:
+        return None
+    text = question_of(cell_or_none(record, layout.prompt))
+    try:
+        puzzle = layout.fitted(record, source.reading).puzzle(record, source.reading)
+    except InputError as error:
+        return {"text": text, "message": reword(str(error))}
+    return {"text": text, "numbers": puzzle.numbers, "target": puzzle.target}
 
 
 def _warnings(tally: Tally, source: Source) -> Iterator[str]:

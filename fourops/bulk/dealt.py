@@ -27,13 +27,19 @@ class Dealt(Result):
     level: int | None = None
     steps: tuple[str, ...] | None = in_json("if set", default=None)
     """Those of the solution, if they were asked for."""
+    prompt: str | list[dict[str, str]] | None = in_json("if set", default=None, hash=False)
+    """If it was asked for: a text, or a list of chat messages."""
+
+
+def as_dealt(result: Result) -> Dealt:
+    return result if isinstance(result, Dealt) else Dealt(**fields_of(result))
 
 
 def rated(result: Result, task: Task) -> Dealt:
     """With its easiest solution. It has a `message` if time or memory ran out."""
     if isinstance(result, Dealt):
         return result
-    dealt = Dealt(**fields_of(result))
+    dealt = as_dealt(result)
     if result.status is not Status.SOLVED or result.message or not can_rate(len(result.numbers)):
         return dealt
     rating = rating_of(Puzzle(result.numbers, result.target, result.rules), task)

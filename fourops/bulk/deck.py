@@ -2,16 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, lru_cache
 from math import comb
 from typing import cast
 
 from fourops.bulk.bag import Bag
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
-from fourops.models.puzzle import MOST_NUMBERS, Hand
+from fourops.models.puzzle import MOST_NUMBERS, Hand, Puzzle
 from fourops.notation.puzzle_text import Span, Target, read_range, read_target
 
 Cards = Span | Sequence[int]
@@ -67,6 +67,11 @@ class Deck:
         assert isinstance(self._cards, range)
         return _hands_of(self._cards, self.size, ascending=self.rules.order != "fixed")
 
+    def puzzle_at(self, position: int) -> Puzzle:
+        """A different puzzle for each position below `puzzle_count`."""
+        hand, target = divmod(position, len(self.targets))
+        return Puzzle(self.hand_at(hand), read_target(self.targets[target]), self.rules)
+
     def hand_at(self, position: int) -> Hand:
         """A different hand for each position below `hand_count`."""
         if self._bag is not None:
@@ -77,9 +82,9 @@ class Deck:
                 position, rank = divmod(position, len(cards))
             else:
                 # The combinatorial number system, for multisets.
-                ranks = range(len(cards))
-                rank = bisect_right(ranks, position, key=partial(_hands_below, size=left)) - 1
-                position -= _hands_below(rank, left)
+                below = _hands_below(left)
+                rank = bisect_right(range(len(cards)), position, key=below) - 1
+                position -= below(rank)
             hand.append(cards[rank])
         return tuple(reversed(hand))
 
@@ -97,8 +102,10 @@ def _hands_of(cards: range, size: int, *, ascending: bool) -> Iterator[Hand]:
     )
 
 
-def _hands_below(rank: int, size: int) -> int:
-    return comb(rank + size - 1, size)
+@cache
+def _hands_below(size: int) -> Callable[[int], int]:
+    """For a rank, how many hands of this size have only lower cards."""
+    return lru_cache(maxsize=1024)(lambda rank: comb(rank + size - 1, size))
 
 
 def _targets(game: Game, target: Target | None, targets: Span | None) -> Sequence[Fraction | int]:

@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from fourops.bulk.columns import RESULT_COLUMNS
+from fourops.bulk.dealing import deals, has_quick_verdicts, is_refuted, shuffled
 from fourops.bulk.dealt import rated, require_verdict, with_ratings, with_steps
 from fourops.bulk.deck import Deck
+from fourops.bulk.prompting import Prompter
 from fourops.bulk.seen import Seen, hand_key
 from fourops.files.layout import Reading
 from fourops.files.reading import read_puzzles
@@ -49,6 +50,7 @@ class Request:
     placement: Placement
     takes_fewer: bool = False
     """Whether all that the decks have will do, if that is less than `count`."""
+    prompter: Prompter | None = None
 
     def __post_init__(self) -> None:
         count, share = self.count, self.unsolvable
@@ -74,6 +76,8 @@ class Request:
             columns |= {"difficulty": "float", "level": "int"}
         if self.explain:
             columns["steps"] = "json"
+        if self.prompter is not None:
+            columns["prompt"] = "chat" if self.prompter.chat else "text"
         return columns
 
 
@@ -102,6 +106,10 @@ def generate_puzzles(
             replace(each, numbers=tuple(chance.sample(each.numbers, len(each.numbers))))
             for each in kept
         ]
+    if request.prompter is not None:
+        # In place, so that a large set is not held twice.
+        for at, each in enumerate(kept):
+            kept[at] = request.prompter(each)
     return kept
 
 
@@ -152,25 +160,35 @@ def _draw(
     excluded: Seen | None,
     report: Callable[[int], None],
 ) -> _Draw:
+    if not wanted.total():
+        return _Draw([])
     lacking = wanted.copy()
     kept: list[Result] = []
     fruitless_deals = fruitless_work = 0
-    deals = _deals(deck, request.seed)
+    positions = shuffled(deck.puzzle_count, request.seed)
     if excluded is not None:
-        deals = (puzzle for puzzle in deals if excluded.other_row(hand_key(puzzle)) is None)
-    judge = partial(_judge_each, request.task, request.levels, request.unique)
-    with closing(map_chunks(judge, deals, request.placement)) as chunks:
-        for result, fits, work in (judged for chunk in chunks for judged in chunk):
-            require_verdict(result)
-            fruitless_deals += 1
-            fruitless_work += work
-            if fits and lacking[result.status]:
+        positions = (
+            at for at in positions if excluded.other_row(hand_key(deck.puzzle_at(at))) is None
+        )
+    task, placement = request.task, request.placement
+    dealt = deals(
+        deck, positions, wanted.total(), lambda: lacking[Status.UNSOLVABLE] > 0, task, placement
+    )
+    judge = _Judge(deck, task, request.levels, request.unique, frozenset(+wanted))
+    with closing(map_chunks(judge, dealt, placement)) as chunks:
+        for passed_over, result, work in chain.from_iterable(chunks):
+            to_give_up = math.ceil((MOST_FRUITLESS_WORK - fruitless_work) / judge.least_work)
+            if passed_over >= to_give_up:
+                return _Draw(kept, fruitless_deals + to_give_up)
+            fruitless_deals += passed_over + 1
+            fruitless_work += passed_over * judge.least_work + work
+            if result is not None and lacking[require_verdict(result).status]:
                 lacking[result.status] -= 1
                 kept.append(result)
                 fruitless_deals = fruitless_work = 0
                 report(len(kept))
-            if not lacking.total():
-                break
+                if not lacking.total():
+                    break
             if fruitless_work >= MOST_FRUITLESS_WORK:
                 return _Draw(kept, fruitless_deals)
     return _Draw(kept)
@@ -201,41 +219,42 @@ def puzzles_in(paths: Sequence[Path], decks: Sequence[Deck], game: Game) -> Iter
         yield from read_puzzles(path, Reading(game))
 
 
-def _deals(deck: Deck, seed: int) -> Iterator[Puzzle]:
-    """Every puzzle once, in random order: a Fisher-Yates shuffle that stores only its swaps."""
-    chance = random.Random(f"deal {seed}")
-    moved: dict[int, int] = {}
-    for last in range(deck.puzzle_count - 1, -1, -1):
-        picked = chance.randrange(last + 1)
-        position = moved.get(picked, picked)
-        moved[picked] = moved.pop(last, last)
-        hand, target = divmod(position, len(deck.targets))
-        yield Puzzle(deck.hand_at(hand), Fraction(deck.targets[target]), deck.rules)
+@dataclass(frozen=True)
+class _Judge:
+    """What a worker does with deals."""
 
+    deck: Deck
+    task: Task
+    levels: range | None
+    unique: bool
+    wanted: frozenset[Status]
 
-class _Judged(NamedTuple):
-    result: Result
-    fits: bool
-    work: int
+    @property
+    def least_work(self) -> int:
+        return _WORK_OF_A_LISTING if self.unique or self.levels is not None else 1
 
+    def __call__(self, deals: list[tuple[int, int]]) -> list[tuple[int, Result | None, int]]:
+        task = replace(self.task, goal="count", limit=2) if self.unique else self.task
+        screens = Status.UNSOLVABLE not in self.wanted and has_quick_verdicts(self.deck, task)
+        judged: list[tuple[int, Result | None, int]] = []
+        for position, passed_over in deals:
+            puzzle = self.deck.puzzle_at(position)
+            if screens and is_refuted(puzzle, task):
+                judged.append((passed_over, None, self.least_work))
+            else:
+                judged.append((passed_over, *self._judge(puzzle, task)))
+        return judged
 
-def _judge_each(
-    task: Task, levels: range | None, unique: bool, puzzles: list[Puzzle]
-) -> list[_Judged]:
-    return [_judge(puzzle, task, levels, unique) for puzzle in puzzles]
-
-
-def _judge(puzzle: Puzzle, task: Task, levels: range | None, unique: bool) -> _Judged:
-    if unique:
-        task = replace(task, goal="count", limit=2)
-    # Without the timing, the same seed gives the same bytes.
-    result = replace(Run(puzzle, task).result(), seconds=0.0, statistics={})
-    work = _WORK_OF_A_LISTING if unique else 1
-    if unique and (result.count or 0) > 1:
-        return _Judged(result, False, work)
-    if levels is None:
-        return _Judged(result, True, work)
-    dealt = rated(result, task)
-    fits = dealt.level is None or dealt.level in levels
-    listed = 0 if dealt.level is None else dealt.count or MOST_SOLUTIONS_WEIGHED
-    return _Judged(dealt, fits, _WORK_OF_A_LISTING + listed)
+    def _judge(self, puzzle: Puzzle, task: Task) -> tuple[Result | None, int]:
+        """The result, if it is of a wanted kind or is unfinished; and the work that it took."""
+        result, work = Run(puzzle, task).result(), self.least_work
+        fits = not (self.unique and (result.count or 0) > 1)
+        if fits and self.levels is not None:
+            result = rated(result, task)
+            if result.level is not None:
+                fits = result.level in self.levels
+                work += result.count or MOST_SOLUTIONS_WEIGHED
+        if result.message is None and not (fits and result.status in self.wanted):
+            return None, work
+        # Without the timing, the same seed gives the same bytes.
+        return replace(result, seconds=0.0, statistics={}), work

@@ -33,6 +33,10 @@ class BatchSummary(AsJson):
     seconds: float = 0.0
     columns: Mapping[str, str | None] = field(default_factory=dict, hash=False)
     """The column that was read as the numbers, the target, the answer, the rules and the game."""
+    first_prompt: Mapping[str, Any] | None = in_json(
+        "if set", default=None, hash=False, kw_only=True
+    )
+    """The `text` of the first prompt, with the `numbers` and `target` read, or a `message`."""
     rules: Rules | None = None
     """None if the rows have different rules."""
     mixed_rules: tuple[Mapping[str, Any], ...] | None = in_json("if set", default=None, hash=False)

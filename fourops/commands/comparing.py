@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _EXIT_FOR_AGREEMENT = {True: Exit.YES, False: Exit.FAULT, None: Exit.UNFINISHED}
 _STUDY_FLAGS = ("file", "output", "repeat", "plot", "plot_kind")
-_COLUMN_FLAGS = ("numbers_column", "target_column", "encoding")
+_COLUMN_FLAGS = ("numbers_column", "target_column", "prompt_column", "encoding")
 
 
 @click.command(cls=PuzzleCommand)

@@ -75,6 +75,12 @@ def sweep(as_json: bool, **flags: Any) -> Exit:
 @click.option("--unique", is_flag=True, help="Only puzzles with exactly one solution.")
 @click.option("--shuffle", is_flag=True, help="Put each hand in random order.")
 @click.option("--explain", is_flag=True, help="Give the steps of each solution.")
+@click.option(
+    "--prompt",
+    metavar="TEMPLATE",
+    help="Add a prompt: default, or a text with {numbers}, {target} and {rules}.",
+)
+@click.option("--chat", is_flag=True, help="Make the prompt a list of messages.")
 @click.option("--title", metavar="TEXT", help="The heading of a sheet.")
 @click.option("--size", metavar="A..B", help="The cards in a hand: a number or a range.")
 @together(_deck_flags, bulk_flags)

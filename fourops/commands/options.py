@@ -119,6 +119,9 @@ json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, an
 column_flags = together(
     click.option("--numbers-column", metavar="PATH", help="Where the numbers are: a.b, or n1,n2."),
     click.option("--target-column", metavar="PATH", help="Where the target is, or last."),
+    click.option(
+        "--prompt-column", metavar="PATH", help="Where the puzzle is, in prose or a chat."
+    ),
     click.option("--encoding", default="utf-8", metavar="NAME", help="If not UTF-8 or UTF-16."),
 )
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fourops.bulk.summary import BatchSummary
 
 _MOST_LINES = 30
+_LONGEST_PROMPT = 300
 
 
 def summary_lines(summary: "BatchSummary", graded: bool) -> Iterator[str]:
@@ -22,6 +23,12 @@ def summary_lines(summary: "BatchSummary", graded: bool) -> Iterator[str]:
     yield f"{_counts(summary.as_dict(), totals)} ({summary.seconds:.2f} s)"
     columns = (f"{role} from {quoted(name)}" for role, name in summary.columns.items() if name)
     yield f"columns: {', '.join(columns)}"
+    if (first := summary.first_prompt) is not None:
+        read = (
+            first.get("message") or f"{' '.join(map(str, first['numbers']))} -> {first['target']}"
+        )
+        yield f"first prompt: {quoted(first['text'] or '', _LONGEST_PROMPT)}"
+        yield f"{'refused' if 'message' in first else 'read as'}: {read}"
     if summary.rules is not None:
         yield f"rules: {summary.rules.in_words()}"
     for mixed in islice(summary.mixed_rules or (), _MOST_LINES):

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 from fourops.files.columns import Columns, KeyPath, Record, attempt, dotted, is_blank, rivalry
+from fourops.files.rows import TEXT
 from fourops.grading.chats import is_chat, text_of, unpacked
 from fourops.models.errors import quoted
+from fourops.models.games import game_of
 from fourops.models.puzzle import Hand, Number
-from fourops.notation.puzzle_text import read_target
+from fourops.notation.puzzle_text import read_numbers, read_target
 from fourops.notation.tokens import plain_signs
 
 Role = Literal["output", "chat", "unmarked", "reference", "question"]
@@ -117,6 +119,8 @@ def _is_ours(columns: Columns, path: KeyPath) -> bool:
     """What an earlier run made of the answers is no answer itself."""
     if not columns.are_our_results:
         return False
+    if path in (("input", TEXT), (TEXT,)) and _holds_puzzles(columns, path):
+        return True
     is_graded = ("correct",) in columns.paths
     is_rated = ("difficulty",) in columns.paths
     return (
@@ -124,6 +128,12 @@ def _is_ours(columns: Columns, path: KeyPath) -> bool:
         or (is_graded and path[0] in ("expression", "step", "samples", "value"))
         or (is_rated and path[0] in ("steps", "why"))
     )
+
+
+def _holds_puzzles(columns: Columns, path: KeyPath) -> bool:
+    """Whether it keeps the plain lines from which the puzzles were read."""
+    read = partial(read_numbers, game=game_of())
+    return any(len(attempt(read, cell) or ()) > 1 for cell in columns.cells(path))
 
 
 def _has_replies(columns: Columns, path: KeyPath) -> bool:

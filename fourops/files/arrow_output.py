@@ -26,6 +26,7 @@ _TYPES = {
     "text": pa.string(),
     "ints": pa.list_(pa.int64()),
     "json": pa.string(),
+    "chat": pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())])),
 }
 _TEXTS = pa.list_(pa.string())
 

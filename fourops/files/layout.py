@@ -20,6 +20,7 @@ from fourops.files.columns import (
     rivalry,
 )
 from fourops.files.decimal_commas import require_one_reading, without_decimal_commas
+from fourops.files.prompt_column import PROMPT_NAMES, completed, find_prompt
 from fourops.files.puzzle_columns import (
     LONGER_TARGET_NAMES,
     NUMBER_NAMES,
@@ -27,12 +28,13 @@ from fourops.files.puzzle_columns import (
     TARGET_NAMES,
     find_numbers,
     find_target,
+    has_numbers,
     outputs_that_are_targets,
 )
 from fourops.files.row_rules import RULE_COLUMN_NAMES, RuleColumns, find_rule_columns
 from fourops.grading.chats import text_of, unpacked
 from fourops.models.errors import InputError, quoted
-from fourops.models.games import Game
+from fourops.models.games import Game, game_of
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.notation.puzzle_text import (
     Target,
@@ -55,6 +57,7 @@ class Reading:
     """A dotted path, or several with commas between."""
     target_column: str | None = None
     answer_column: str | None = None
+    prompt_column: str | None = None
     wants_answer: bool = False
     encoding: str = "utf-8"
     may_have_decimal_commas: bool = False
@@ -71,6 +74,7 @@ class Reading:
 
 class Layout(NamedTuple):
     numbers: tuple[KeyPath, ...]
+    """Empty if they are read from the prompt."""
     target: KeyPath | None = None
     answers: tuple[KeyPath, ...] = ()
     """The column to grade, then its copies."""
@@ -82,13 +86,16 @@ class Layout(NamedTuple):
     """The top-level columns of the rows that it was worked out from."""
     inner_keys: tuple[tuple[KeyPath, frozenset[str]], ...] = ()
     """The same for each object within those rows."""
+    prompt: KeyPath | None = None
+    """Prose that gives what no other column does."""
 
     def fitted(self, record: Record, reading: Reading) -> "Layout":
         """This layout, or the row's own: the rows of a JSON file need not all be alike."""
         if (record.keys() == self.keys and not self.inner_keys) or self.is_typed_line:
             return self
         new = self._new_columns(record)
-        has_puzzle = all(path[0] in record for path in (self.numbers[0], self.target) if path)
+        paths = (*self.numbers[:1], self.target, self.prompt)
+        has_puzzle = all(path[0] in record for path in paths if path)
         if has_puzzle and not any(map(_matters, new)):
             return self
         own = find_layout([record], replace(reading, wants_answer=False, answer_column=None))
@@ -108,18 +115,19 @@ class Layout(NamedTuple):
 
     def puzzle(self, record: Record, reading: Reading) -> Puzzle:
         try:
-            numbers = _numbers(record, self.numbers)
+            numbers = _numbers(record, self.numbers) if self.numbers else None
+            prompt = None if self.prompt is None else cell_at(record, self.prompt)
             target = reading.target
             if target is None and self.target is not None:
                 target = cell_at(record, self.target)
         except LookupError:
             own = find_layout([record], replace(reading, wants_answer=False, answer_column=None))
-            if (own.numbers, own.target) == (self.numbers, self.target):
+            if (own.numbers, own.target, own.prompt) == (self.numbers, self.target, self.prompt):
                 raise InputError(
                     "the row lacks a column that the others have; fill it in"
                 ) from None
             return own.puzzle(record, reading)
-        if is_blank(numbers):
+        if self.numbers and is_blank(numbers):
             raise InputError("the row has no numbers; fill them in, or drop it")
         if is_blank(target):
             target = None
@@ -129,6 +137,8 @@ class Layout(NamedTuple):
         if isinstance(numbers, str) and target is not None and reading.target is None:
             _require_one_target(numbers, target)
         game = reading.game if self.rules is None else self.rules.game_of(record, reading.game)
+        if self.prompt and not (self.numbers and (self.ends_with_target or _has_target(numbers))):
+            numbers, target = completed(prompt, numbers, target, game)
         if self.ends_with_target:
             puzzle = read_puzzle(numbers, None, game._replace(target=None))
             return puzzle if target is None else replace(puzzle, target=read_target(target))
@@ -152,8 +162,11 @@ class Layout(NamedTuple):
         """Which columns are read as what."""
         target = LAST if self.ends_with_target else self.target and dotted(self.target)
         columns = {"numbers": ",".join(map(dotted, self.numbers)), "target": target or None}
+        if not self.numbers:
+            columns["numbers"] = None
         rules = self.rules or RuleColumns()
         optional = {
+            "prompt": [self.prompt] if self.prompt else [],
             "answer": self.answers[:1],
             "rules": [rules.rules] if rules.rules else rules.single_rules,
             "game": [rules.game] if rules.game else [],
@@ -164,18 +177,24 @@ class Layout(NamedTuple):
 def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
     """Raises InputError, naming the columns and the option, where there is any doubt."""
     columns = Columns(sample)
-    numbers = find_numbers(columns, reading.numbers_column, reading.game)
-    rules = find_rule_columns(columns, numbers[0][:-1])
+    numbers, prompt = _numbers_and_prompt(columns, reading)
+    main = numbers[0] if numbers else prompt or ()
+    rules = find_rule_columns(columns, main[:-1])
     ends_with_target = plain_name(reading.target_column) == LAST and LAST not in columns.by_name
     target = None
     if reading.target_column is not None and not ends_with_target:
         target = columns.named(reading.target_column, "`target_column`")
     elif reading.target_column is None and reading.target is None:
-        target = find_target(columns, numbers[0])
+        target = find_target(columns, main)
+        if prompt and target and not columns.readable([target], read_target):
+            # Beside a prompt, "target" often names the reference answer.
+            target = None
     keys = frozenset(key for record in sample for key in record)
-    layout = Layout(numbers, target, (), rules, False, ends_with_target, keys, _inner_keys(columns))
+    inner_keys = _inner_keys(columns)
+    layout = Layout(numbers, target, (), rules, False, ends_with_target, keys, inner_keys, prompt)
     if not (
         target
+        or prompt
         or ends_with_target
         or reading.knows_target
         or _states_targets(columns, layout, reading)
@@ -192,8 +211,27 @@ def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
     def hand_of(record: Record) -> Hand:
         return layout.puzzle(record, reading).numbers
 
-    taken = [*numbers, *filter(None, [target]), *outputs_that_are_targets(columns, numbers[0])]
+    taken = [*numbers, *filter(None, [target]), *outputs_that_are_targets(columns, main)]
+    # A chat may hold both the prompt and the reply.
+    taken += [prompt] if prompt and role_of(prompt) != "chat" else []
     return layout._replace(answers=tuple(find_answers(columns, taken, hand_of)))
+
+
+def _numbers_and_prompt(
+    columns: Columns, reading: Reading
+) -> tuple[tuple[KeyPath, ...], KeyPath | None]:
+    game, named = reading.game, reading.prompt_column
+    prompt = None if named is None else find_prompt(columns, named, game)
+    may_have_prompt = prompt or columns.called(PROMPT_NAMES)
+    if may_have_prompt and reading.numbers_column is None and not has_numbers(columns, game):
+        prompt = prompt or find_prompt(columns, None, game)
+        if prompt is not None:
+            return (), prompt
+    return find_numbers(columns, reading.numbers_column, game), prompt
+
+
+def _has_target(numbers: object) -> bool:
+    return isinstance(numbers, str) and not takes_last_as_target(numbers, None, game_of())
 
 
 def _inner_keys(columns: Columns) -> tuple[tuple[KeyPath, frozenset[str]], ...]:

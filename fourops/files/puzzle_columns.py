@@ -16,6 +16,18 @@ LONGER_TARGET_NAMES = [
 NUMBERED_NAME = re.compile(r"n\d{1,2}")
 
 
+def has_numbers(columns: Columns, game: Game) -> bool:
+    """Whether some column holds hands, and is not just named as if it did."""
+    cells = (cell for path in columns.called(NUMBER_NAMES) for cell in columns.cells(path))
+    return (
+        any(is_number_list(c, game) or (isinstance(c, list) and _hand_in(c, game)) for c in cells)
+        or bool(
+            columns.readable(columns.called(NUMBER_NAMES[:2]), partial(read_numbers, game=game))
+        )
+        or any(NUMBERED_NAME.fullmatch(plain_name(path[-1])) for path in columns.paths)
+    )
+
+
 def find_numbers(columns: Columns, given: str | None, game: Game) -> tuple[KeyPath, ...]:
     option = "`numbers_column`"
     if given is not None:
@@ -40,7 +52,7 @@ def find_numbers(columns: Columns, given: str | None, game: Game) -> tuple[KeyPa
     lists = [path for path in lists if path[:-1] not in ranges] or lists
     path = columns.only(lists or named, partial(read_numbers, game=game), "numbers", option)
     if path is None:
-        raise columns.complaint("no numbers", option)
+        raise columns.complaint("no numbers", f"{option}, or `prompt_column` if they are in prose")
     return (path,)
 
 

@@ -114,8 +114,11 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
         )
         return table_rows(records(lines, separator, reading), table), None, reading
     ends_with_target = plain_name(reading.target_column) == LAST
-    if reading.wants_answer or not (reading.target_column is None or ends_with_target):
+    has_columns = reading.prompt_column not in (None, TEXT) or reading.wants_answer
+    if has_columns or not (reading.target_column is None or ends_with_target):
         raise InputError("plain lines have no columns; use CSV with a header, or JSON Lines")
+    if reading.prompt_column == TEXT:
+        return _typed_lines(lines), None, reading
     layout = Layout(((TEXT,),), is_typed_line=True, ends_with_target=ends_with_target)
     return _typed_lines(lines), layout, reading
 

@@ -11,7 +11,7 @@ import msgspec
 from fourops.files.columns import Record
 from fourops.files.rows import with_guard
 
-Kind = Literal["int", "float", "bool", "text", "ints", "json"]
+Kind = Literal["int", "float", "bool", "text", "ints", "json", "chat"]
 Format = Literal["jsonl", "csv", "parquet", "arrow", "xlsx"]
 
 OTHER_COLUMNS = "input.other"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fourops.files.columns import is_blank, plain_name
 from fourops.files.layout import Reading
+from fourops.files.prompt_column import PROMPT_NAMES
 from fourops.files.puzzle_columns import (
     NUMBER_NAMES,
     NUMBERED_NAME,
@@ -38,14 +39,16 @@ class Table(NamedTuple):
     """Set where there is no header, and the columns go by position from 1."""
     score: tuple[int, int] = (0, 0)
     """How many names of the header are known, and how many it has."""
+    has_header: bool = True
 
 
 def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
     """The row that names the most known columns, before the first list of numbers."""
-    flagged = (reading.numbers_column, reading.target_column, reading.answer_column)
+    flagged = [reading.numbers_column, reading.target_column, reading.answer_column]
+    flagged.append(reading.prompt_column)
     known = {plain_name(name) for names in flagged if names for name in (names, *names.split(","))}
     known = {name for name in known if not name.isdecimal()} | {*NUMBER_NAMES, *TARGET_NAMES}
-    best = None
+    best = of_prompts = None
     for line, cells, _ in head:
         header = _as_header(cells or [])
         names = list(map(plain_name, header))
@@ -54,8 +57,11 @@ def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
         if hits and (best is None or score > best.score):
             best = Table(header, line + 1, None, score)
         elif any(is_plain_list(cell, reading.game) for cell in header):
-            break
-    return best
+            # Above bare hands, "Problem" is only a title.
+            return best
+        elif of_prompts is None and any(name in PROMPT_NAMES for name in names):
+            of_prompts = Table(header, line + 1, None, score)
+    return best or of_prompts
 
 
 def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:
@@ -63,30 +69,33 @@ def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:
     records = [(line, _as_header(cells)) for line, cells, _ in head if cells]
     width = max((len(cells) for _, cells in records), default=0)
     header = [str(position + 1) for position in range(width)]
+    if reading.prompt_column is not None and reading.numbers_column is None:
+        return Table(header, 1, has_header=False)
     while len(records) > 1 and _is_title(records[0][1], reading):
         records.pop(0)
     if not records:
-        return Table(header, 1)
+        return Table(header, 1, has_header=False)
     first_line, first = records[0]
     if reading.numbers_column is not None:
-        return Table(header, first_line, reading.numbers_column)
+        return Table(header, first_line, reading.numbers_column, has_header=False)
     named = [pair for _, cells in records for pair in zip(header, cells, strict=False)]
     lists = Counter(name for name, cell in named if is_likely_hand(cell, reading.game))
     lists = lists or Counter(name for name, cell in named if is_number_list(cell, reading.game))
     usual = [name for name, count in lists.items() if 2 * count >= len(records)]
     if len(usual) == 1 and any(character.isdecimal() for cell in first for character in cell):
-        return Table(header, first_line, usual[0])
+        return Table(header, first_line, usual[0], has_header=False)
     if not lists and width == reading.game.hand_size and reading.knows_target:
-        return Table(header, first_line, ",".join(header))
+        return Table(header, first_line, ",".join(header), has_header=False)
     raise InputError(
         f"cannot tell the numbers among the columns {', '.join(map(quoted, first[:30]))}; "
-        "give `numbers_column` and `target_column`, by name or by position as in 1,2,3,4"
+        "give `numbers_column` and `target_column`, or `prompt_column`, by name or by position "
+        "as in 1,2,3,4"
     )
 
 
 def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> Iterator[Row]:
     names = unique_names(table.header)
-    has_header = table.numbers_column is None
+    has_header = table.has_header
     for line, cells, text in records:
         if line < table.first_line:
             continue

@@ -23,6 +23,7 @@ _LONGEST_LITERAL = 2_000_000
 _DEEPEST = 5
 
 _ASSISTANTS = ("assistant", "gpt", "model", "ai", "bot")
+_USERS = ("user", "human")
 _ROLES_AS_TYPES = ("human", "ai", "system")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts", "choices", "generated_text")
 _TEXT_PARTS = ("text", "output_text")
@@ -55,6 +56,22 @@ def text_of(answer: object, puzzle: Puzzle | None = None, depth: int = 0) -> str
     if puzzle is not None and _is_working(answer, puzzle):
         return "\n".join(answer)
     return text_of(answer[0], None, depth + 1) if len(answer) == 1 else None
+
+
+def question_of(prompt: object) -> str | None:
+    """The text of a prompt, or of a chat's last user turn; None if there is none."""
+    prompt = unpacked(prompt)
+    if isinstance(prompt, Mapping):
+        prompt = [prompt]
+    if isinstance(prompt, list | tuple):
+        turns = [turn for turn in prompt if _role(turn) in _USERS] if is_chat(prompt) else []
+        return content_of(turns[-1]) if turns else None
+    return prompt if isinstance(prompt, str) else None
+
+
+def content_of(message: Mapping[Any, Any]) -> str | None:
+    """Its text, whoever says it."""
+    return text_of({key: message.get(key) for key in _TEXT_KEYS})
 
 
 def samples_of(answer: object, puzzle: Puzzle) -> list[Any] | None:

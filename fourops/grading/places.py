@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fourops.models.errors import InputError
 
 _MOST_LABELS = 8
+_LONGEST_MARK = 32
 
 _END_MARK = re.compile(
     r"<\|[^<>|]{1,40}\|>|</?s>|<(?:eos|pad|end_of_turn)>|\[EOS\]"
@@ -63,8 +64,7 @@ class Label(NamedTuple):
 
 def without_thoughts(reply: str) -> tuple[str, str]:
     """The reply without `<think>` and end marks; and a thought that is never closed."""
-    reply = _OTHER_THINK.sub(lambda mark: "<think>" if mark[1] else "</think>", reply)
-    reply = _END_MARK.sub("\n", reply)
+    reply = _END_MARK.sub("\n", _with_think_tags(reply))
     said: list[str] = []
     start, is_thinking = 0, False
     for tag in _THINK.finditer(reply):
@@ -77,6 +77,16 @@ def without_thoughts(reply: str) -> tuple[str, str]:
     if is_thinking:
         return "\n".join(said), reply[start:]
     return "\n".join([*said, reply[start:]]), ""
+
+
+def opens_a_thought(prompt: str) -> bool:
+    """Whether it ends in `<think>`, so that the reply begins inside a thought."""
+    ending = _with_think_tags(prompt.rstrip()[-_LONGEST_MARK:])
+    return any(tag.end() == len(ending) and not tag[1] for tag in _THINK.finditer(ending))
+
+
+def _with_think_tags(text: str) -> str:
+    return _OTHER_THINK.sub(lambda mark: "<think>" if mark[1] else "</think>", text)
 
 
 def last_tag(text: str) -> Marked | None:

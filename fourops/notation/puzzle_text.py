@@ -306,7 +306,7 @@ def _signed_fraction(text: str) -> Fraction:
         )
     if _POINTED_THOUSANDS.fullmatch(text):
         raise InputError(f"{quoted(text)} could be thousands; drop its point, or its last 0")
-    if "." in text and len(text.replace(".", "").strip("-+0")) >= _ROUNDED_DIGITS:
+    if _looks_rounded(text):
         raise InputError(
             f"{quoted(text)} is not a number to play, as it looks rounded; give a fraction"
         )
@@ -314,6 +314,16 @@ def _signed_fraction(text: str) -> Fraction:
         return Fraction(text)
     except ZeroDivisionError:
         raise InputError(f"{quoted(text)} divides by zero; change its divisor") from None
+
+
+def _looks_rounded(text: str) -> bool:
+    whole, _, decimals = text.partition(".")
+    return bool(decimals.strip("0")) and len((whole + decimals).strip("-+0")) >= _ROUNDED_DIGITS
+
+
+def _require_unrounded(target: str) -> None:
+    if _looks_rounded(target):
+        raise InputError(f"the target {quoted(target)} looks rounded; give a fraction, such as 1/3")
 
 
 def _within_range(number: Number) -> Number:
@@ -344,6 +354,8 @@ def _target_from_decimal(target: Real | Decimal) -> Fraction:
         raise InputError(f"{target} has lost digits as a float; give it as an integer or as text")
     if abs(decimal.adjusted()) > TARGET_DIGITS:
         raise _target_too_long()
+    if not isinstance(target, Decimal):
+        _require_unrounded(f"{decimal:f}")
     return Fraction(decimal)
 
 
@@ -363,6 +375,7 @@ def _target_from_text(target: str) -> Fraction:
         raise _target_too_long()
     if not _RATIONAL.fullmatch(text):
         raise InputError(f"{quoted(text)} is not a target; give one number such as 24, -7/2 or 3.5")
+    _require_unrounded(text)
     try:
         return Fraction(text)
     except ZeroDivisionError:

@@ -1,0 +1,229 @@
+"""Reads a puzzle from the prose of a prompt.
+
+Every number must be accounted for: as the hand, the target, part of an example, or a count of
+something. So a word that is missing from the lists here gets a prompt refused, and not misread.
+"""
+
+import re
+from collections import Counter
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from fourops.models.errors import InputError, quoted
+from fourops.notation.prompt_numbers import Run, plain_prose, runs_in
+from fourops.notation.puzzle_text import read_target
+
+LONGEST_PROMPT = 100_000
+_NEARBY = 60
+_MOST_SHOWN = 4
+
+_TARGET_BEFORE = re.compile(
+    r"(?:\b(?:target|goal|result|total|value|game of|equal|(?:mak|creat|produc|comput|calculat"
+    r"|achiev|evaluat|arriv)(?:e|ing)|(?:reach|obtain|get|form|find|hit|yield|equall?|result)"
+    r"(?:t?ing)?)s?(?:[ _](?:to|in|at|of|is|be|must|should|the|an?|exactly|target|number|value"
+    r"|result|total|final)){0,5}"
+    r"|目标(?:值|数字?)?[是为]?|(?:算|得|凑|计算)[出到成]*|等于|结果[是为]?|->|→|=>)"
+    r" ?[:=]?\s*+[(\[]?\Z",
+    re.IGNORECASE,
+)
+_JOINING_WORD = (
+    r"(?:using|use|with|from|by|in|out|and|or|for|as|is|to|when|where|while|if|given|through|via"
+    r"|exactly|once|each|only|so|that|without|under|according|into)\b"
+)
+_ENDS_A_VALUE = re.compile(
+    rf" *(?:[-.,;:!?)\]}}(<\n]|\Z|{_JOINING_WORD}|[点吗]|的(?:算式|表达式|等式))", re.IGNORECASE
+)
+_NAMES_THE_GAME = re.compile(r"[- ]?(?:(?:points? )?(?:game|puzzle)\b|点)", re.IGNORECASE)
+_COUNTS = re.compile(
+    rf" (?:(?!{_JOINING_WORD})[a-z]++ ){{0,2}}?(?!plus|minus|equals|makes|gives|yields|this)"
+    r"(?:[a-z]{3,20}s|number|time|digit|pair|line|word|step)\b| ?[个次步张位种]",
+    re.IGNORECASE,
+)
+_HEADING_OR_BOUND = re.compile(
+    r"\b(?:example|step|problem|question|puzzle|task|rule|round|level|above|below|than) \Z", re.I
+)
+_EXAMPLE = re.compile(r"(?:\b(?:example|e\.g\.|for instance|such as)|例如|示例)[^.\n]*\Z", re.I)
+_ANSWERED = re.compile(r"\b(?:answer|output|solution) ?: *(?:no|none|impossible)\b.*", re.I)
+_END_OF_SENTENCE = re.compile(r"\n|[.!?;] |\Z")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+")
+_DIGITS = re.compile(r"\d+")
+
+
+class Prompt(NamedTuple):
+    hand: str | None
+    """As a line of numbers."""
+    targets: tuple[Fraction, ...]
+    """Each different one that it names."""
+    strays: tuple[str, ...]
+    """Numbers that play no known part."""
+
+    def require_hand(self) -> str:
+        if self.hand is None:
+            raise InputError(
+                f"the prompt lists no numbers to use{self._found()}; give `numbers_column`"
+            )
+        return self.hand
+
+    def require_target(self) -> Fraction:
+        if len(self.targets) > 1:
+            raise _two_readings("target", [str(target) for target in self.targets], "`target`")
+        if not self.targets:
+            raise InputError(
+                f"the prompt names no target{self._found()}; "
+                "give `target`, `target_column` or `game`"
+            )
+        return self.targets[0]
+
+    def require_no_strays(self, target: Fraction) -> None:
+        """The target may be said again in any words."""
+        if strays := [stray for stray in self.strays if stray != str(target)]:
+            hand = f"the numbers {self.hand} and " if self.hand else ""
+            raise InputError(
+                f"the prompt has {hand}the target {target}, but {quoted(strays[0])} could also be "
+                "a number or the target; give `numbers_column` and `target_column`"
+            )
+
+    def _found(self) -> str:
+        found = [self.hand, *map(str, self.targets), *self.strays]
+        shown = [quoted(each) for each in found if each][:_MOST_SHOWN]
+        return f" (found {', '.join(shown)})" if shown else ""
+
+
+# A trainer scores many replies to each prompt.
+@lru_cache(maxsize=256)
+def read_prompt(text: str) -> Prompt:
+    """Raises InputError if more than one hand could be meant.
+
+    >>> read_prompt("Make 24 from 3, 3, 8 and 8 in under 200 words.")
+    Prompt(hand='3 3 8 8', targets=(Fraction(24, 1),), strays=())
+    """
+    if len(text) > LONGEST_PROMPT:
+        raise InputError(f"the prompt is over {LONGEST_PROMPT:,} characters long")
+    return _Reader(plain_prose(text)).read()
+
+
+class _Reader:
+    def __init__(self, prose: str) -> None:
+        self._prose = prose
+        self._runs = list(runs_in(prose))
+
+    def read(self) -> Prompt:
+        hands = self._without_requirements([run for run in self._runs if self._is_hand(run)])
+        hand, start, end = self._choose(hands)
+        targets, strays = self._lone_numbers(start, end)
+        if not targets:
+            # What is said once, before the examples, holds for the puzzle too.
+            targets, strays = self._lone_numbers(0, end)
+        line = None if hand is None else self._line_of(hand)
+        return Prompt(line, tuple(dict.fromkeys(targets)), tuple(dict.fromkeys(strays)))
+
+    def _is_hand(self, run: Run) -> bool:
+        if len(run.items) > 1:
+            return bool(run.numbers) and not (self._is_thousands(run) and self._is_target(run))
+        around = self._before(run)[-1:] + self._prose[run.end : run.end + 1]
+        return bool(run.numbers) and around == "[]" and not self._is_target(run)
+
+    def _without_requirements(self, hands: list[Run]) -> list[Run]:
+        """In "you must use 5 and 7", some numbers of the hand are named again."""
+        free = [hand for hand in hands if not self._is_required(hand)]
+        given = {number for hand in free for number in hand.numbers}
+        return [h for h in hands if not (self._is_required(h) and given.issuperset(h.numbers))]
+
+    def _is_required(self, run: Run) -> bool:
+        return self._before(run).endswith("must use ")
+
+    def _choose(self, hands: list[Run]) -> tuple[Run | None, int, int]:
+        """The one hand that is no example, and the stretch of the text that is about it."""
+        length = len(self._prose)
+        if len({hand.numbers for hand in hands}) < 2:
+            return next(iter(hands), None), 0, length
+        ends = [*(hand.start for hand in hands[1:]), length]
+        answered = [self._end_of_answer(h, end) for h, end in zip(hands, ends, strict=True)]
+        marks = [_EXAMPLE.search(self._before(hand)) for hand in hands]
+        asked = [at for at, end in enumerate(answered) if end is None]
+        if len({hands[at].numbers for at in asked}) == 1 and not any(marks[at] for at in asked):
+            at, later = asked[-1], marks[asked[-1] + 1 :]
+            start = (answered[at - 1] or 0) if at else 0
+            if not later:
+                return hands[at], start, length
+            # After the puzzle, a hand is an example only if it is called one.
+            if all(later) and (mark := later[0]):
+                return hands[at], start, hands[at + 1].start - len(mark[0])
+        rivals = [hands[at] for at in asked] if len(asked) > 1 else hands[-2:]
+        raise _two_readings("numbers", list(map(self._text_of, rivals)), "`numbers_column`")
+
+    def _end_of_answer(self, hand: Run, end: int) -> int | None:
+        """None unless the text goes on to work with this hand, or to say that it has no answer."""
+        given = Counter(_DIGITS.findall(" ".join(hand.numbers)))
+        worked = [
+            run for run in runs_in(self._prose[hand.end : end]) if run.items[0].kind == "expression"
+        ]
+        first = worked[0].items[0].text.partition("=")[0] if worked else ""
+        if worked and Counter(_DIGITS.findall(first)) <= given:
+            closing = _END_OF_SENTENCE.search(self._prose, hand.end + worked[-1].end, end)
+        else:
+            closing = _ANSWERED.search(self._prose, hand.end, end)
+        # One that runs on into the next hand, as in "1+2, now make 9 from 4 5", ends at its work.
+        if closing and worked and closing.end() == end and not closing[0]:
+            return hand.end + worked[-1].end
+        return None if closing is None else closing.end()
+
+    def _line_of(self, hand: Run) -> str:
+        """Raises InputError if the first or the last of its numbers may not belong to it."""
+        before, text = self._before(hand), self._text_of(hand)
+        follows_a_cue = _TARGET_BEFORE.search(before) and not before.rstrip().endswith(("[", "("))
+        is_counted = _COUNTS.match(self._prose, hand.end) and self._prose[hand.end] == " "
+        has_thousands = self._is_thousands(hand) or ("and" in hand.gaps and _THOUSANDS.search(text))
+        if follows_a_cue or is_counted or has_thousands or not hand.is_even:
+            raise InputError(
+                f"in the prompt, {quoted(text)} could be the numbers, or hold something else too; "
+                "give `numbers_column`"
+            )
+        return " ".join(hand.numbers)
+
+    def _lone_numbers(self, start: int, end: int) -> tuple[list[Fraction], list[str]]:
+        """The targets, and the strays."""
+        targets, strays = [], []
+        given = {n for run in self._runs if self._is_hand(run) for n in run.numbers}
+        for run in self._runs:
+            if not start <= run.start < end or self._is_hand(run):
+                continue
+            text = self._text_of(run)
+            is_rival = bool(targets) and self._before(run).endswith(f"{targets[-1]} or ")
+            if run.numbers and (is_rival or self._is_target(run)):
+                targets.append(read_target(text))
+            elif any(item.kind == "other" for item in run.items):
+                strays.append(text)
+            elif run.numbers and not self._is_aside(run):
+                strays += [] if self._is_required(run) and text in given else [text]
+        return targets, strays
+
+    def _is_target(self, run: Run) -> bool:
+        if _NAMES_THE_GAME.match(self._prose, run.end):
+            return True
+        before = self._before(run)
+        is_cued = _TARGET_BEFORE.search(before) or re.search(r"[\d\])] ?= ?\Z", before)
+        return bool(is_cued and _ENDS_A_VALUE.match(self._prose, run.end))
+
+    def _is_aside(self, run: Run) -> bool:
+        before = self._before(run)
+        if _TARGET_BEFORE.search(before):
+            # "Make 24 points" may name the target, and "find 2 ways" does not.
+            return False
+        return bool(_COUNTS.match(self._prose, run.end) or _HEADING_OR_BOUND.search(before))
+
+    def _is_thousands(self, run: Run) -> bool:
+        is_bracketed = self._before(run).endswith("[")
+        return not is_bracketed and _THOUSANDS.fullmatch(self._text_of(run)) is not None
+
+    def _before(self, run: Run) -> str:
+        return self._prose[max(run.start - _NEARBY, 0) : run.start]
+
+    def _text_of(self, run: Run) -> str:
+        return self._prose[run.start : run.end]
+
+
+def _two_readings(what: str, readings: list[str], mend: str) -> InputError:
+    shown = " or ".join(map(quoted, list(dict.fromkeys(readings))[:_MOST_SHOWN]))
+    return InputError(f"in the prompt, the {what} could be {shown}; give {mend}")
