@@ -10,13 +10,22 @@ from pathlib import Path
 
 from measuring import Job, measure, report
 
-SECTIONS = ["check", "length", "batch", "memory"]
+SECTIONS = ["check", "length", "replies", "batch", "memory", "generate"]
 LENGTHS = [10_000, 100_000, 1_000_000]
 REPLIES = {
     "reasoning, then a tag": ("Try 1+2=3, then 3*3=9. No.\n", "<answer>8/(3-8/3)</answer>"),
     "reasoning, then a last line": ("Try 1+2=3, then 3*3=9. No.\n", "So 8/(3-8/3) = 24."),
     "labels and open marks": ("Answer: the answer is <think ( {\n", "Answer: 8/(3-8/3)"),
 }
+USUAL_REPLIES = {
+    "an equation": "8 ÷ (3 − 8 ÷ 3) = 24",
+    "a tag": "<think>Try thirds.</think>\n<answer> 8/(3-8/3) = 24 </answer>\n",
+    "a label": "I tried some things.\nAnswer: 8/(3-8/3) = 24",
+    "a box": "So the answer is\n\\[\n\\boxed{\\frac{8}{3-\\frac{8}{3}}}\n\\]\nDone.",
+    "steps": "8/3=8/3 (left: 3 8 8/3)\n3-8/3=1/3\n8/(1/3)=24",
+    "tries, then a last line": "Try 1+2=3, then 3*3=9. No.\n" * 5 + "So 8/(3-8/3) = 24.",
+}
+LARGE_SET = "generate --cards 1..100 --size 3..4 --targets 1..100 -n 100000 --seed 1"
 
 
 def short_answers() -> None:
@@ -47,6 +56,17 @@ def long_reply(kind: str, length: str) -> None:
     print("checked", (time.process_time() - started) * 100)
 
 
+def usual_reply(kind: str) -> None:
+    """Microseconds of CPU time for one reply."""
+    import fourops
+
+    reply = USUAL_REPLIES[kind]
+    assert fourops.check(reply, [3, 3, 8, 8], 24).correct
+    started = time.process_time()
+    assert all(fourops.check(reply, [3, 3, 8, 8], 24).correct for _ in range(2000))
+    print("checked", (time.process_time() - started) * 500)
+
+
 class Benchmarks:
     def __init__(self, baseline: str, repeats: int, folder: Path) -> None:
         # The baseline must not find this checkout through the environment or the current folder.
@@ -70,6 +90,31 @@ class Benchmarks:
             times = ", ".join(f"{job.printed:.1f}" for job in jobs)
             lengths = ", ".join(f"{length:,}" for length in LENGTHS)
             report(f"`fourops.check`: {kind}", jobs[-1], f"{times} ms for {lengths} characters")
+
+    def replies(self) -> None:
+        for kind in USUAL_REPLIES:
+            ours, baseline = (
+                Job([*p, __file__, "usual_reply", kind], "checked") for p in self.pythons
+            )
+            measure([ours, baseline], self.repeats)
+            ratio = f"{baseline.printed / ours.printed:.2f} times the baseline's speed"
+            report(f"`fourops.check`: {kind}", ours, f"{ours.printed:,.0f} µs, {ratio}")
+
+    def generate(self) -> None:
+        path, command = self.folder / "set.jsonl", [sys.executable, "-P", "-m", "fourops"]
+        job = Job([*command, *LARGE_SET.split(), "--output", str(path)])
+        measure([job], self.repeats)
+        again = [
+            *command,
+            "batch",
+            str(path),
+            "--task",
+            "check",
+            "--output",
+            str(self.folder / "out.jsonl"),
+        ]
+        Job(again, "100,000 correct, 0 wrong, 0 errors, 0 duplicates").run()
+        report(LARGE_SET, job, "100,000 different puzzles, each solution checked")
 
     def batch(self) -> None:
         for task in ("solve", "check"):
@@ -125,7 +170,11 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    WORKLOADS = {"short_answers": short_answers, "long_reply": long_reply}
+    WORKLOADS = {
+        "short_answers": short_answers,
+        "long_reply": long_reply,
+        "usual_reply": usual_reply,
+    }
     if sys.argv[1:] and sys.argv[1] in WORKLOADS:
         WORKLOADS[sys.argv[1]](*sys.argv[2:])
     else:

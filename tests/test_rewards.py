@@ -1,8 +1,11 @@
 import json
 import pickle
+from collections import UserDict, UserList
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 import fourops
@@ -71,3 +74,66 @@ def test_the_rewards_take_powers_factorials_and_fractions():
     assert compute_score("", "(1+3)!", truth | {"rules": {"unary": ["factorial"]}}) == 1.0
     reward = make_reward("trl", game="four-fours")
     assert reward(["44/4.4"], nums=[[4] * 4], target=[Fraction(10)]) == [1.0]
+
+
+def test_each_reward_has_a_name_of_its_own_that_trl_sees():
+    settings = [{}, {"extract": "box"}, {"use": "any"}, {"game": "24"}, {"name": "strict"}]
+    rewards = [make_reward(**each) for each in settings]
+    assert not any(isinstance(reward, partial) for reward in rewards)
+    assert [reward.__name__ for reward in rewards] == [
+        "fourops_reward",
+        "fourops_box_reward",
+        "fourops_use_any_reward",
+        "fourops_24_reward",
+        "strict",
+    ]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Go.\n<think>\n", "Go. [THINK]", [{"role": "assistant", "content": "Well. <think>"}]]
+)
+def test_a_thought_that_the_prompt_opens_is_not_rewarded(prompt):
+    replies = ["Perhaps 3*8", "Perhaps 3+8</think>3*8"]
+    row = {"nums": [[3, 8]] * 2, "target": [24] * 2}
+    assert trl_reward(replies, prompts=[prompt] * 2, **row) == [0.0, 1.0]
+    assert trl_reward(replies, prompts=["Use <think> tags."] * 2, **row) == [1.0, 1.0]
+    assert make_reward(starts_in_thought=True)(replies, **row) == [0.0, 1.0]
+    verl = make_reward("verl", starts_in_thought=True)
+    assert [verl("", reply, "3 8 = 24") for reply in replies] == [0.0, 1.0]
+    parsed = [{"role": "assistant", "reasoning_content": "3+8", "content": "3*8"}]
+    assert trl_reward([parsed] * 2, prompts=[prompt] * 2, **row) == [1.0, 1.0]
+
+
+def test_rules_may_come_in_any_mapping_and_sequence():
+    truth = {"numbers": [3, 8, 5], "target": 24}
+    assert compute_score("", "3*8", truth, rules=UserDict(use="any")) == 1.0
+    assert make_reward(rules=UserDict(use="any"))(["3*8"], truth=[truth]) == [1.0]
+    assert compute_score("", "3*8", truth, use="any", length=UserList([2, 3])) == 1.0
+    assert compute_score("", "3*8", truth, rules=UserDict(use="any", require=UserList([5]))) == 0.0
+    with pytest.raises(fourops.InputError, match="no rule 'uses'"):
+        compute_score("", "3*8", truth, rules={"uses": "any"})
+
+
+def test_the_puzzle_may_be_in_prose():
+    prose = "Make 24 from 3 and 8."
+    assert make_reward(prompt_column="task")(["3*8"], task=[prose], prompts=["Go."]) == [1.0]
+    assert make_reward(prompt_column="prompt")(["3*8"], prompts=[prose]) == [1.0]
+    assert trl_reward(["3+8"], prompts=[prose], target=[11]) == [1.0]
+    assert compute_score("", "3*8", "8*3", {"question": prose}) == 1.0
+    assert compute_score("", "3*8", 24, {"task": prose}, prompt_column="task") == 1.0
+    assert compute_score("", "3*8", prose, prompt_column="ground_truth") == 1.0
+    with pytest.raises(fourops.InputError, match="'10' or '24'"):
+        trl_reward(["3*8"], prompts=["Make 10 or 24 from 3 and 8."])
+
+
+def test_a_generated_set_is_scored_as_each_trainer_passes_it(tmp_path):
+    path = tmp_path / "train.parquet"
+    fourops.generate(6, game="countdown", seed=1, chat=True, output=path)
+    table = pq.read_table(path)
+    columns = table.to_pydict()
+    replies = [f"<answer>{solution}</answer>" for solution in columns["solution"]]
+    reward = make_reward("trl", extract="tag")
+    assert reward(prompts=columns.pop("prompt"), completions=replies, **columns) == [1.0] * 6
+    for row, reply in zip(table.to_pylist(), replies, strict=True):
+        truth = {name: row[name] for name in ("numbers", "target", "rules")}
+        assert compute_score("fourops", reply, truth, {"num_turns": 2}, extract="tag") == 1.0

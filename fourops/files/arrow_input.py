@@ -117,31 +117,7 @@ def _as_python(column: Any) -> list[Any]:
         values = column.to_pylist()
     except _NOT_FOR_PYTHON:
         values = list(map(_scalar, column))
-    return _with_narrow_floats(
-        [_with_maps(value, column.type) for value in values] if _has_map(column.type) else values,
-        column.type,
-    )
-
-
-def _has_map(kind: Any) -> bool:
-    return pa.types.is_map(kind) or any(
-        _has_map(kind.field(at).type) for at in range(kind.num_fields)
-    )
-
-
-def _with_maps(value: Any, kind: Any) -> Any:
-    """PyArrow gives a map as a list of pairs. It stays one if a key repeats or is no text."""
-    if value is None or not _has_map(kind):
-        return value
-    if pa.types.is_map(kind):
-        if all(isinstance(pair, tuple) and isinstance(pair[0], str) for pair in value):
-            items = {key: _with_maps(item, kind.item_type) for key, item in value}
-            return items if len(items) == len(value) else value
-    elif pa.types.is_struct(kind):
-        return {field.name: _with_maps(value[field.name], field.type) for field in kind}
-    elif isinstance(kind, _LISTS):
-        return [_with_maps(item, kind.value_type) for item in value]
-    return value
+    return _with_narrow_floats(values, column.type)
 
 
 def _scalar(scalar: Any) -> Any:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from fourops.files.columns import (
     Columns,
@@ -46,6 +46,10 @@ class RuleColumns(NamedTuple):
         name = None if is_blank(name) else plain_name(name)
         if is_blank(stated):
             return flags if name is None else _game(name, (), flags)
+        if _is_map(stated):
+            if len(dict(stated)) < len(stated):
+                raise InputError(f"the rules {quoted(stated)} give one twice; keep one")
+            stated = dict(stated)
         if not isinstance(stated, dict):
             if plain_name(stated) in GAMES:
                 return _game(plain_name(stated), (), flags)
@@ -113,7 +117,14 @@ def _rule_in(path: KeyPath) -> str:
     return plain_name(path[0]).removeprefix("rules.")
 
 
+def _is_map(cell: object) -> TypeGuard[list[tuple[str, Any]]]:
+    """PyArrow gives a map as a list of pairs."""
+    return isinstance(cell, list) and all(type(p) is tuple and isinstance(p[0], str) for p in cell)
+
+
 def _states_rules(cell: object) -> bool:
+    if _is_map(cell):
+        cell = dict(cell)
     if isinstance(cell, dict):
         return not cell or not cell.keys().isdisjoint([*_RULE_NAMES, "game"])
     return plain_name(cell) in GAMES or str(cell).lstrip().startswith("{")

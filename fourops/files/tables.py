@@ -49,6 +49,7 @@ def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
     known = {plain_name(name) for names in flagged if names for name in (names, *names.split(","))}
     known = {name for name in known if not name.isdecimal()} | {*NUMBER_NAMES, *TARGET_NAMES}
     best = of_prompts = None
+    has_prose = False
     for line, cells, _ in head:
         header = _as_header(cells or [])
         names = list(map(plain_name, header))
@@ -61,7 +62,9 @@ def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
             return best
         elif of_prompts is None and any(name in PROMPT_NAMES for name in names):
             of_prompts = Table(header, line + 1, None, score)
-    return best or of_prompts
+        elif of_prompts is not None:
+            has_prose |= any(sign.isalpha() for cell in header for sign in cell)
+    return best or (of_prompts if has_prose and reading.numbers_column is None else None)
 
 
 def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:

@@ -18,7 +18,7 @@ _FRACTIONS = rf"{_OPERAND}(?:/{_OPERAND}){{0,9}}"
 _RESULT = rf"(?: ?(?:=|equals) ?{_FRACTIONS}(?:{_OPERATOR}{_FRACTIONS})*+)*+"
 _LEFT_OVER = r"(?:(?<=\d) \([a-zA-Z ]{1,30}:[-\d/., ]{1,99}\))?"
 _ITEM = re.compile(
-    rf"(?P<aside>(?:between|from) {_NUMBER} (?:and|to) {_NUMBER}"
+    rf"(?P<aside>between {_NUMBER} and {_NUMBER}"
     r"|\d++ ?(?:to|through|\.\.|~|到|至) ?\d++"
     # As the rules say what may be written: "1 and 2 make 12", "as in .4", ".(4) is .444…".
     r"|(?P<left>\d) and (?P<right>\d) make (?P=left)(?P=right)\b(?=\.)(?<=: .{15})"

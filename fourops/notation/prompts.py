@@ -19,11 +19,12 @@ _NEARBY = 60
 _MOST_SHOWN = 4
 
 _TARGET_BEFORE = re.compile(
-    r"(?:\b(?:target|goal|result|total|value|game of|equal|(?:mak|creat|produc|comput|calculat"
+    r"(?:\b(?:target|goal|result|total|sum|outcome|value|game of|equal|give"
+    r"|(?:mak|creat|produc|comput|calculat"
     r"|achiev|evaluat|arriv)(?:e|ing)|(?:reach|obtain|get|form|find|hit|yield|equall?|result)"
     r"(?:t?ing)?)s?(?:[ _](?:to|in|at|of|is|be|must|should|the|an?|exactly|target|number|value"
     r"|result|total|final)){0,5}"
-    r"|目标(?:值|数字?)?[是为]?|(?:算|得|凑|计算)[出到成]*|等于|结果[是为]?|->|→|=>)"
+    r"|目标(?:值|数字?)?[是为]?|(?:算|得|凑|计算)[出到成]*|等于|(?:结果|答案)[是为]?|->|→|=>)"
     r" ?[:=]?\s*+[(\[]?\Z",
     re.IGNORECASE,
 )
@@ -32,7 +33,8 @@ _JOINING_WORD = (
     r"|exactly|once|each|only|so|that|without|under|according|into)\b"
 )
 _ENDS_A_VALUE = re.compile(
-    rf" *(?:[-.,;:!?)\]}}(<\n]|\Z|{_JOINING_WORD}|[点吗]|的(?:算式|表达式|等式))", re.IGNORECASE
+    rf" *(?:[-.,;:!?)\]}}(<\n]|\Z|{_JOINING_WORD}|[点吗]|的(?:算式|表达式|等式|方法))",
+    re.IGNORECASE,
 )
 _NAMES_THE_GAME = re.compile(r"[- ]?(?:(?:points? )?(?:game|puzzle)\b|点)", re.IGNORECASE)
 _COUNTS = re.compile(
@@ -184,7 +186,8 @@ class _Reader:
 
     def _lone_numbers(self, start: int, end: int) -> tuple[list[Fraction], list[str]]:
         """The targets, and the strays."""
-        targets, strays = [], []
+        targets: list[Fraction] = []
+        strays: list[str] = []
         given = {n for run in self._runs if self._is_hand(run) for n in run.numbers}
         for run in self._runs:
             if not start <= run.start < end or self._is_hand(run):

@@ -117,3 +117,15 @@ def test_a_late_fraction_makes_all_hands_text(tmp_path, format):
     pq.write_table(table.take([0, 3]), source)
     fourops.batch(source, output=output)
     assert [row.content["numbers"] for row in ArrowInput(output).rows()] == [[3, 8], [-3, -8]]
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.parquet"])
+def test_rules_in_a_map_apply(tmp_path, output):
+    kind = pa.map_(pa.string(), pa.string())
+    rules = pa.array([[("use", "any")], [], None, [("use", "any"), ("use", "all")]], kind)
+    columns = {"nums": [[3, 8, 100]] * 4, "target": [24] * 4}
+    for more in ({"rules": rules}, {"meta": pa.StructArray.from_arrays([rules], ["rules"])}):
+        rows = 4 if "rules" in more else 3
+        pq.write_table(pa.table(columns | more).slice(0, rows), tmp_path / "in.parquet")
+        summary = fourops.batch(tmp_path / "in.parquet", output=tmp_path / output)
+        assert (summary.solved, summary.unsolvable, summary.errors) == (1, 2, rows - 3)

@@ -70,3 +70,16 @@ def test_a_line_number_is_never_a_card(run, line):
     rows = run("a.txt", f"2) 3 3 8 8 24\n{line}\n(3) (8) 24\n(3, 8) 24\n")
     assert "line number" in rows[1]["message"]
     assert [row.get("numbers") for row in rows] == [[3, 3, 8, 8], None, [3, 8], [3, 8]]
+
+
+def test_a_rounded_target_is_refused(tmp_path):
+    third = 0.333333333333333
+    for target in (third, str(third), 1 / 3, "-2.66666666666667"):
+        with pytest.raises(fourops.InputError, match="rounded"):
+            fourops.solve([1, 3], target)
+    assert fourops.solve([1, 8], "0.125").solutions == ("1/8",)
+    assert fourops.solve([10**15 + 1, 1], f"{10**15 + 1}.0").solutions
+    (table := tmp_path / "in.csv").write_text(f"numbers,target\n1 3,{third}\n")
+    book = workbook(tmp_path / "in.xlsx", one=[["numbers", "target"], ["1 3", third]])
+    for path in (table, book):
+        assert "rounded" in read_back(path)[0][0]["message"]

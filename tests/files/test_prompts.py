@@ -187,8 +187,11 @@ def test_the_commands(tmp_path):
     done = cli("batch --prompt-column task --against", path, path)
     assert "read as: 3 3 8 8 -> 24" in done.stderr
     assert "overlap: 1 " in done.stderr
-    done = cli("compare --backends search --prompt-column task --json --file", path)
-    assert (done.returncode, json.loads(done.stdout)["puzzles"]) == (0, 1)
+    done = cli("compare --backends search,z3 --prompt-column task --json --file", path)
+    assert (done.returncode, json_lines(done.stdout)[0]["results"][0]["solutions"]) == (
+        0,
+        ["8/(3-8/3)"],
+    )
 
 
 def test_every_prompt_that_is_written_is_read_back_as_its_puzzle():

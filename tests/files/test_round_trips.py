@@ -94,3 +94,13 @@ def test_a_deal_with_steps_reads_back(tmp_path, format):
     fourops.generate(2, game="year", size=3, explain=True, seed=1, output=path)
     _, summary = read_back(path, task="check")
     assert (summary.correct, summary.columns["answer"][:8]) == (2, "solution")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
+def test_our_output_from_plain_lines_is_graded_by_its_solutions(tmp_path, suffix):
+    (typed := tmp_path / "in.txt").write_text(
+        "3 3 8 8 24\n1/2 3 -1 = 1/2\n1 1 1 1 24\n2 -2 0\n5 5-1\n"
+    )
+    fourops.batch(typed, output=(own := tmp_path / f"own.{suffix}"))
+    summary = fourops.batch(own, output=tmp_path / "graded.jsonl", task="check")
+    assert (summary.correct, summary.wrong, summary.errors) == (4, 0, 1)

@@ -15,7 +15,7 @@ from fourops.web.reply_models import json_type
 COMMANDS = ["solve", "count", "reach", "rate", "check", "prove", "compare", "generate"]
 WITHHELD = {
     *("certificate", "file", "output", "plot", "exclude", "scheduler", "jobs", "repeat", "title"),
-    *("numbers_column", "target_column", "encoding"),
+    *("numbers_column", "target_column", "prompt_column", "encoding"),
     *("on_solution", "on_result", "on_comparison", "progress"),
 }
 
