@@ -50,6 +50,7 @@ class BatchRequest:
     reading: Reading
     resume: bool
     extract: Extract | None
+    trace: bool
     group_by: str | None
     against: Path | None
     certificates: Path | None
@@ -66,6 +67,8 @@ class BatchRequest:
             require_choice("extract", self.extract, get_args(Extract))
             if self.kind != "check":
                 raise InputError('`extract` is for grading; drop it, or use `task="check"`')
+        if self.trace and self.kind != "check":
+            raise InputError('`trace` is for grading; drop it, or use `task="check"`')
         if self.reading.target is not None:
             read_target(self.reading.target)
         require_apart(self.output, *filter(None, (self.path, self.against)))
@@ -163,6 +166,7 @@ def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> Bat
         _renderer(request, source, version),
         Stamper(version, to_json(_question(request, source, version, other_file))),
         request.extract,
+        request.trace,
         group_by,
         other_file is not None,
         request.certificates,
@@ -181,6 +185,8 @@ def _question(
     asked += [reading.numbers_column, reading.target_column, reading.answer_column]
     if request.certificates is not None:
         asked.append("certificates")
+    if request.trace:
+        asked.append("trace")
     if reading.prompt_column is not None:
         asked.append({"prompt_column": reading.prompt_column})
     if version == 1:
@@ -193,7 +199,7 @@ def _question(
 def _renderer(request: BatchRequest, source: Source, version: int) -> Renderer:
     format = format_of(request.output)
     late = ("duplicate_of",) if request.against is None else ("duplicate_of", "also_in")
-    own = own_columns(request.kind, request.task.closest, version)
+    own = own_columns(request.kind, request.task.closest, request.trace, version)
     # A CSV file keeps the columns with which it was begun.
     is_old_table = format == "csv" and version == 1
     return Renderer(format, own, _user_columns(source, format), () if is_old_table else late)
