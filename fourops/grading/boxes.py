@@ -23,6 +23,7 @@ _PROSE_AFTER = re.compile(rf"{_CLOSES}(?:(?<= )--? (?:\d+ )?[^\W\d]{{2}}|(?<=[$*
 _ONLY_WORDS = re.compile(r"(?:[a-zA-Z ,.:*]*(?:[a-zA-Z]{2}|[,.:])\** )?")
 _ONLY_ITS_CLOSE = re.compile(r"(?:\s*(?:\$\$?|\\[)\]])\.?(?:\n|\Z)|\.?\s*\Z)")
 _OPENING = re.compile(r"(?:\$\$?|\\[(\[])\s*\Z")
+_OPENS_ITALICS = re.compile(r"(?:^|[^\d)] )\*\Z")
 _IN_A_SENTENCE = re.compile(r"[^\W\d][:,*]* \Z")
 
 
@@ -36,11 +37,13 @@ def is_operand(box: Marked) -> bool:
     before, after = _PROSE_BEFORE.sub("; ", box.before[-_NEARBY:]), box.after[:_NEARBY]
     if _PROSE_AFTER.match(after) or (after.startswith("!") and _IN_A_SENTENCE.search(before)):
         after = after[: _end_of_mathematics(after)]
+    if _OPENS_ITALICS.search(before) and after.startswith("*"):
+        before, after = before[:-1], after[1:]
     lines = lines_of(before + _STAND_IN + after)
-    for at, line in enumerate(lines):
+    for line in lines:
         if _STAND_IN in line:
-            # A dash is the mark of a list only below another line, and outside mathematics.
-            may_be_listed = at > 0 and not line.lstrip().startswith(("$", "\\"))
+            # A dash is the mark of a list only among other lines, and outside mathematics.
+            may_be_listed = len(lines) > 1 and not line.lstrip().startswith(("$", "\\"))
             pieces = pieces_of(line, may_be_listed=may_be_listed)
             sides = (side for piece in pieces for side in EQUALS.split(piece.math))
             return any(_STAND_IN in side and not _is_bare(side) for side in sides)

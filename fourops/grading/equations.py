@@ -26,7 +26,7 @@ _MOST_SIDES = 100
 _CHEAP_MAGNITUDE = 100
 _REASONS: tuple[str, ...] = get_args(Reason)
 
-EQUALS = re.compile(r"=>|&?==?|->|[→⇒⟶➡➔➜]|\\(?:to|[rR]ightarrow|implies)(?![a-zA-Z])")
+EQUALS = re.compile(r"=>|&?==?|->|[→⇒⟶➡➔➜]|\\(?:to|(?:[lL]ong)?[rR]ightarrow|implies)(?![a-zA-Z])")
 # An x beside a card is a times sign.
 _CARD = re.compile(rf"(?<![a-wyz\\\d])[{''.join(CARDS)}](?![a-wyz\d])", re.IGNORECASE | re.ASCII)
 _EXCLAIMED = re.compile(r"[-\d/. ]+!+")

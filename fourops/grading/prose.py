@@ -49,7 +49,7 @@ _NUMBERS_LEFT = re.compile(
 )
 _TEXT_COMMAND = re.compile(r"\\(?:text[a-z]{0,2}|mathrm|[mf]box) ?\{([^{}]{0,200})\}")
 _LAYOUT = re.compile(
-    r"\\(?:(?:begin|end)\{[a-z*]{1,20}\}|[,;:! ()\[\]]|q?quad|checkmark|therefore"
+    r"\\(?:(?:begin|end|tag)\{[a-z*\d]{1,20}\}|[,;:! ()\[\]]|q?quad|checkmark|therefore"
     r"|[lL]arge|[hH]uge|(?:text)?color\{[a-zA-Z]{1,20}\})|</?(?!su[bp]>|del>)[a-zA-Z_]{1,20} ?/?>"
     r"|\[(?= ?[\"'])|(?<=[\"']) ?\]"
     r"|\[/?(?:ANSWER|SOLUTION)\]|(?<= ):-?\)$"

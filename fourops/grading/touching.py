@@ -7,8 +7,8 @@ from fourops.notation.tokens import any_of
 
 # Chinese and Japanese put no space between a word and an expression. Any word but these, which
 # only lead to one or away from it, may be a sign: a gap here loses an answer, and passes none.
-_LEADS_IN = re.compile(r"(?:[是为為即得用有式如先再后算则把将は]|得到|所以|因此|通过)\Z")
-_LEADS_ON = re.compile(r"[得即就点了再]|然后|最后|结果|可以|です|입니다")
+_LEADS_IN = re.compile(r"(?:[是为為即得用有式如先再后算则把将步着么样终は]|得到|所以|因此|通过)\Z")
+_LEADS_ON = re.compile(r"[得即就点了再]|然后|最后|的?结果|可以|成立|が|です|입니다")
 _GREEK = re.compile(r"[\u0370-\u03ff\u2100-\u214f\U0001d400-\U0001d7cb]{1,3}")
 _EDGES = frozenset("0123456789()[]{}⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -11,7 +11,7 @@ _MARKUP = re.compile(r"(?<!\d)\*\*|\*\*(?![\d(])|[$`\"'“”‘’]|\\[()\[\]]|
 _COUNTER = re.compile(r"(?:\A|(?<![,\s])(?<!and) *\n\s*+)(?:\(?\d{1,2}\)|\d{1,2}\.)(?= +[^\d\s])")
 
 _NUMBER = r"(?:\d++(?:\.\d++)?+|(?<![\w.])\.\d++)"
-_OPERAND = rf"(?:[(√] ?|sqrt\(){{0,9}}-?{_NUMBER}(?:!| ?\)){{0,9}}"
+_OPERAND = rf"(?:[(√] ?|sqrt\(){{0,9}}+-?{_NUMBER}(?:!| ?\)){{0,9}}+"
 # The slash of `1/2` and the minus of `3 -1` make no expression.
 _OPERATOR = r"(?: ?(?:[+×÷^]|\*\*?|x|\\times|\\div|\\cdot) ?|-| - |(?<=\))/|/(?=\()| / )"
 _FRACTIONS = rf"{_OPERAND}(?:/{_OPERAND}){{0,9}}"
