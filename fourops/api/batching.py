@@ -29,6 +29,7 @@ def batch(
     numbers_column: str | None = None,
     target_column: str | None = None,
     answer_column: str | None = None,
+    prompt_column: str | None = None,
     extract: Extract | None = None,
     trace: bool = False,
     group_by: str | None = None,
@@ -60,6 +61,8 @@ def batch(
         numbers_column: Where the numbers are: a dotted path, or several with commas between.
         target_column: Where the target is; "last" for the last of the numbers.
         answer_column: Where the answer to grade is.
+        prompt_column: Where the puzzle is in prose, as a text or a chat. Any column of numbers
+            or targets outranks it.
         extract: Accept an answer only in this place: "tag", "box" or "label".
         trace: In grading, follow each answer step by step, to find where it became hopeless.
         group_by: A column for each of whose values the summary has counts.
@@ -88,7 +91,7 @@ def batch(
     from fourops.bulk.batch import BatchRequest, run_batch
     from fourops.files.layout import Reading
 
-    columns = numbers_column, target_column, answer_column
+    columns = numbers_column, target_column, answer_column, prompt_column
     request = BatchRequest(
         path=Path(file),
         output=None if output is None else Path(output),
