@@ -33,7 +33,7 @@ class Task:
     memory: int | str = DEFAULT_MEMORY
     programs: Programs = ()
     fewest: bool = False
-    """Whether a single solution must have the fewest numbers, whoever finds it."""
+    """Whether the solutions with the fewest numbers must come first, whoever finds them."""
 
     def __post_init__(self) -> None:
         require_choice("distinct", self.distinct, _DISTINCT)

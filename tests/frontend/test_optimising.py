@@ -72,7 +72,7 @@ def test_ties_go_to_fewer_numbers_and_then_to_the_lower_value(solver, puzzle, st
     ("solver", "rules", "said"),
     [
         ("z3", {"ops": "/^"}, r"cannot state the operator \^"),
-        ("cpsat", {"concat": True}, "textbook model does not support the rule `concat`"),
+        ("cpsat", {"concat": True}, "for the closest value.*does not support the rule `concat`"),
         ("sat", {}, "no exact values"),
     ],
 )
@@ -97,8 +97,3 @@ def test_a_listing_has_the_fewest_numbers_first(solver):
     sizes = [len(re.findall(r"\d+", solution)) for solution in listed.solutions]
     assert sizes == sorted(sizes)
     assert len(sizes) == fourops.count("2 3 5 7 17", use="any", backend=solver).count
-
-
-def test_cpsat_says_why_it_needs_its_textbook_model():
-    with pytest.raises(fourops.UnsupportedError, match=r"for the closest value.*textbook"):
-        fourops.solve("1 2 3 = 240", concat=True, closest=True, backend="cpsat")
