@@ -36,11 +36,9 @@ def completed(
     if numbers is None and (prompt.hand is not None or game.numbers is None):
         numbers = prompt.require_hand().split()
     else:
-        # The hand is known, so the prompt may spell it in any way, as in "four 4s".
-        known = {str(number) for number in game.numbers or ()}
-        prompt = prompt._replace(
-            strays=tuple(s for s in prompt.strays if s.rstrip("s") not in known)
-        )
+        # The hand is known, so the prompt may spell it in any way, as in "four 4s" or "four fours".
+        strays = tuple(stray for stray in prompt.strays if not stray.endswith("s"))
+        prompt = prompt._replace(strays=strays)
     target = prompt.require_target() if target is None else target
     prompt.require_no_strays(read_target(target))
     return numbers, target

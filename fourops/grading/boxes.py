@@ -6,6 +6,7 @@ from fourops.grading.equations import EQUALS
 from fourops.grading.passages import lines_of
 from fourops.grading.places import Marked
 from fourops.grading.prose import pieces_of
+from fourops.grading.touching import SIGN_WORDS
 from fourops.notation.tokens import tokens_of
 
 _NEARBY = 120
@@ -20,8 +21,10 @@ _PROSE_BEFORE = re.compile(
     re.MULTILINE,
 )
 _PROSE_AFTER = re.compile(rf"{_CLOSES}(?:(?<= )--? (?:\d+ )?[^\W\d]{{2}}|(?<=[$*)\]])!)")
-_ONLY_WORDS = re.compile(r"(?:[a-zA-Z ,.:*]*(?:[a-zA-Z]{2}|[,.:])\** )?")
-_ONLY_ITS_CLOSE = re.compile(r"(?:\s*(?:\$\$?|\\[)\]])\.?(?:\n|\Z)|\.?\s*\Z)")
+_NO_SIGN = rf"(?!(?:{SIGN_WORDS}|squared|cubed|factorial|sqrt)\b)"
+_ONLY_WORDS = re.compile(rf"(?:[\w ,.:*]*(?:\b{_NO_SIGN}[a-zA-Z]{{2,20}}|\w[,.:])\** )?")
+_ENDS_A_CLAUSE = re.compile(rf"\.(?:\s|\Z)|, {_NO_SIGN}[a-z]{{2}}|\s*\Z")
+_CLOSING = re.compile(r"\s*(?:\$\$?|\\[)\]])")
 _OPENING = re.compile(r"(?:\$\$?|\\[(\[])\s*\Z")
 _OPENS_ITALICS = re.compile(r"(?:^|[^\d)] )\*\Z")
 _IN_A_SENTENCE = re.compile(r"[^\W\d][:,*]* \Z")
@@ -51,12 +54,14 @@ def is_operand(box: Marked) -> bool:
 
 
 def _stands_alone(box: Marked) -> bool:
-    """As most boxes do: with only words before it, and nothing after it."""
+    """As most boxes do: after plain words, and at the end of a clause."""
     before, openings = _OPENING.subn("", box.before[-_NEARBY:])
-    line = before.rpartition("\n")[2]
+    line, closing = before.rpartition("\n")[2], _CLOSING.match(box.after)
     # Else its mathematics may have begun on an earlier line.
-    is_whole = openings or (not box.after.strip(". \n") and (line or not before))
-    return bool(is_whole and _ONLY_WORDS.fullmatch(line) and _ONLY_ITS_CLOSE.match(box.after))
+    is_whole = bool(closing) if openings else bool(line or not before)
+    end = closing.end() if openings and closing else 0
+    is_ended = _ENDS_A_CLAUSE.match(box.after, end) or (end and box.after.startswith("\n", end))
+    return bool(is_whole and is_ended and _ONLY_WORDS.fullmatch(line))
 
 
 def _end_of_mathematics(after: str) -> int:

@@ -245,12 +245,14 @@ def _grade_sides(sides: list[Parsed], puzzle: Puzzle) -> Check:
 
 def _is_whole_answer(sides: list[Parsed], puzzle: Puzzle) -> bool:
     """Whether one side takes all of the given numbers, and so cannot be a step among others."""
+    if not puzzle.rules.concat and size_of(*sides) < len(puzzle.numbers):
+        return False
     strict = replace(puzzle, rules=without_limits(puzzle.rules, "all"))
-    if puzzle.rules.concat:
-        return grade_equation(sides, strict).reason != "wrong_numbers"
-    return size_of(*sides) >= len(puzzle.numbers) and (
-        grade_equation(sides, strict).reason != "wrong_numbers"
-    )
+    return grade_equation(sides, strict).reason != "wrong_numbers"
+
+
+def _is_solution(sides: list[Parsed], puzzle: Puzzle) -> bool:
+    return value_of(sides[-1]) == puzzle.target and grade_equation(sides, puzzle).correct
 
 
 def _grade_working(equations: list[_Equation], puzzle: Puzzle, ends_the_text: bool) -> Check | None:
@@ -276,8 +278,7 @@ def _explained(equations: list[_Equation], puzzle: Puzzle) -> Check | None:
         sides = equations[at - 1].sides
         if equations[at].words:
             break
-        is_solution = value_of(sides[-1]) == puzzle.target and grade_equation(sides, puzzle)
-        if is_solution and (check := _grade_from(equations[at:], puzzle)):
+        if _is_solution(sides, puzzle) and (check := _grade_from(equations[at:], puzzle)):
             return check
     return None
 
@@ -293,7 +294,7 @@ def _grade_attempts(
         if (
             _FRESH_START.search(equation.words)
             or _is_whole_answer(before.sides, puzzle)
-            or grade_equation(before.sides, puzzle).correct
+            or _is_solution(before.sides, puzzle)
         ):
             starts.append(at)
     # Where numbers repeat or a step takes only one, any step may look like a whole answer.

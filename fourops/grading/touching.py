@@ -13,11 +13,11 @@ _GREEK = re.compile(r"[\u0370-\u03ff\u2100-\u214f\U0001d400-\U0001d7cb]{1,3}")
 _EDGES = frozenset("0123456789()[]{}⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _MATHEMATICS = re.compile(r"\$\$?[^$]{1,300}+\$\$?|\\[(\[].{1,300}?\\[)\]]")
-_SIGN_WORDS = any_of(
+SIGN_WORDS = any_of(
     word for each in OPERATORS.values() for words in each.words for word in words.split()
 )
 _SPACED_LETTERS = re.compile(
-    rf"(\\text[a-z]{{0,2}} ?\{{[^{{}}]{{0,200}}\}}|\\[a-zA-Z]+| ?\b(?:{_SIGN_WORDS})\b ?)"
+    rf"(\\text[a-z]{{0,2}} ?\{{[^{{}}]{{0,200}}\}}|\\[a-zA-Z]+| ?\b(?:{SIGN_WORDS})\b ?)"
     r"|(?<=[\d)])(?: |\\[,;: ])++(?=[^\W\d])|(?<=[^\W\d])(?: |\\[,;: ])++(?=[\d(])"
 )
 # Marks that are layout in pairs or round words, each with a sign that is never layout.

@@ -17,6 +17,7 @@ _OPERATOR = r"(?: ?(?:[+×÷^]|\*\*?|x|\\times|\\div|\\cdot) ?|-| - |(?<=\))/|/(
 _FRACTIONS = rf"{_OPERAND}(?:/{_OPERAND}){{0,9}}"
 _RESULT = rf"(?: ?(?:=|equals) ?{_FRACTIONS}(?:{_OPERATOR}{_FRACTIONS})*+)*+"
 _LEFT_OVER = r"(?:(?<=\d) \([a-zA-Z ]{1,30}:[-\d/., ]{1,99}\))?"
+_NUMBER_WORD = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _ITEM = re.compile(
     rf"(?P<aside>between {_NUMBER} and {_NUMBER}"
     r"|\d++ ?(?:to|through|\.\.|~|到|至) ?\d++"
@@ -25,11 +26,14 @@ _ITEM = re.compile(
     r"|as in \.\d|\.\(\d\) is \.\d++…|#\d++)"
     rf"|(?P<expression>(?:{_FRACTIONS}(?:{_OPERATOR}{_FRACTIONS})++|√\d++|\d++!++(?= =)){_RESULT}"
     rf"{_LEFT_OVER})"
+    # Numbers that may be meant, but are not read: "two sixes", "plus an ace", "1.000".
+    rf"|(?P<unread>\b(?i:(?:{_NUMBER_WORD})e?s|(?:an?|also|plus) (?:{_NUMBER_WORD}"
+    r"|ace|jack|queen|king))\b(?!-)|[1-9]\d{0,2}\.\d\d0\b)"
     rf"|(?P<number>(?<![a-zA-Z\d_^/])(?<![a-zA-Z]-)(?<!negative )(?<!minus )(?<!负)-?{_NUMBER}"
     r"(?:/\d++)?+(?![a-zA-Z%/^°²³¼-¾]|\.\d|![,!]|! \d))"
     r"|(?P<card>(?<![\w-])[ATJQK](?![\w-]))"
     r"|(?P<name>(?<![a-zA-Z])[a-zA-Z]{2,30}+[-_]?\d++(?:\.\d++)?|\d++(?:st|nd|rd|th|-[a-z]++)\b)"
-    r"|(?P<word>\b(?i:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    rf"|(?P<word>\b(?i:zero|one|{_NUMBER_WORD}"
     r"|[a-z]{3,5}(?:teen|ty)|ace|jack|queen|king|[tjqk]|etc)\b|\.\.\.|…|π)"
     r"|(?P<other>[\d²³¼-¾]++[a-zA-Z]*+)"
 )

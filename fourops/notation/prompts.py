@@ -1,7 +1,7 @@
 """Reads a puzzle from the prose of a prompt.
 
 Every number must be accounted for: as the hand, the target, part of an example, or a count of
-something. So a word that is missing from the lists here gets a prompt refused, and not misread.
+something. So a wording that the lists here lack tends to get a prompt refused, not misread.
 """
 
 import re
@@ -45,6 +45,7 @@ _COUNTS = re.compile(
 _HEADING_OR_BOUND = re.compile(
     r"\b(?:example|step|problem|question|puzzle|task|rule|round|level|above|below|than) \Z", re.I
 )
+_ADDS = re.compile(r"\b(?:also|plus|an?|another|extra) \Z", re.IGNORECASE)
 _EXAMPLE = re.compile(r"(?:\b(?:example|e\.g\.|for instance|such as)|例如|示例)[^.\n]*\Z", re.I)
 _ANSWERED = re.compile(r"\b(?:answer|output|solution) ?: *(?:no|none|impossible)\b.*", re.I)
 _END_OF_SENTENCE = re.compile(r"\n|[.!?;] |\Z")
@@ -139,6 +140,11 @@ class _Reader:
         """The one hand that is no example, and the stretch of the text that is about it."""
         length = len(self._prose)
         if len({hand.numbers for hand in hands}) < 2:
+            if hands and all(_EXAMPLE.search(self._before(hand)) for hand in hands):
+                raise InputError(
+                    f"the prompt gives {quoted(self._text_of(hands[0]))} only as an example; "
+                    "give `numbers_column`"
+                )
             return next(iter(hands), None), 0, length
         ends = [*(hand.start for hand in hands[1:]), length]
         answered = [self._end_of_answer(h, end) for h, end in zip(hands, ends, strict=True)]
@@ -177,7 +183,8 @@ class _Reader:
         follows_a_cue = _TARGET_BEFORE.search(before) and not before.rstrip().endswith(("[", "("))
         is_counted = _COUNTS.match(self._prose, hand.end) and self._prose[hand.end] == " "
         has_thousands = self._is_thousands(hand) or ("and" in hand.gaps and _THOUSANDS.search(text))
-        if follows_a_cue or is_counted or has_thousands or not hand.is_even:
+        is_numbered = _HEADING_OR_BOUND.search(before)
+        if follows_a_cue or is_counted or is_numbered or has_thousands or not hand.is_even:
             raise InputError(
                 f"in the prompt, {quoted(text)} could be the numbers, or hold something else too; "
                 "give `numbers_column`"
@@ -196,10 +203,14 @@ class _Reader:
             is_rival = bool(targets) and self._before(run).endswith(f"{targets[-1]} or ")
             if run.numbers and (is_rival or self._is_target(run)):
                 targets.append(read_target(text))
-            elif any(item.kind == "other" for item in run.items):
+            elif any(item.kind in ("unread", "other") for item in run.items):
                 strays.append(text)
+            elif text in given and self._is_required(run):
+                continue
             elif run.numbers and not self._is_aside(run):
-                strays += [] if self._is_required(run) and text in given else [text]
+                # With its word, so that it does not pass for the target said again.
+                adds = _ADDS.search(self._before(run))
+                strays.append(adds[0] + text if adds else text)
         return targets, strays
 
     def _is_target(self, run: Run) -> bool:

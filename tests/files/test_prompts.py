@@ -113,6 +113,12 @@ def test_prose_is_read(prompt, puzzle):
         "In this 24 game, aim for 36 with 4 9.",
         "Input: 1 1 1 1\nNow make 6 from 1 2 3, and write it as in (1+2)/3.",
         "Make 6.\n1 2 3: 1+2+3\n2 3: 2*3",
+        "Use 3, 8 and also 24 to make 24.",
+        "You have two sixes and the numbers 3, 4. Make 24.",
+        "Use 3, 4, 5 plus an ace to make 24.",
+        "Question 1 3 3 8 8. Make 24.",
+        "Make 24. Example: 1 2 3 4 -> (1+2+3)*4",
+        "Make 1.000 from 10, 100.",
         "3 3 8 8 24",
         "What is the capital of France?",
         [{"role": "system", "content": "Make 24 from 3 8."}],
@@ -131,8 +137,9 @@ def test_a_column_the_target_and_the_game_outrank_the_prose():
     assert read(PROSE, goal=10) == read(PROSE, 10) == read(PROSE, game="make10") == "3 3 8 8 = 10"
     assert read(PROSE, goal="") == read(PROSE, puzzle=7, input="") == "3 3 8 8 = 24"
     assert read("Make 10 or 24 from 1 2 3 4.", 10) == "1 2 3 4 = 10"
-    assert read("Make 17 with four 4s.", game="four-fours") == "4 4 4 4 = 17"
-    with pytest.raises(fourops.InputError, match="'4' could also be"):
+    for fours in ("four 4s", "four fours"):
+        assert read(f"Make 17 with {fours}.", game="four-fours") == "4 4 4 4 = 17"
+    with pytest.raises(fourops.InputError, match="'also 4' could also be"):
         read("Use 1, 2, 3 and also 4.", 24)
 
 
