@@ -8,6 +8,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+CORES = os.cpu_count()
 KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 # Plain modules, each of which makes listing or rating a third faster or more once it is compiled.
 # The .pxd file beside each gives it C types. The re-check is never among them: what ships must be
@@ -21,21 +22,24 @@ HOT_MODULES = [
 ]
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "annotation_typing": False}
 KERNEL_DIRECTIVES = DIRECTIVES | {"boundscheck": False, "cdivision": True}
+# Kernels are specialised by inlining, which compilers otherwise judge too costly.
+KERNEL_FLAGS = ["-O2", "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 
 
-def extensions(sources: list[Path], folder: str, directives: dict[str, object]) -> list[Extension]:
+def extensions(
+    sources: list[Path], folder: str, directives: dict[str, object], flags: list[str]
+) -> list[Extension]:
     declared = [
         Extension(
             ".".join(source.with_suffix("").parts),
             [source.as_posix()],
-            # Kernels are specialised by inlining, which compilers otherwise judge too costly.
-            define_macros=[("CYTHON_INLINE", "inline __attribute__((always_inline))")]
-            * (source in KERNELS),
-            extra_compile_args=["-O2" if source in KERNELS else "-O1", "-g0"],
+            extra_compile_args=[*flags, "-g0"],
         )
         for source in sources
     ]
-    translated = cythonize(declared, build_dir=folder, compiler_directives=directives, quiet=True)
+    translated = cythonize(
+        declared, build_dir=folder, compiler_directives=directives, quiet=True, nthreads=CORES
+    )
     for extension in translated:
         extension.optional = True
     return translated
@@ -46,11 +50,11 @@ with tempfile.TemporaryDirectory(prefix="build-", dir=".") as scratch:
     folder = "build" if "build_ext" in sys.argv else os.path.relpath(scratch)
     modules = []
     if {"bdist_wheel", "editable_wheel", "build_ext"} & set(sys.argv):
-        modules += extensions(KERNELS, folder, KERNEL_DIRECTIVES)
+        modules += extensions(KERNELS, folder, KERNEL_DIRECTIVES, KERNEL_FLAGS)
     # Not in a working copy, where the compiled module would hide every later edit of its source.
     if "bdist_wheel" in sys.argv:
-        modules += extensions(HOT_MODULES, folder, DIRECTIVES)
+        modules += extensions(HOT_MODULES, folder, DIRECTIVES, ["-O1"])
     setup(
         ext_modules=modules,
-        options={"build": {"build_base": folder}, "build_ext": {"parallel": os.cpu_count()}},
+        options={"build": {"build_base": folder}, "build_ext": {"parallel": CORES}},
     )
