@@ -101,13 +101,15 @@ def test_steps_gets_a_short_try_where_parts_is_slow_to_build(monkeypatch, solver
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_each_switch_reaches_the_solver(solver):
+    solver += ":reals=after" if "z3" in solver else ""
+
     def figures(switches=""):
         result = fourops.count("2 3 5 7 = 29", backend=solver + switches)
         assert (result.backend, result.count) == (solver + switches, expected)
         return result.statistics
 
     expected = fourops.count("2 3 5 7 = 29", backend="search").count
-    plain, trees = figures(), "models with reals inside" if "z3" in solver else "models"
+    plain, trees = figures(), "trees proposed" if "z3" in solver else "models"
     assert figures(":lemmas=off")["variables"] < plain["variables"]
     assert figures(":symmetry=off")[trees] > plain[trees]
 

@@ -26,7 +26,7 @@ EXPORTED = [
     ("2 3 7 -5", {"steps": "positive", "use": "any"}),
     ("1 2 3 -36", {"concat": True, "negation": True, "order": "fixed", "brackets": False}),
     ("1 2 3 50", {"concat": True, "order": "fixed", "brackets": False}),
-    ("1 3 0.3333333333333333", {"order": "fixed", "brackets": False}),
+    ("1 3 = 3333333333333333/10000000000000000", {"order": "fixed", "brackets": False}),
 ]
 
 

@@ -185,7 +185,7 @@ def test_a_solvable_puzzle_gets_its_solution_and_no_certificate(tmp_path):
 def test_the_json_is_as_released(tmp_path):
     proof = fourops.prove([1, 1], 7, backend="z3", certificate=tmp_path / "a.json")
     record = proof.as_dict()
-    assert list(record)[-3:] == ["complete", "seconds", "evidence"]
+    assert list(record)[-4:] == ["complete", "seconds", "model", "evidence"]
     assert [list(piece) for piece in record["evidence"]] == [
         ["method", "seconds"],
         ["method", "seconds", "claim", "bytes", "file"],

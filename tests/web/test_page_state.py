@@ -40,7 +40,7 @@ def test_a_game_brings_its_own_numbers_and_target(visit):
 
 def test_what_was_typed_survives_other_views_and_a_reload(visit):
     page = visit("compare")
-    page.get_by_role("checkbox", name="z3").uncheck()
+    page.get_by_role("checkbox", name="z3", exact=True).uncheck()
     open_tab(page, "Solve")
     field(page, "Numbers").fill("4 6")
     field(page, "Target").fill("24")
