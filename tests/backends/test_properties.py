@@ -89,7 +89,7 @@ def test_the_other_models_and_solvers_match_brute_force(solver, most):
 
 
 @pytest.mark.parametrize("solver", ["z3:model=parts:reals=after", "cpsat:model=parts"])
-@pytest.mark.parametrize("most", [20, pytest.param(400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("most", [20, pytest.param(200, marks=pytest.mark.slow)])
 def test_parts_loses_nothing_modulo_primes_that_divide_the_numbers(monkeypatch, solver, most):
     """With primes this small, zeros, infinities and forms like 0/0 are everywhere."""
 

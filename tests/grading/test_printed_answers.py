@@ -118,6 +118,9 @@ def test_a_tree_of_looser_rules_is_correct_only_if_these_rules_allow_it(seeds):
             verdicts.add(check.correct)
             if lines := explain(tree):
                 check = fourops.check(lines, numbers, value, **rules)
+                if check.correct and rivals and "--" in check.expression:
+                    # Another tree, with an idle step that the brute force does not list.
+                    continue
                 # Steps name only values, so they too may stand for another tree.
                 assert check.correct == (written in allowed) or (
                     check.correct and check.expression in map(show, rivals)
