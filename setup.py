@@ -10,7 +10,7 @@ from setuptools import Extension, setup
 
 CORES = os.cpu_count()
 KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
-# Plain modules, each of which makes listing or rating a third faster or more once it is compiled.
+# Plain modules, in which listing and rating spend most of their time.
 # The .pxd file beside each gives it C types. The re-check is never among them: what ships must be
 # what the tests run.
 HOT_MODULES = [
