@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from fourops.backends.in_turn import InTurn
 from fourops.backends.protocol import ConstraintSolver, Session
 from fourops.backends.quick_try import FirstTry, open_faster_model
-from fourops.backends.z3_formula import FormulaSession, clauses_with_reals, textbook
+from fourops.backends.z3_formula import FormulaSession, RealFormula, clauses_with_reals, textbook
 from fourops.backends.z3_functions import BINARY_STEPS, FunctionJudge
 from fourops.backends.z3_judge import RealJudge, judge_kind
 from fourops.backends.z3_trees import TreeSolver, Z3Thread
@@ -39,8 +39,7 @@ class Z3Backend(ConstraintSolver):
         self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget, numbers: int | None = None
     ) -> Session:
         if self._options.model == "textbook":
-            build = partial(self.textbook, puzzle, distinct, puzzle.target, numbers)
-            return FormulaSession(lambda context: textbook(build(context)), self._options, budget)
+            return self._textbook_session(puzzle, distinct, puzzle.target, numbers, budget)
         if self._options.reals == "inside":
             _require_reals(puzzle, "leave out reals=inside")
 
@@ -53,28 +52,30 @@ class Z3Backend(ConstraintSolver):
         return open_faster_model(puzzle, distinct, self._options, opener)
 
     def ever_nearer(self, puzzle: Puzzle, budget: Budget) -> Iterator[Fraction]:
-        options = self._options._replace(lemmas=False)
-        if options.model == "textbook":
-            build = partial(self.textbook, puzzle, None, None, None)
-            session = FormulaSession(lambda context: textbook(build(context)), options, budget)
+        if self._options.model == "textbook":
+            session = self._textbook_session(puzzle, None, None, None, budget)
         else:
             _require_reals(puzzle, 'for the closest value, use `backend="search"`')
+            options = self._options._replace(lemmas=False)
             formula = Formula(puzzle, None, options, budget)
             session = FormulaSession(partial(clauses_with_reals, formula, None), options, budget)
         with closing(session):
             yield from session.ever_nearer(puzzle.target)
 
-    def textbook(
+    def _textbook_session(
         self,
         puzzle: Puzzle,
         distinct: Distinct | None,
         target: Fraction | None,
         numbers: int | None,
-        context: object,
-    ) -> Z3Textbook:
-        model = Z3Textbook(puzzle.numbers, puzzle.rules, context)
-        constrain(model, target, numbers, distinct, self._options)
-        return model
+        budget: Budget,
+    ) -> FormulaSession:
+        def build(context: object) -> RealFormula:
+            model = Z3Textbook(puzzle.numbers, puzzle.rules, context)
+            constrain(model, target, numbers, distinct, self._options)
+            return textbook(model)
+
+        return FormulaSession(build, self._options, budget)
 
 
 def _require_reals(puzzle: Puzzle, advice: str) -> None:
