@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, lru_cache
 from math import comb
 from typing import cast
 
@@ -17,7 +17,6 @@ from fourops.notation.puzzle_text import Span, Target, read_range, read_target
 Cards = Span | Sequence[int]
 
 MOST_CARDS_LISTED = 200
-_RANKS_TABULATED = 1000
 _CARD = re.compile(r"-?[0-9]{1,20}")
 
 
@@ -83,14 +82,9 @@ class Deck:
                 position, rank = divmod(position, len(cards))
             else:
                 # The combinatorial number system, for multisets.
-                starts = _first_starts(left)
-                if position < starts[-1]:
-                    rank = bisect_right(starts, position) - 1
-                    position -= starts[rank]
-                else:
-                    ranks = range(len(cards))
-                    rank = bisect_right(ranks, position, key=partial(_hands_below, size=left)) - 1
-                    position -= _hands_below(rank, left)
+                below = _hands_below(left)
+                rank = bisect_right(range(len(cards)), position, key=below) - 1
+                position -= below(rank)
             hand.append(cards[rank])
         return tuple(reversed(hand))
 
@@ -108,14 +102,10 @@ def _hands_of(cards: range, size: int, *, ascending: bool) -> Iterator[Hand]:
     )
 
 
-def _hands_below(rank: int, size: int) -> int:
-    return comb(rank + size - 1, size)
-
-
 @cache
-def _first_starts(size: int) -> list[int]:
-    """For each of the lower ranks, the position of the first hand whose highest card it is."""
-    return [_hands_below(rank, size) for rank in range(_RANKS_TABULATED)]
+def _hands_below(size: int) -> Callable[[int], int]:
+    """For a rank, how many hands of this size have only lower cards."""
+    return lru_cache(maxsize=1024)(lambda rank: comb(rank + size - 1, size))
 
 
 def _targets(game: Game, target: Target | None, targets: Span | None) -> Sequence[Fraction | int]:
