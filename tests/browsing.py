@@ -26,8 +26,8 @@ def launch(playwright, **options):
 
 
 @contextmanager
-def visiting(browser, server):
-    """Opens addresses. No test may end with a script's error or a request to another site."""
+def watched_page(browser, server):
+    """A blank page. No test may end with a script's error or a request to another site."""
     context = browser.new_context(viewport=PHONE)
     context.set_default_timeout(PATIENCE_MILLISECONDS)
     page = context.new_page()
@@ -39,16 +39,18 @@ def visiting(browser, server):
     page.add_locator_handler(
         page.get_by_text("Give it up to").first, lambda more: more.click(), no_wait_after=True
     )
-
-    def open_page(address=""):
-        page.goto(f"{server.address}#{address}")
-        return page
-
-    yield open_page
+    yield page
     is_too_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")
     context.close()
     assert not faults
     assert not is_too_wide
+
+
+def open_address(page, server, address=""):
+    page.goto(f"{server.address}#{address}")
+    # The page rewrites its address as it starts, which a later step could take for its own arrival.
+    page.wait_for_function("() => history.state")
+    return page
 
 
 def settle(page):

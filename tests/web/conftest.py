@@ -1,5 +1,7 @@
+from functools import partial
+
 import pytest
-from browsing import PATIENCE_MILLISECONDS, launch, visiting
+from browsing import PATIENCE_MILLISECONDS, launch, open_address, watched_page
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +19,11 @@ def browser(playwright):
 
 
 @pytest.fixture
-def visit(browser, server):
-    with visiting(browser, server) as open_page:
-        yield open_page
+def page(browser, server):
+    with watched_page(browser, server) as blank:
+        yield blank
+
+
+@pytest.fixture
+def visit(page, server):
+    return partial(open_address, page, server)

@@ -6,7 +6,7 @@ import re
 from contextlib import closing
 
 import pytest
-from browsing import field, heading, launch, press, tiles, visiting
+from browsing import field, heading, launch, open_address, press, tiles, watched_page
 from PIL import Image
 from playwright.sync_api import expect
 from serving import Server
@@ -214,12 +214,11 @@ def test_solve_shows_double_factorials_and_joined_repeats(visit):
     expect(page.locator("#answer .steps li")).to_have_text(["22 ÷ 2 = 11"])
 
 
-def test_the_page_takes_its_operators_from_the_catalogue(visit, server):
+def test_the_page_takes_its_operators_from_the_catalogue(page, visit, server):
     catalogue = server.send("GET", "/api/catalogue").json
     catalogue["operators"]["factorial"] |= {"sign": "fact", "notation": "function"}
-    page = visit()
     page.route("**/api/catalogue", lambda route: route.fulfill(json=catalogue))
-    visit("solve?numbers=4&target=24&unary=factorial").reload()
+    visit("solve?numbers=4&target=24&unary=factorial")
     expect(page.locator(".equation")).to_have_text("fact(4)=24")
     expect(page.locator("#answer .steps li")).to_have_text(["fact 4 = 24"])
 
@@ -260,12 +259,11 @@ def test_long_formulas_are_whole_on_a_phone(visit):
     assert page.locator(".equation, .solutions button").evaluate_all(overflows) == 0
 
 
-def test_back_ends_wait_for_a_core_and_the_bar_is_for_the_whole_run(visit, server):
+def test_back_ends_wait_for_a_core_and_the_bar_is_for_the_whole_run(page, visit, server):
     catalogue = server.send("GET", "/api/catalogue").json | {"cores": 1}
-    page = visit()
     page.route("**/api/catalogue", lambda route: route.fulfill(json=catalogue))
     page.route("**/api/compare", lambda route: None)
-    visit("compare?numbers=1+2&target=3&timeout=50").reload()
+    visit("compare?numbers=1+2&target=3&timeout=50")
     expect(page.locator("tbody td")).to_have_text(["Working…", "Waiting", "Waiting"])
     expect(page.get_by_role("progressbar")).to_have_attribute("max", "150")
 
@@ -294,8 +292,8 @@ Search.first = lambda *_: None
 def test_back_ends_that_really_disagree(browser, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(BLIND_SEARCH)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    with Server(tmp_path) as server, visiting(browser, server) as visit:
-        page = visit("compare?numbers=4+6&target=24&backends=search,z3")
+    with Server(tmp_path) as server, watched_page(browser, server) as page:
+        open_address(page, server, "compare?numbers=4+6&target=24&backends=search,z3")
         expect(heading(page, "The back ends disagree")).to_be_visible()
         expect(page.locator("tbody .badge")).to_have_text(["No solution", "Solved"])
         expect(page.get_by_text("Search misses what z3 found: 4*6")).to_be_visible()
@@ -319,8 +317,10 @@ def test_with_no_mathematics_font_fractions_and_roots_keep_their_bars(playwright
     fonts = tmp_path / "fonts.conf"
     fonts.write_text(FONTS_WITHOUT_MATHEMATICS.format(cache=tmp_path))
     bare = launch(playwright, env=os.environ | {"FONTCONFIG_FILE": str(fonts)})
-    with closing(bare), visiting(bare, server) as visit:
-        page = visit("solve?numbers=700+900+100&target=2/5&order=fixed&ops=+/&unary=sqrt")
+    with closing(bare), watched_page(bare, server) as page:
+        open_address(
+            page, server, "solve?numbers=700+900+100&target=2/5&order=fixed&ops=+/&unary=sqrt"
+        )
         expect(heading(page, "The easiest solution")).to_be_visible()
         tools = page.context.new_cdp_session(page)
         for domain in ("DOM", "CSS"):

@@ -160,10 +160,9 @@ def test_a_result_comes_into_view_and_the_focus_follows(visit):
         ("compare?numbers=4+6&target=24&backends=search", "compare", "Compare"),
     ],
 )
-def test_a_server_that_hangs_gives_a_sign_and_then_a_message(visit, address, route, button):
-    page = visit()
+def test_a_server_that_hangs_gives_a_sign_and_then_a_message(page, visit, address, route, button):
     page.clock.install()
-    visit(address).reload()
+    visit(address)
     done = page.locator("#board:not([hidden]), #answer .strip button, .chart")
     expect(done.first).to_be_visible()
     held = []
