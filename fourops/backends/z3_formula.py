@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import z3
 
 from fourops.backends.protocol import Session
-from fourops.backends.z3_trees import Z3Thread, is_satisfiable
+from fourops.backends.z3_trees import Z3Thread, is_satisfiable, model_of
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formats import smtlib
 from fourops.encoders.formula import Formula
@@ -121,4 +121,4 @@ class FormulaSession(Session):
         if not self._thread.run(partial(is_satisfiable, self._solver), self._budget):
             return None
         self._models += 1
-        return self._solver.model()
+        return model_of(self._solver)

@@ -1,5 +1,6 @@
 """z3's SAT core on a formula's clauses: it proposes trees."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 # z3 cannot be stopped while it reads.
 _CLAUSES_AT_A_TIME = 50_000
+_GLOBAL_SETTINGS = threading.Lock()
 
 
 class Z3Thread(SolverThread):
@@ -47,6 +49,20 @@ def is_satisfiable(solver: Any) -> bool:
     if outcome == z3.unknown:
         raise GaveUpError(f'z3 gave up ({solver.reason_unknown()}); try `backend="search"`')
     return bool(outcome == z3.sat)
+
+
+def model_of(solver: Any) -> Any:
+    """Not compacted: that only tidies tables of functions, and can take longer than solving.
+
+    z3 heeds the setting only for the whole process, so the caller's own is put back.
+    """
+    with _GLOBAL_SETTINGS:
+        callers = z3.get_param("model.compact")
+        z3.set_param("model.compact", False)
+        try:
+            return solver.model()
+        finally:
+            z3.set_param("model.compact", callers)
 
 
 class TreeSolver:
@@ -90,7 +106,11 @@ class TreeSolver:
         self.load_new_clauses()
         if not is_satisfiable(self._solver):
             return None
-        model, context, declarations = self._solver.model(), self._context.ref(), self._declarations
+        model, context, declarations = (
+            model_of(self._solver),
+            self._context.ref(),
+            self._declarations,
+        )
 
         def is_true(variable: Literal) -> bool:
             if variable not in declarations:
