@@ -33,13 +33,10 @@ _MODELS_AHEAD = 64
 
 
 class CpSatBackend(ConstraintSolver):
-    """With `native` off it enumerates by blocking clauses: the same set, far more slowly."""
-
     supports = SUPPORT
 
-    def __init__(self, options: Options = Options(), *, native: bool = True) -> None:  # noqa: B008
+    def __init__(self, options: Options = Options()) -> None:  # noqa: B008
         self._options = options
-        self._native = native
 
     def open(
         self, puzzle: Puzzle, distinct: Distinct | None, budget: Budget, numbers: int | None = None
@@ -49,7 +46,7 @@ class CpSatBackend(ConstraintSolver):
             model = self.textbook(puzzle, distinct, puzzle.target, numbers)
             return TextbookSession(model, self._options.seed, budget)
         # The choices of an exponent are not fixed by the tree, so enumerating would repeat it.
-        native = self._native and POWER not in puzzle.rules.ops
+        native = POWER not in puzzle.rules.ops
 
         def opener(options: Options, most_conflicts: int | None) -> Session:
             models = cpsat_models(puzzle, distinct, options, budget, numbers)
@@ -88,6 +85,8 @@ class _Reporter(cp_model.CpSolverSolutionCallback):
 
 
 class CpSatSession(Session):
+    """With `native` off it enumerates by blocking clauses: the same set, far more slowly."""
+
     exact = False
 
     def __init__(

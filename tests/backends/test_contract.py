@@ -6,11 +6,12 @@ from fractions import Fraction
 from itertools import islice
 
 import pytest
+import z3
 from solvers import SOLVERS, on
 from support import DATA, ENDLESS, as_keywords, cases
 
 import fourops
-from fourops.backends.cpsat_backend import CpSatBackend
+from fourops.backends.cpsat_backend import CpSatSession
 
 COUNTS = cases("counts.jsonl")
 
@@ -155,10 +156,19 @@ def test_steps_refutes_six_numbers():
 )
 def test_blocking_clauses_give_cpsat_the_same_set(monkeypatch, puzzle):
     native = fourops.solve(**puzzle, all=True, distinct="written", backend="cpsat")
-    monkeypatch.setattr("fourops.frontend.run.load_backend", lambda *_: CpSatBackend(native=False))
+    monkeypatch.setattr(
+        "fourops.backends.cpsat_backend.CpSatSession",
+        lambda *arguments, native: CpSatSession(*arguments, native=False),
+    )
     blocked = fourops.solve(**puzzle, all=True, distinct="written", backend="cpsat")
     assert blocked.complete
     assert sorted(blocked.solutions) == sorted(native.solutions) != []
+
+
+@pytest.mark.parametrize("backend", ["z3:reals=inside", "z3:reals=after"])
+def test_z3_leaves_the_callers_settings_as_they_were(backend):
+    assert fourops.solve("3 3 8 8 = 24", backend=backend).status == "solved"
+    assert z3.get_param("model.compact") == "true"
 
 
 def test_cpsat_takes_twelve_digits_and_their_longest_terms():
@@ -207,8 +217,6 @@ def test_auto_names_who_answered(puzzle, chosen):
 
 
 def test_z3_settles_a_tree_that_its_incremental_solver_gives_up_on(monkeypatch):
-    import z3
-
     def giving_up(ctx):
         solver = z3.Solver(ctx=ctx)
         solver.check = lambda _: z3.unknown
