@@ -46,6 +46,8 @@ _DISTANCES_TRIED_WHEN_LARGE = 200
 _ENTRIES_PER_QUESTION = 2000
 _MOST_TARGETS_FLAGGED = 5_000_000
 _LEAST_QUESTIONS_BEFORE_A_SIEVE = 100
+# A small hand answers at once, and often misses a value before a sieve would repay its memory.
+_QUESTIONS_BEFORE_A_SMALL_HANDS_SIEVE = 200
 # Questions get harder as the targets rise, so the first ones cost less than a sieve does.
 _SIEVE_MARGIN = 10
 
@@ -280,6 +282,8 @@ def is_worth_tabulating(size: int, rules: Rules, targets: range) -> bool:
 @lru_cache(maxsize=64)
 def _questions_worth_a_sieve(size: int, rules: Rules) -> int:
     """A rule of thumb, which suits hands of six to ten numbers. No verdict rests on it."""
+    if is_small(size, rules):
+        return _QUESTIONS_BEFORE_A_SMALL_HANDS_SIEVE
     return _LEAST_QUESTIONS_BEFORE_A_SIEVE + round(math.sqrt(estimate_for(size, rules)) / 200)
 
 

@@ -38,6 +38,11 @@ def test_a_long_range_is_sieved_and_a_short_one_is_not(kernels, asked):
     assert len(list(search.values(range(1, 501)))) == len(asked) == 500
 
 
+def test_a_small_hand_that_soon_misses_a_value_is_not_sieved(monkeypatch):
+    monkeypatch.setattr(Search, "_sieved", lambda _: pytest.fail("a sieve was made"))
+    assert fourops.reach(game="four-fours").first_missing == 113
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("hand", "rules", "missing"),
