@@ -16,8 +16,6 @@ KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 HOT_MODULES = [
     Path("fourops/models/canonical.py"),
     Path("fourops/models/tidying.py"),
-    Path("fourops/notation/printing.py"),
-    Path("fourops/teaching/effort.py"),
     Path("fourops/teaching/ordering.py"),
 ]
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "annotation_typing": False}

@@ -1,5 +1,0 @@
-cimport cython
-
-
-@cython.locals(sign=str, precedence=int, left_binding=int, right_binding=int)
-cdef str _infix(node, signs, str minus, int binding)
