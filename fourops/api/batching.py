@@ -12,7 +12,7 @@ from fourops.frontend.task import Task
 from fourops.grading.verdict import Extract
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.rules import Distinct
-from fourops.notation.puzzle_text import Target
+from fourops.notation.number_text import Target
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.runtime.executors import Placement, Progress
 

@@ -15,7 +15,8 @@ from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle, require_solvable_size
 from fourops.models.result import Result
 from fourops.models.rules import Distinct, require_choice
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.number_text import Target
+from fourops.notation.puzzle_text import Numbers, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:

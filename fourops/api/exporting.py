@@ -11,7 +11,8 @@ from fourops.frontend.open_model import OpenModel
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import RuleOptions, game_of
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.number_text import Target
+from fourops.notation.puzzle_text import Numbers, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 

@@ -16,7 +16,8 @@ from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Result
 from fourops.models.rules import Distinct
-from fourops.notation.puzzle_text import Span, Target, read_range
+from fourops.notation.number_text import Target
+from fourops.notation.puzzle_text import Span, read_range
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.runtime.executors import Placement, Progress
 from fourops.runtime.replacing import replacing

@@ -8,7 +8,8 @@ from fourops.backends.programs import read_programs
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
-from fourops.notation.puzzle_text import Numbers, Span, Target, read_hand, read_puzzle, read_range
+from fourops.notation.number_text import Target
+from fourops.notation.puzzle_text import Numbers, Span, read_hand, read_puzzle, read_range
 from fourops.proof.proving import Proof, Verification, prove_puzzle, verify_file
 from fourops.proof.table import ProofTable, prove_table
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT

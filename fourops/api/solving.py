@@ -15,8 +15,9 @@ from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result
 from fourops.models.rules import Distinct, require_choice
 from fourops.notation import printing
+from fourops.notation.number_text import Target
 from fourops.notation.printing import Format
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.puzzle_text import Numbers, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 Prefer = Literal["fewest", "easiest"]

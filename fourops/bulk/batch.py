@@ -30,7 +30,7 @@ from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
-from fourops.notation.puzzle_text import read_target
+from fourops.notation.number_text import read_target
 from fourops.proof import storage
 from fourops.runtime.executors import Placement, Progress, map_chunks
 

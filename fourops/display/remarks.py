@@ -2,7 +2,8 @@
 
 from fourops.models.games import Game
 from fourops.models.puzzle import Hand
-from fourops.notation.puzzle_text import Target, listed_in_target, read_puzzle, takes_last_as_target
+from fourops.notation.number_text import Target
+from fourops.notation.puzzle_text import listed_in_target, read_puzzle, takes_last_as_target
 
 
 def remark_on_puzzle(text: str, target: Target | None, game: Game) -> str | None:

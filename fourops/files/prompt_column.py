@@ -6,8 +6,9 @@ from fourops.files.columns import Columns, KeyPath, is_blank
 from fourops.grading.chats import question_of
 from fourops.models.errors import InputError
 from fourops.models.games import Game
+from fourops.notation.number_text import Target, read_target
 from fourops.notation.prompts import Prompt, read_prompt
-from fourops.notation.puzzle_text import Numbers, Target, read_target
+from fourops.notation.puzzle_text import Numbers
 
 PROMPT_NAMES = ("prompt", "question", "problem", "messages")
 

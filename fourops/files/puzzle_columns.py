@@ -6,7 +6,8 @@ from functools import partial
 from fourops.files.columns import Columns, KeyPath, attempt, plain_name
 from fourops.models.games import Game
 from fourops.models.puzzle import Hand, are_plain
-from fourops.notation.puzzle_text import read_numbers, read_target
+from fourops.notation.number_text import read_target
+from fourops.notation.puzzle_text import read_numbers
 
 NUMBER_NAMES = ("numbers", "nums", "puzzle", "puzzles", "cards", "input")
 TARGET_NAMES = ("target", "goal")

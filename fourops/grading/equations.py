@@ -16,9 +16,9 @@ from fourops.models.legality import Reason, Violation, violation
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
+from fourops.notation.number_text import CARDS
 from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse
 from fourops.notation.printing import describe, show
-from fourops.notation.puzzle_text import CARDS
 from fourops.notation.readings import readings, whole_number
 from fourops.notation.tokens import plain_signs
 

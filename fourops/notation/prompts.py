@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.models.errors import InputError, quoted
+from fourops.notation.number_text import read_target
 from fourops.notation.prompt_numbers import Run, plain_prose, runs_in
-from fourops.notation.puzzle_text import read_target
 
 LONGEST_PROMPT = 100_000
 _NEARBY = 60

@@ -1,53 +1,35 @@
 """Reads a puzzle as people type it, or as a program passes it."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
-from numbers import Integral, Rational, Real
 from typing import Any, TypeGuard
 
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
-from fourops.models.puzzle import NUMBER_DIGITS, TARGET_DIGITS, Hand, Number, Puzzle
+from fourops.models.puzzle import Hand, Number, Puzzle
 from fourops.models.rules import Rules
+from fourops.notation.number_text import (
+    CARDS,
+    LONGEST_LINE,
+    NUMBER_LIMIT,
+    THOUSANDS,
+    TO_ASCII,
+    Target,
+    read_number,
+    read_target,
+)
 
 Numbers = str | int | Iterable[int | Fraction | str]
-Target = int | Fraction | Decimal | float | str
 Span = str | range | tuple[int, int]
 
-_NUMBER_LIMIT = 10**NUMBER_DIGITS
-_TARGET_LIMIT = 10**TARGET_DIGITS
-_LARGEST_EXACT_FLOAT = 2**53 - 1
-_LONGEST_LINE = 10_000
 _LONGEST_LIST = 1000
-# From this power of ten, a spreadsheet shows a number rounded, and saves what it shows.
-_ROUNDED_FROM = 11
-# Making a Fraction takes as long as reading a whole hand, and targets repeat.
-_whole_fraction = lru_cache(maxsize=4096)(Fraction)
-CARDS = {"a": 1, "t": 10, "j": 11, "q": 12, "k": 13}
-# Not NFKC, which would quietly turn 3² into 32.
-_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–→、\ufeff\u200b", "--=,  "
-)
 _MARKS = "□☐◻⬜■○◯〇?"
 _MARK = re.compile(f"[{_MARKS}？]+")
 _MARKED_GAP = re.compile(rf"\w\s*[{_MARKS}]+(?=\s*\w)")
 _SEPARATORS = re.compile(rf"[\s,;\[\](){{}}'\"{_MARKS}]+")
-_SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,](\d{1,30}))?[eE]([-+]?\d{1,3})")
-_WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _LIST = re.compile(r"[-+]?\d{1,3}(?:,[1-9]\d{0,2})+")
-_RATIONAL = re.compile(r"[-+]?(?:\d+/\d+|\d+\.?\d*|\.\d+)")
-_SIGNED = re.compile(r"[-+]?(?:\d{1,99}(?:/\d{1,99})?|\d{0,99}\.\d{1,99})")
-# `1.500` is fifteen hundred in much of the world, and nobody needs its 0 for one and a half.
-_POINTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")
-# A float's text is rounded at about this many digits, as for a third.
-_ROUNDED_DIGITS = 15
 _LIST_NUMBER = re.compile(r"^\d{1,9}\.?\)\s*(?=\S)")
 _BRACKETED_NUMBER = re.compile(
     r"(\(\d{1,9}\)|\[\d{1,9}\](?=\s+\S+\s+\S))\s*(?![\s,;]*(?:[(\[]\d+[)\]]|$))(?=[-\w(\[])"
@@ -57,7 +39,7 @@ _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
 
 def strip_comment(line: str) -> str:
     """The line in ASCII signs with its comment gone; empty if it holds no puzzle."""
-    return line.translate(_TO_ASCII).partition("#")[0].replace("->", "=").strip()
+    return line.translate(TO_ASCII).partition("#")[0].replace("->", "=").strip()
 
 
 def is_blank_line(line: str) -> bool:
@@ -129,20 +111,6 @@ def read_numbers(numbers: Numbers, game: Game) -> Hand:
     return _hand(_items_and_target(numbers)[0], game._replace(numbers=None))
 
 
-def read_target(target: object) -> Fraction:
-    if type(target) is int and -_TARGET_LIMIT < target < _TARGET_LIMIT:
-        return _whole_fraction(target)
-    if isinstance(target, Rational) and not isinstance(target, bool):
-        value = Fraction(int(target.numerator), int(target.denominator))
-    elif isinstance(target, Real | Decimal) and not isinstance(target, bool):
-        value = _target_from_decimal(target)
-    else:
-        value = _target_from_text(str(target))
-    if abs(value.numerator) >= _TARGET_LIMIT or value.denominator >= _TARGET_LIMIT:
-        raise _target_too_long()
-    return value
-
-
 def read_range(name: str, span: Span) -> range:
     """Whole numbers given as `A..B`, as the pair (A, B) with both ends in, or as a range."""
     if isinstance(span, range):
@@ -161,7 +129,7 @@ def read_range(name: str, span: Span) -> range:
 def _is_plain_hand(numbers: Any) -> TypeGuard[Sequence[int]]:
     """What data sets and training loops pass, which needs no reading."""
     for number in numbers:
-        if type(number) is not int or not 0 <= number < _NUMBER_LIMIT:
+        if type(number) is not int or not 0 <= number < NUMBER_LIMIT:
             return False
     return 1 < len(numbers) <= _LONGEST_LIST
 
@@ -202,8 +170,8 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
         if len(items) > _LONGEST_LIST:
             raise InputError(f"{len(items):,} numbers are too many; check the list")
         return items, None
-    if len(numbers) > _LONGEST_LINE and len(numbers.partition("#")[0]) > _LONGEST_LINE:
-        raise InputError(f"the puzzle is over {_LONGEST_LINE:,} characters long; check the line")
+    if len(numbers) > LONGEST_LINE and len(numbers.partition("#")[0]) > LONGEST_LINE:
+        raise InputError(f"the puzzle is over {LONGEST_LINE:,} characters long; check the line")
     listed, equals, target = strip_comment(numbers).partition("=")
     if ")" in listed or "]" in listed:
         listed = _without_list_number(listed)
@@ -212,7 +180,7 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
         equals = ":"
     words = listed.split()
     for word in words:
-        if _THOUSANDS.fullmatch(word.rstrip(",")) and (len(words) > 1 or ",0" in word):
+        if THOUSANDS.fullmatch(word.rstrip(",")) and (len(words) > 1 or ",0" in word):
             raise InputError(
                 f"{quoted(word)} could be one number or several; "
                 "drop its comma, or put a space after it"
@@ -245,7 +213,7 @@ def _without_repeated_target(items: list[Number | str], game: Game) -> list[Numb
     if len(items) < 2 or game.hand_size is None:
         return items
     dealt = _split_digits(items[:-1], game)
-    if len(dealt) == game.hand_size and _number(items[-1]) == game.target:
+    if len(dealt) == game.hand_size and read_number(items[-1]) == game.target:
         return items[:-1]
     if len(items) == 2 and len(dealt) >= 4 and game.splits_digits:
         first, last = items
@@ -260,7 +228,7 @@ def _split_digits(items: list[Number | str], game: Game) -> list[Number | str]:
     if len(items) != 1 or game.hand_size is None:
         return items
     (item,) = items
-    signs = str(item if isinstance(item, str) else _number(item)).strip()
+    signs = str(item if isinstance(item, str) else read_number(item)).strip()
     if game.splits_digits and signs.isdecimal():
         return list(signs)
     # One token as long as a hand, all of it cards of the deck, as in 1234 or A5JQ.
@@ -273,114 +241,7 @@ def _split_digits(items: list[Number | str], game: Game) -> list[Number | str]:
 
 def _hand(items: list[Number | str], game: Game) -> Hand:
     if items:
-        return tuple(map(_number, _split_digits(items, game)))
+        return tuple(map(read_number, _split_digits(items, game)))
     if game.numbers is None:
         raise InputError("there are no numbers; give some, as in 3 3 8 8 = 24")
     return game.numbers
-
-
-def _number(item: object) -> Number:
-    if type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool)):
-        return _within_range(int(item))
-    if isinstance(item, Rational) and not isinstance(item, bool):
-        return _within_range(Fraction(int(item.numerator), int(item.denominator)))
-    if isinstance(item, float) and _LARGEST_EXACT_FLOAT < abs(item) < math.inf:
-        raise InputError(f"{item} has lost digits as a float; give it as an integer or as text")
-    text = _without_exponent(str(item)[:_LONGEST_LINE].translate(_TO_ASCII).strip())
-    # In a spreadsheet, `=1/2` is the way to type a half that does not become a date.
-    text = text.removeprefix("=")
-    if match := _WHOLE.fullmatch(text):
-        digits = match[1].lstrip("0") or "0"
-        if len(digits) > NUMBER_DIGITS:
-            raise InputError(f"{quoted(text)} is too large; give numbers below 10^{NUMBER_DIGITS}")
-        return int(digits)
-    if text.lower() in CARDS:
-        return CARDS[text.lower()]
-    return _within_range(_signed_fraction(text))
-
-
-def _signed_fraction(text: str) -> Fraction:
-    if not _SIGNED.fullmatch(text):
-        raise InputError(
-            f"{quoted(text)} is not a number to play; give one such as 7, -1, 1/2 or 0.5, or ATJQK"
-        )
-    if _POINTED_THOUSANDS.fullmatch(text):
-        raise InputError(f"{quoted(text)} could be thousands; drop its point, or its last 0")
-    if _looks_rounded(text):
-        raise InputError(
-            f"{quoted(text)} is not a number to play, as it looks rounded; give a fraction"
-        )
-    try:
-        return Fraction(text)
-    except ZeroDivisionError:
-        raise InputError(f"{quoted(text)} divides by zero; change its divisor") from None
-
-
-def _looks_rounded(text: str) -> bool:
-    whole, _, decimals = text.partition(".")
-    return bool(decimals.strip("0")) and len((whole + decimals).strip("-+0")) >= _ROUNDED_DIGITS
-
-
-def _require_unrounded(target: str) -> None:
-    if _looks_rounded(target):
-        raise InputError(f"the target {quoted(target)} looks rounded; give a fraction, such as 1/3")
-
-
-def _within_range(number: Number) -> Number:
-    top, bottom = number.as_integer_ratio()
-    if max(abs(top), bottom) >= _NUMBER_LIMIT:
-        raise InputError(
-            f"a number is out of range; give at most {NUMBER_DIGITS} digits, or a fraction of such"
-        )
-    return top if bottom == 1 else number
-
-
-def _without_exponent(text: str) -> str:
-    """`2.4E+01` as 24."""
-    if not (match := _SCIENTIFIC.fullmatch(text)):
-        return text
-    decimals, exponent = match[1] or "", int(match[2])
-    if decimals and exponent > len(decimals) and exponent >= _ROUNDED_FROM:
-        raise InputError(f"{quoted(text)} may have lost digits; write the number out in full")
-    return f"{Decimal(text.replace(',', '.')):f}"
-
-
-def _target_from_decimal(target: Real | Decimal) -> Fraction:
-    # Through its text, so that the float 0.1 means one tenth.
-    decimal = Decimal(str(target))
-    if not decimal.is_finite():
-        raise InputError(f"the target cannot be {target}; give a number such as 24, -7/2 or 3.5")
-    if isinstance(target, float) and abs(target) > _LARGEST_EXACT_FLOAT:
-        raise InputError(f"{target} has lost digits as a float; give it as an integer or as text")
-    if abs(decimal.adjusted()) > TARGET_DIGITS:
-        raise _target_too_long()
-    if not isinstance(target, Decimal):
-        _require_unrounded(f"{decimal:f}")
-    return Fraction(decimal)
-
-
-def _target_from_text(target: str) -> Fraction:
-    if len(target) > _LONGEST_LINE:
-        raise _target_too_long()
-    target = " ".join(target.split())
-    text = re.sub(r"(?<=[-+/])\s+|\s+(?=/)", "", target.translate(_TO_ASCII).strip())
-    text = _without_exponent(text.removeprefix("="))
-    if text.lower() in CARDS:
-        return Fraction(CARDS[text.lower()])
-    if _THOUSANDS.fullmatch(text):
-        text = text.replace(",", "")
-    elif _DECIMAL_COMMA.fullmatch(text):
-        text = text.replace(",", ".")
-    if len(text) > 4 * TARGET_DIGITS:
-        raise _target_too_long()
-    if not _RATIONAL.fullmatch(text):
-        raise InputError(f"{quoted(text)} is not a target; give one number such as 24, -7/2 or 3.5")
-    _require_unrounded(text)
-    try:
-        return Fraction(text)
-    except ZeroDivisionError:
-        raise InputError(f"the target {quoted(text)} divides by zero; change its divisor") from None
-
-
-def _target_too_long() -> InputError:
-    return InputError(f"the target is too long; give {TARGET_DIGITS} digits at most")

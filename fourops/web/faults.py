@@ -8,7 +8,8 @@ from typing import Any
 from fourops.models.errors import InputError
 from fourops.models.games import game_of
 from fourops.models.rules import RULES
-from fourops.notation.puzzle_text import read_numbers, read_target
+from fourops.notation.number_text import read_target
+from fourops.notation.puzzle_text import read_numbers
 
 _RULE_NAMES = {rule.name for rule in RULES}
 
