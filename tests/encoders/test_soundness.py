@@ -62,15 +62,23 @@ def test_no_chain_is_sorted_across_a_unary_operator(numbers, target, rules):
     agrees("z3", numbers, target, **rules)
 
 
-def test_a_factorial_takes_an_operand_whose_residue_is_any(monkeypatch):
-    """Modulo 11, (36-3)/(14-3) is 0/0."""
+@pytest.fixture
+def modulo_eleven(monkeypatch):
+    """There (36-3)/(14-3) and 11/11 are 0/0."""
     monkeypatch.setattr("fourops.encoders.formula.useful_primes", lambda *_: iter([11, 13, 17]))
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_whole_tree_may_have_the_residue_any(modulo_eleven, solver):
+    agrees(solver, [36, 3, 14, 3], 3, order="fixed", ops="-/")
+
+
+def test_a_factorial_takes_an_operand_whose_residue_is_any(modulo_eleven):
     agrees("z3", [36, 3, 14, 3], 6, order="fixed", ops="-/", unary="factorial", magnitude=1)
 
 
 @pytest.mark.parametrize(("base", "target"), [(11, 1), (-11, -1)])
-def test_a_power_takes_a_base_whose_residue_is_any(monkeypatch, base, target):
-    monkeypatch.setattr("fourops.encoders.formula.useful_primes", lambda *_: iter([11, 13, 17]))
+def test_a_power_takes_a_base_whose_residue_is_any(modulo_eleven, base, target):
     agrees("z3", [base, 11, 1001], target, order="fixed", ops="/^")
 
 
