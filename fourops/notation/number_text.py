@@ -22,9 +22,8 @@ _ROUNDED_FROM = 11
 _whole_fraction = lru_cache(maxsize=4096)(Fraction)
 CARDS = {"a": 1, "t": 10, "j": 11, "q": 12, "k": 13}
 # Not NFKC, which would quietly turn 3² into 32.
-TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–→、\ufeff\u200b", "--=,  "
-)
+FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–→、\ufeff\u200b", "--=,  ")
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,](\d{1,30}))?[eE]([-+]?\d{1,3})")
 _WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−–、。【】\u00a0\u3000\t\r", "--,.[]    "
-)
+from fourops.notation.number_text import FROM_FULL_WIDTH
+
+_TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–、。【】\u00a0\u3000\t\r", "--,.[]    ")
 _MARKUP = re.compile(r"(?<!\d)\*\*|\*\*(?![\d(])|[$`\"'“”‘’]|\\[()\[\]]|\\(?=[{}])")
 _COUNTER = re.compile(r"(?:\A|(?<![,\s])(?<!and) *\n\s*+)(?:\(?\d{1,2}\)|\d{1,2}\.)(?= +[^\d\s])")
 

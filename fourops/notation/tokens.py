@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fourops.models.operators import NEGATION, UNARY, symbols_by_spelling
+from fourops.notation.number_text import FROM_FULL_WIDTH
 from fourops.notation.respelling import respelled
 
 UNKNOWN = "?"
@@ -52,7 +53,7 @@ _BRACKETS_AND_SPACES = {
 }
 _SYMBOLS = INFIX | {sign: UNARY[name].symbol for sign, name in POSTFIX.items()}
 _TO_ASCII: dict[int, int | str] = {
-    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **FROM_FULL_WIDTH,
     **{ord(sign): symbol for sign, symbol in _SYMBOLS.items() if not sign.isascii()},
     **{ord(sign): plain for plain, signs in _BRACKETS_AND_SPACES.items() for sign in signs},
 }
