@@ -106,11 +106,8 @@ class TreeSolver:
         self.load_new_clauses()
         if not is_satisfiable(self._solver):
             return None
-        model, context, declarations = (
-            model_of(self._solver),
-            self._context.ref(),
-            self._declarations,
-        )
+        model = model_of(self._solver)
+        context, declarations = self._context.ref(), self._declarations
 
         def is_true(variable: Literal) -> bool:
             if variable not in declarations:
