@@ -7,7 +7,7 @@ modules are internal.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _NAMES_BY_MODULE = {
