@@ -20,6 +20,7 @@ from fourops.grading.chats import samples_of
 from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
+from fourops.models.records import json_value
 from fourops.positions.tracing import traced
 from fourops.proof.storage import FileName
 from fourops.teaching.rating import rating_of
@@ -118,7 +119,7 @@ class BatchJob:
             checks = [self._check(sample, puzzle) for sample in samples]
             record = max(checks, key=_merit).as_dict()
             record["samples"] = [check.as_dict() for check in checks]
-        numbers, target = list(puzzle.numbers), str(puzzle.target)
+        numbers, target = json_value(puzzle.numbers), str(puzzle.target)
         record.update(numbers=numbers, target=target, rules=puzzle.rules.as_dict())
         return record
 

@@ -21,7 +21,7 @@ from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Hand, Puzzle
-from fourops.models.records import AsJson, in_json
+from fourops.models.records import AsJson, in_json, json_value
 from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
 from fourops.runtime.executors import Placement, Progress, map_chunks
@@ -58,6 +58,8 @@ class Sweep(AsJson):
     seconds: float
     levels: tuple[int, ...] | None = in_json("if set", default=None)
     """How many puzzles are at each level from 1 to 5, if they were rated."""
+    rules: Rules | None = in_json("if set", default=None)
+    """Only with powers or unary operators, since the figures then depend on the `magnitude`."""
 
 
 def run_sweep(
@@ -104,6 +106,7 @@ def run_sweep(
         backend=task.backend,
         seconds=round(time.monotonic() - started, 3),
         levels=tuple(totals[f"level {level}"] for level in LEVELS) if rates else None,
+        rules=deck.rules if deck.rules.is_bounded else None,
     )
 
 
@@ -194,5 +197,5 @@ class _SweepJob:
 def _hand_record(
     hand: Hand, solvable: int, solutions: int | None, missing: list[int], unknown: list[int]
 ) -> Record:
-    cells = list(hand), solvable, solutions, missing, unknown
-    return dict(zip(_HAND_COLUMNS, cells, strict=True))
+    cells = hand, solvable, solutions, missing, unknown
+    return dict(zip(_HAND_COLUMNS, map(json_value, cells), strict=True))

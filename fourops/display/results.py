@@ -54,12 +54,19 @@ def show_verdict(result: Result) -> None:
             say(f"unfinished: {message}", "yellow")
     elif result.count is None:
         say(f"solved {who}", "dim")
+        if result.message:
+            say(f"unfinished: {message}", "yellow")
     else:
-        counted = f"{plural(result.count, 'solution')} ({result.distinct})"
+        counted = f"{plural(result.count, 'solution')} ({result.distinct}){_bound(result.rules)}"
         if result.complete:
             say(f"{counted} {who}", "bold")
         else:
             say(f"{counted} so far: {message or 'stopped at --limit'} {who}", "yellow")
+
+
+def _bound(rules: Rules | None) -> str:
+    """A greater magnitude may allow more solutions, so no count stands without it."""
+    return f" at magnitude {rules.magnitude}" if rules is not None and rules.is_bounded else ""
 
 
 def show_position(result: "Continuation", format: Format) -> None:
@@ -132,7 +139,7 @@ def show_proof_table(table: "ProofTable") -> None:
         say(f"unknown: {with_flags(table.message or '')} ({table.seconds:.2f} s)", "yellow")
         return
     verdict = "proved" if table.proved else "not certified"
-    made = f"{plural(len(table.solutions), 'value')} in {table.targets}"
+    made = f"{plural(len(table.solutions), 'value')} in {table.targets}{_bound(table.rules)}"
     say(f"{verdict}: {made}; missing: {as_runs(map(int, table.missing)) or 'none'}", "bold")
     _show_evidence(table)
 
@@ -158,7 +165,7 @@ def show_check(check: "Check", puzzle: Puzzle) -> None:
 
 
 def _show_hand(numbers: Hand, rules: Rules) -> None:
-    flags = rules.as_flags()
+    flags = rules.as_flags(notable=True)
     say(" ".join(map(str, numbers)) + (f"  ({flags})" if flags else ""), "bold")
 
 
@@ -171,7 +178,7 @@ def show_reach(reach: Reach) -> None:
     targets = reach.targets
     among = "" if targets is None else f" in {targets.start}..{targets.stop - 1}"
     who = f"({reach.backend}, {reach.seconds:.2f} s)"
-    counted = plural(len(reach.values), "value") + among
+    counted = plural(len(reach.values), "value") + among + _bound(reach.rules)
     if reach.complete:
         say(f"{counted}; first missing: {reach.first_missing} {who}", "bold")
     else:
@@ -191,4 +198,4 @@ def sweep_line(sweep: "Sweep") -> str:
         parts.append(f"{sweep.solutions:,} solutions")
     for level, count in enumerate(sweep.levels or (), 1):
         parts.append(f"{count:,} at level {level}")
-    return f"{', '.join(parts)} ({sweep.backend}, {sweep.seconds:.2f} s)"
+    return f"{', '.join(parts)}{_bound(sweep.rules)} ({sweep.backend}, {sweep.seconds:.2f} s)"

@@ -29,6 +29,7 @@ _TYPES = {
     "chat": pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())])),
 }
 _TEXTS = pa.list_(pa.string())
+_WIDENINGS = ((_TYPES["int"], _TYPES["text"]), (_TYPES["ints"], _TEXTS))
 
 
 @contextmanager
@@ -65,7 +66,7 @@ def arrow_output(
 
 
 class _Writer:
-    """Hands are lists of integers, unless one has a fraction. Then all are lists of text."""
+    """A column of integers, or of lists of them, becomes text if a fraction or a vast one comes."""
 
     def __init__(self, file: IO[bytes], schema: Any, *, is_parquet: bool) -> None:
         self._file, self._schema, self._is_parquet = file, schema, is_parquet
@@ -74,8 +75,8 @@ class _Writer:
     def write(self, arrays: list[Any]) -> None:
         for at, array in enumerate(arrays):
             field = self._schema.field(at)
-            if (field.type, array.type) == (_TYPES["ints"], _TEXTS):
-                self._schema = self._schema.set(at, field.with_type(_TEXTS))
+            if (field.type, array.type) in _WIDENINGS:
+                self._schema = self._schema.set(at, field.with_type(array.type))
                 if self._writer is not None:
                     self._write_again()
         self._append(arrays)
@@ -111,9 +112,19 @@ def _as_array(kind: Kind, cells: tuple[Any, ...]) -> Any:
             None if cell is None else as_text(cell).encode(errors="backslashreplace")
             for cell in cells
         )
+    elif kind == "int" and any(type(cell) is str for cell in cells):
+        return _narrowed(pa.array([None if cell is None else str(cell) for cell in cells]), kind)
     elif kind == "ints" and any(type(n) is not int for cell in cells if cell for n in cell):
-        return pa.array([cell and list(map(str, cell)) for cell in cells], _TEXTS)
+        return _narrowed(pa.array([cell and list(map(str, cell)) for cell in cells], _TEXTS), kind)
     return pa.array(cells, _TYPES[kind])
+
+
+def _narrowed(texts: Any, kind: Kind) -> Any:
+    """A whole number that JSON has as a string may still fit in 64 bits."""
+    try:
+        return texts.cast(_TYPES[kind])
+    except pa.ArrowInvalid:
+        return texts
 
 
 def _after_the_users(fields: list[Any], source: ArrowInput, renderer: Renderer) -> Any:

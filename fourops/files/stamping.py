@@ -24,8 +24,8 @@ class Stamper(NamedTuple):
 
 def stamped_rules(rules: Rules) -> list[object]:
     """The values of the rules that are always stated, and then any others by name."""
-    others = rules.as_dict()
-    values = [others.pop(name) for name in ALWAYS_STATED]
+    others = {name: value for name, value in rules.changed().items() if name not in ALWAYS_STATED}
+    values = [getattr(rules, name) for name in ALWAYS_STATED]
     return [*values, others] if others else values
 
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from fourops.backends.in_turn import InTurn
 from fourops.backends.protocol import ConstraintSolver, Counts, FindsClosest, Session
@@ -103,6 +104,9 @@ class Run:
         if found and self.task.closest:
             closest = Closest(puzzle.target, _NO_DISTANCE, self._texts[0], tree=self._trees[0])
         unsolved = Status.UNSOLVABLE if self._refuted else Status.UNKNOWN
+        # Classes that were not all listed may yet merge, so their count would be no lower bound.
+        may_merge = self._distinct == "essential" and self._message is not None
+        is_counted = self._distinct is not None and (self._refuted or (found and not may_merge))
         return Result(
             numbers=puzzle.numbers,
             target=puzzle.target,
@@ -110,7 +114,7 @@ class Run:
             backend=self.backend,
             status=Status.SOLVED if found else unsolved,
             solutions=tuple(self._texts),
-            count=found if self._distinct is not None and (found or self._refuted) else None,
+            count=found if is_counted else None,
             distinct=self.task.distinct,
             complete=self._stopped_by is None,
             seconds=self._seconds,
@@ -249,16 +253,16 @@ class Run:
     def _essential(self, solutions: Iterator[Expression]) -> Iterator[Expression]:
         """Nothing comes until all is listed, since the last solution may merge two classes."""
         classes = EssentialClasses(self.puzzle.rules, self.budget.check)
-        stopped: UnfinishedError | None = None
         try:
             for solution in solutions:
                 classes.add(solution)
-        except UnfinishedError as error:
-            stopped = error
+        except UnfinishedError:
+            # Any two may be twins, so only one is known to be a solution of its own.
+            yield from islice(self.classes.values(), 1)
+            raise
         for group in classes.groups():
-            yield group[0] if stopped else min(group, key=_clutter)
-        if stopped:
-            raise stopped
+            yield min(group, key=_clutter)
+            self.budget.check()
 
     def _counted_without_listing(self, session: Session) -> bool:
         if self.task.goal != "count" or self.task.limit or not isinstance(session, Counts):

@@ -8,7 +8,8 @@ from typing import TypeAlias
 
 from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
 from fourops.models.operators import OperatorTable
-from fourops.models.rules import MOST_MAGNITUDE
+
+MOST_MAGNITUDE = 10_000
 
 Ratio: TypeAlias = tuple[int, int]
 """Numerator and positive denominator, not reduced: ten times as fast as `Fraction`."""

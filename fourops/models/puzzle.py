@@ -27,8 +27,8 @@ class Puzzle:
         return language_of(self.rules, self.numbers)
 
     def __str__(self) -> str:
-        """The puzzle with the rules that differ from the default."""
-        flags = self.rules.as_flags()
+        """The puzzle with its notable rules."""
+        flags = self.rules.as_flags(notable=True)
         stated = f"{' '.join(map(str, self.numbers))} -> {self.target}"
         return f"{stated}  ({flags})" if flags else stated
 

@@ -9,6 +9,9 @@ from fourops.models.arithmetic import value_text
 
 Shown = Literal["always", "if set", "never"]
 
+LARGEST_JSON_NUMBER = 2**53
+"""JavaScript, among others, reads a larger whole number as another one."""
+
 
 def in_json(shown: Shown, **options: Any) -> Any:
     """A dataclass field that JSON leaves out: always, or while it is None."""
@@ -22,13 +25,13 @@ class AsJson:
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     def as_dict(self) -> dict[str, Any]:
-        """Plain JSON values: fractions become strings, and tuples become lists."""
+        """Plain JSON values: fractions and vast numbers become strings, and tuples lists."""
         record = {}
         kind: type = type(self)
         for name, shown in _keys(kind):
             value = getattr(self, name)
             if value is not None or shown == "always":
-                record[name] = _plain(value)
+                record[name] = json_value(value)
         return record
 
 
@@ -38,15 +41,18 @@ def _keys(kind: type[AsJson]) -> list[tuple[str, Shown]]:
     return [(name, shown) for name, shown in keys if shown != "never"]
 
 
-def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, int):
-        return value
+def json_value(value: Any) -> Any:
+    """The value as `as_dict` gives it."""
+    if value is None:
+        return None
+    if isinstance(value, int):
+        return value if abs(value) <= LARGEST_JSON_NUMBER else str(value)
     if isinstance(value, str):
         return str(value)
     if isinstance(value, (tuple, list)):
-        return [_plain(item) for item in value]
+        return [json_value(item) for item in value]
     if isinstance(value, float):
         return round(value, 6)
     if isinstance(value, dict):
-        return {_plain(key): _plain(item) for key, item in value.items()}
+        return {json_value(key): json_value(item) for key, item in value.items()}
     return value_text(value) if type(value) is Fraction else value.as_dict()

@@ -43,7 +43,7 @@ class Result(AsJson):
     status: Status
     solutions: tuple[str, ...] = ()
     count: int | None = None
-    """None unless solutions were enumerated."""
+    """None unless solutions were enumerated. If not `complete`, it is a lower bound."""
     distinct: Distinct = "algebraic"
     complete: bool = False
     """Whether all that was asked for was done."""

@@ -6,9 +6,11 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
+from fourops.models.arithmetic import MOST_MAGNITUDE
 from fourops.models.errors import InputError, quoted
 from fourops.models.laws import NO_LAWS, SHARED_LAWS, VALUE_LAWS, Law
 from fourops.models.operators import FOUR_OPERATORS, OPERATORS, UNARY
+from fourops.models.records import json_value
 from fourops.models.rule_values import (
     read_count,
     read_length,
@@ -26,9 +28,8 @@ DecimalPoint = Literal["none", "point", "repeating"]
 Distinct = Literal["algebraic", "written", "essential"]
 
 MOST_NUMBERS = 20
-MOST_MAGNITUDE = 10_000
 ALWAYS_STATED = ("use", "order", "steps", "ops", "brackets", "concat", "negation")
-"""JSON, verdicts and resume stamps name any other rule only where it differs from its default."""
+"""JSON, verdicts and resume stamps name these even where they are at their defaults."""
 
 _LENGTH_OF_REPEATS = "1..12"
 _LEAST_STEP = {"nonnegative": 0, "positive": 1}
@@ -270,6 +271,11 @@ class Rules:
         return any(operator.is_bounded for operator in operators)
 
     @cached_property
+    def is_bounded(self) -> bool:
+        """Whether a verdict holds only for exact steps within `magnitude`, and must say so."""
+        return self.needs_magnitude or bool(self.unary)
+
+    @cached_property
     def in_effect(self) -> tuple[str, ...]:
         """The names of the rules that differ from their defaults and can make a difference."""
         return tuple(name for name in self.changed() if name != "magnitude" or self.needs_magnitude)
@@ -283,10 +289,10 @@ class Rules:
         return self.least_step is None or numerator >= self.least_step * denominator
 
     def as_dict(self) -> dict[str, Any]:
-        """Plain JSON values. The later rules are there only if they differ from their defaults."""
+        """Plain JSON values. The later rules are there only if they are `notable`."""
         stated = self._stated.copy()
         if self.require:
-            stated["require"] = [n if type(n) is int else str(n) for n in self.require]
+            stated["require"] = json_value(self.require)
         return stated
 
     def changed(self) -> dict[str, Any]:
@@ -294,27 +300,31 @@ class Rules:
         values = ((rule, getattr(self, rule.name)) for rule in RULES)
         return {rule.name: value for rule, value in values if value != rule.default}
 
-    def as_flags(self) -> str:
-        """The rules that differ from the default, as they are typed on the command line."""
-        changed = self.changed()
-        return " ".join(rule.as_flag(changed[rule.name]) for rule in RULES if rule.name in changed)
+    def notable(self) -> dict[str, Any]:
+        """Those that have `changed`, and the magnitude wherever a verdict depends on it."""
+        names = {*self.changed(), "magnitude"} if self.is_bounded else self.changed()
+        return {rule.name: getattr(self, rule.name) for rule in RULES if rule.name in names}
+
+    def as_flags(self, *, notable: bool = False) -> str:
+        """The rules that have `changed`, or are `notable`, as typed on the command line."""
+        shown = self.notable() if notable else self.changed()
+        return " ".join(rule.as_flag(shown[rule.name]) for rule in RULES if rule.name in shown)
 
     def in_words(self) -> str:
         """All of the rules, for a claim that holds only under them."""
         values = {name: getattr(self, name) for name in (*ALWAYS_STATED, *self.in_effect)}
         if self.length_in_force:
             values["length"] = self.length_in_force
-        is_bounded = self.needs_magnitude or bool(self.unary)
-        if is_bounded:
+        if self.is_bounded:
             values["magnitude"] = self.magnitude
         words = [rule.in_words(values[rule.name]) for rule in RULES if rule.name in values]
-        if is_bounded:
+        if self.is_bounded:
             words.append("every step exact and rational")
         return ", ".join(words)
 
     @cached_property
     def _stated(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ALWAYS_STATED} | self.changed()
+        return {name: getattr(self, name) for name in ALWAYS_STATED} | self.notable()
 
     def _refuse_clashes(self) -> None:
         if self.unary and not self.brackets:

@@ -5,6 +5,7 @@ from typing import Any
 
 from fourops.models.errors import UnsupportedError
 from fourops.models.puzzle import Hand
+from fourops.models.records import json_value
 from fourops.models.rules import Rules
 from fourops.models.support import Support
 from fourops.proof import checker
@@ -25,12 +26,12 @@ def header_of(numbers: Hand, rules: Rules, target: Fraction | range) -> dict[str
     header = {
         "format": checker.FORMAT,
         "version": number,
-        "numbers": _as_json(numbers),
+        "numbers": json_value(numbers),
         **asked,
         "rules": _stated(rules, version),
     }
     if version.has_require:
-        header["require"] = _as_json(rules.require)
+        header["require"] = json_value(rules.require)
     return header
 
 
@@ -71,7 +72,3 @@ def _stated(rules: Rules, version: checker.Version) -> dict[str, Any]:
     if rules.lengths is not None:
         stated["length"] = f"{rules.lengths[0]}..{rules.lengths[-1]}"
     return stated
-
-
-def _as_json(numbers: Hand) -> list[int | str]:
-    return [number if isinstance(number, int) else str(number) for number in numbers]

@@ -36,7 +36,7 @@ def test_json_shows_a_later_rule_only_where_it_differs():
     record = fourops.solve("-1 0.5 3", 6, **rules).as_dict()
     assert record["numbers"] == [-1, "1/2", 3]
     changed = {"use": "any", "unary": "sqrt,minus", "require": ["1/2", 3], "length": "1..2"}
-    assert record["rules"] == default | changed
+    assert record["rules"] == default | changed | {"magnitude": 18}
     assert fourops.Rules(**record["rules"]) == fourops.Rules(**rules)
 
 
