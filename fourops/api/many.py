@@ -160,8 +160,8 @@ def generate(
     from fourops.bulk.generate import Request, generate_puzzles, puzzles_in
     from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
     from fourops.bulk.seen import remembering
-    from fourops.display.plain_rules import plain_rules
     from fourops.files.row_rules import for_other_files
+    from fourops.notation.plain_rules import plain_rules
 
     game = game_of(**rules)
     sizes = [size] if size is None or isinstance(size, int) else read_range("size", size)

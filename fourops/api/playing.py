@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Unpack
 
-from fourops.display.plain_rules import plain_rules
-from fourops.display.results import plural
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.grading.equations import fault_of
@@ -19,8 +17,10 @@ from fourops.models.records import AsJson
 from fourops.models.result import Status
 from fourops.models.rules import Rules
 from fourops.notation.number_text import Target
+from fourops.notation.plain_rules import plain_rules
 from fourops.notation.printing import show, show_value
 from fourops.notation.puzzle_text import Numbers, read_puzzle
+from fourops.notation.wording import plural
 from fourops.positions.round import Round, keys_under, stored
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.teaching.working import line_of

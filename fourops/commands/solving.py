@@ -27,6 +27,7 @@ from fourops.display.terminal import say_json
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
 from fourops.notation.printing import Format, show_value
+from fourops.notation.wording import plural
 
 format_flag = click.option(
     "--format", type=choice(Format), default="ascii", help="Notation for text."
@@ -78,9 +79,7 @@ class _Listing:
 
     def __init__(self, puzzle: Puzzle, format: Format, explain: bool, as_json: bool) -> None:
         self.puzzle = puzzle
-        self.activity = Activity(
-            lambda: results.plural(max(self._listed, self._counted), "solution")
-        )
+        self.activity = Activity(lambda: plural(max(self._listed, self._counted), "solution"))
         self._format = format
         self._explain = explain
         self._as_json = as_json

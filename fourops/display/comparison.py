@@ -11,12 +11,11 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from fourops.display.results import plural
 from fourops.display.terminal import console, harmless, say
 from fourops.frontend.compare import Comparison
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
-from fourops.notation.wording import with_flags
+from fourops.notation.wording import plural, with_flags
 
 if TYPE_CHECKING:
     from fourops.bulk.study import BackendSummary, Study

@@ -9,7 +9,7 @@ from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.result import Closest, Reach, Result, Status
 from fourops.models.rules import Rules
 from fourops.notation.printing import Format, explain, show, show_value
-from fourops.notation.wording import with_flags
+from fourops.notation.wording import plural, with_flags
 from fourops.teaching.working import line_of
 
 if TYPE_CHECKING:
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from fourops.proof.table import ProofTable
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def show_puzzle(puzzle: Puzzle) -> None:

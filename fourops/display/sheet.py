@@ -5,10 +5,10 @@ from fractions import Fraction
 from html import escape
 
 from fourops.bulk.dealt import Dealt
-from fourops.display.plain_rules import plain_rules
 from fourops.display.sheet_style import STYLE
 from fourops.display.terminal import harmless
 from fourops.models.result import Status
+from fourops.notation.plain_rules import plain_rules
 from fourops.notation.printing import explain, show, show_value
 from fourops.teaching.rating import LEVELS
 

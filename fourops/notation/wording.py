@@ -16,3 +16,7 @@ def _as_flag(keyword: re.Match[str]) -> str:
     if value == "False":
         return "--no-" + flag[2:]
     return flag if (text or value) in (None, "True") else f"{flag} {text or value}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

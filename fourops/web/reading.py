@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Unpack
 
-from fourops.display.plain_rules import plain_rules
 from fourops.models.errors import InputError, UnsupportedError
 from fourops.models.games import Game, RuleOptions, game_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.rules import Rules
 from fourops.notation.number_text import Target
+from fourops.notation.plain_rules import plain_rules
 from fourops.notation.puzzle_text import Numbers, read_hand, read_puzzle, takes_last_as_target
 from fourops.proof.header import header_of
 

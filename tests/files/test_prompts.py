@@ -14,9 +14,9 @@ from support import cases, cli, json_lines
 
 import fourops
 from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
-from fourops.display.plain_rules import plain_rules
 from fourops.files.layout import Reading, find_layout
 from fourops.models.games import GAMES, game_of
+from fourops.notation.plain_rules import plain_rules
 from fourops.rewards import trl_reward
 
 PROSE = "Make 24 from 3, 3, 8 and 8.\nShow your work."

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from fourops.display.results import plural
 from fourops.models.operators import OPERATORS, POWER, UNARY
 from fourops.models.rules import RULES, Rules
 from fourops.notation.printing import show_value
+from fourops.notation.wording import plural
 
 _STEPS = {
     "rational": "A step may give a fraction or a negative number.",
