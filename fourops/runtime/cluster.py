@@ -7,9 +7,11 @@ import logging
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from fourops.models.errors import FouropsError, InputError, UnfinishedError, quoted
+from fourops.runtime.source import OTHER_SOURCE, require_source, source_digest
 
 T = TypeVar("T")
 
@@ -41,13 +43,15 @@ class Cluster:
 
     def start(self, call: Callable[[], T]) -> Callable[[], T]:
         """A function that waits for the call's result."""
-        sealed = pickle.dumps(_CalledWhenLoaded(call))
+        sealed = pickle.dumps(
+            (_CalledWhenLoaded(partial(require_source, source_digest())), _CalledWhenLoaded(call))
+        )
         with self._explaining_failures():
             future = self._client.submit(pickle.loads, sealed, pure=False)
 
         def wait() -> T:
             with self._explaining_failures():
-                return cast(T, future.result())
+                return cast(T, future.result()[1])
 
         return wait
 
@@ -61,6 +65,8 @@ class Cluster:
         except FouropsError:
             raise
         except ImportError as error:
+            if (error.name or "").startswith("fourops."):
+                raise InputError(OTHER_SOURCE) from None
             raise UnfinishedError(
                 f"a worker of the cluster at {self._address} cannot import fourops: "
                 f"{quoted(error, 200)}; install this version of it on every worker"

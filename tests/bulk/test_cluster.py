@@ -1,6 +1,7 @@
 """A real Dask scheduler and its workers, on loopback."""
 
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 from batches import PipedBatch, many_rows, untimed
 from distributed import Client
-from support import DATA, cli, wait_until
+from support import DATA, ROOT, cli, wait_until
 
 import fourops
 
@@ -47,8 +48,9 @@ def cluster(tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_local_rows(tmp_path, cluster):
     address, workers = cluster
     local, remote = tmp_path / "local.jsonl", tmp_path / "remote.jsonl"
+    side = tmp_path / "remote.jsonl.part"
     with PipedBatch("--output", remote, "--scheduler", address) as batch:
-        batch.feed_until(lambda: remote.exists() and remote.stat().st_size > 100_000)
+        batch.feed_until(lambda: side.exists() and side.stat().st_size > 100_000)
         workers[0].kill()
         batch.feed(2000)
     assert batch.returncode == 0
@@ -73,6 +75,23 @@ def test_workers_that_cannot_import_fourops_are_named_as_the_cause(tmp_path):
         done = cli("batch", DATA / "inputs" / "lines.txt", "--scheduler", address)
     assert (done.returncode, done.stdout) == (3, "")
     assert "cannot import fourops: 'not installed here'" in done.stderr
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_worker_with_other_source_is_refused(tmp_path, is_older):
+    other = tmp_path / "other" / "fourops"
+    shutil.copytree(ROOT / "fourops", other, ignore=shutil.ignore_patterns("__pycache__", "*.c"))
+    with (other / "models" / "rules.py").open("a") as file:
+        file.write("# Another commit.\n")
+    if is_older:
+        (other / "runtime" / "source.py").unlink()
+    (output := tmp_path / "out.jsonl").write_text("old")
+    with running_cluster(tmp_path, workers=1, workers_folder=other.parent) as (address, _, _):
+        with pytest.raises(fourops.InputError, match="another version or commit"):
+            fourops.batch(DATA / "inputs" / "lines.txt", output=output, scheduler=address)
+        with pytest.raises(fourops.InputError, match="another version or commit"):
+            fourops.sweep(game="make10", scheduler=address)
+    assert output.read_text() == "old"
 
 
 FATAL_RESULT = """
