@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -35,6 +36,16 @@ Examples:
   fourops prove 1 1 1 1 24
   fourops serve
 """
+_FLAGS_OF_FILES = ("--output", "--plot", "--certificate")
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which waits until the drafts are removed, as Ctrl-C does."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    raise _Terminated
 
 
 def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
@@ -74,11 +85,18 @@ def main() -> NoReturn:
     ignore_failures_of_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    writes_file = any(word.startswith(_FLAGS_OF_FILES) for word in sys.argv)
+    if writes_file and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, _terminate)
     try:
         code = run(sys.argv[1:])
     except BrokenPipeError:
         code = Exit.CLOSED_PIPE
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
+        for note in getattr(stop, "__notes__", ()):
+            _fail(Exit.INTERRUPTED, note)
+        if isinstance(stop, _Terminated):
+            signal.raise_signal(signal.SIGTERM)
         code = Exit.INTERRUPTED
     sys.stderr.flush()
     # A normal exit would first free every table, and wait on a solver that is slow to stop.
@@ -124,5 +142,6 @@ def _invoke(arguments: list[str]) -> int:
 
 
 def _fail(code: Exit, message: object) -> Exit:
-    remark("fourops: " + " ".join(with_flags(str(message)).split("\n")))
+    text = "; ".join([str(message), *getattr(message, "__notes__", ())])
+    remark("fourops: " + " ".join(with_flags(text).split("\n")))
     return code
