@@ -33,6 +33,7 @@ def run(tmp_path):
         (path := tmp_path / name).write_bytes(
             content if isinstance(content, bytes) else content.encode()
         )
+        (tmp_path / "out.jsonl").unlink(missing_ok=True)
         fourops.batch(path, output=tmp_path / "out.jsonl", **options)
         return json_lines((tmp_path / "out.jsonl").read_text())
 

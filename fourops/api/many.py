@@ -193,20 +193,28 @@ def generate(
         raise InputError("a sheet has no `prompt`; give another `output`, such as a .jsonl file")
     renderer = Renderer(format_of(None if is_sheet else path), request.columns)
     require_apart(path, *excluded)
-    with remembering() as seen:
-        seen.add_other_file(puzzles_in(excluded, request.decks, for_other_files(game)))
-        results = generate_puzzles(request, seen if excluded else None, progress)
-    if path is not None and is_sheet:
+
+    def deal() -> list[Result]:
+        with remembering() as seen:
+            seen.add_other_file(puzzles_in(excluded, request.decks, for_other_files(game)))
+            return generate_puzzles(request, seen if excluded else None, progress)
+
+    if path is None:
+        return deal()
+    # The file is claimed first, so that no work is done that could not be written.
+    if is_sheet:
         from fourops.display.sheet import sheet_of
 
-        page = sheet_of(with_ratings(results, request.task, request.placement), title)
         with replacing(path) as file:
+            results = deal()
+            page = sheet_of(with_ratings(results, request.task, request.placement), title)
             file.write(page.encode())
-    elif path is not None:
-        with open_output(path, renderer) as append:
-            for start in range(0, len(results), _ROWS_AT_ONCE):
-                rows = results[start : start + _ROWS_AT_ONCE]
-                append([renderer.render(result.as_dict()) for result in rows])
+        return results
+    with open_output(path, renderer) as table:
+        results = deal()
+        for start in range(0, len(results), _ROWS_AT_ONCE):
+            rows = results[start : start + _ROWS_AT_ONCE]
+            table.append([renderer.render(result.as_dict()) for result in rows])
     return results
 
 

@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
 
@@ -18,12 +18,19 @@ from fourops.files.columns import Columns, cell_or_none, dotted
 from fourops.files.layout import Reading
 from fourops.files.reading import Source, count_rows_roughly, open_source, read_puzzles
 from fourops.files.rendering import Format, Kind, Renderer, kind_of, to_json
-from fourops.files.resuming import finished_rows, stored_version
+from fourops.files.resuming import ForeignFileError, Item, StoredRows
 from fourops.files.row_rules import for_other_files
-from fourops.files.rows import Row
-from fourops.files.stamping import VERSION, Stamper, stamped_overrides, stamped_rules
+from fourops.files.stamping import Stamper, stamped_overrides, stamped_rules
 from fourops.files.text import require_apart
-from fourops.files.writing import STANDARD_OUTPUT, TEXT_FORMATS, format_of, open_output
+from fourops.files.writing import (
+    STANDARD_OUTPUT,
+    TEXT_FORMATS,
+    Output,
+    format_of,
+    is_file,
+    keep_old_file,
+    open_output,
+)
 from fourops.frontend.task import Task
 from fourops.grading.chats import question_of
 from fourops.grading.verdict import Extract
@@ -33,6 +40,7 @@ from fourops.models.rules import require_choice
 from fourops.notation.number_text import read_target
 from fourops.proof import storage
 from fourops.runtime.executors import Placement, Progress, map_chunks
+from fourops.runtime.source import source_digest
 
 _STORED_ROWS_AT_ONCE = 1000
 _OPERATOR_COLUMNS = ("ops", "operators", "operations", "allowed_ops", "allowed_operators")
@@ -58,9 +66,9 @@ class BatchRequest:
 
     def __post_init__(self) -> None:
         require_choice("task", self.kind, get_args(BatchTask))
-        is_text = format_of(self.output) in TEXT_FORMATS
-        if self.resume and (self.output in (None, STANDARD_OUTPUT) or not is_text):
-            raise InputError("`resume` needs an `output` that ends in .jsonl or .csv")
+        format_of(self.output)
+        if self.resume and not is_file(self.output):
+            raise InputError("`resume` needs an `output` that is a file")
         if self.task.closest and (work := _WORK_WITHOUT_CLOSEST.get(self.kind)):
             raise InputError(f'`closest` has no use in {work}; drop it, or use `task="solve"`')
         if self.extract is not None:
@@ -91,59 +99,107 @@ def run_batch(
     request: BatchRequest, placement: Placement, progress: Progress | None
 ) -> BatchSummary:
     started = time.monotonic()
-    output, format = request.output, format_of(request.output)
-    version = stored_version(output, format) if request.resume and output else VERSION
-    reading = replace(
-        request.reading, wants_answer=request.kind == "check", as_version_1=version == 1
-    )
+    reading = replace(request.reading, wants_answer=request.kind == "check")
     source = open_source(request.path, reading)
-    passed = source.arrow if format in ("parquet", "arrow") else None
-    rows = enumerate(source.rows, 1)
+    passed = source.arrow if format_of(request.output) in ("parquet", "arrow") else None
+    items: Iterator[Item] = ((number, row, None) for number, row in enumerate(source.rows, 1))
     with remembering() as seen:
-        job = _job(request, source, version, seen)
-        totals = _Totals(seen)
-        keep_bytes = _resume(request, source, job, rows, totals) if request.resume else 0
-        resumed = totals.rows
+        job = _job(request, source, seen)
         expected = None if progress is None else count_rows_roughly(request.path, source)
-        if request.certificates is not None:
-            storage.make_folder(request.certificates)
-        with (
-            open_output(output, job.renderer, keep_bytes=keep_bytes, arrow=passed) as append,
-            closing(map_chunks(job, rows, placement)) as chunks,
-        ):
-            for chunk in chunks:
-                # Before their rows, so that no row that is resumed lacks its file.
-                for name, data in chunk.certificates.items():
-                    storage.save(data, name)
-                append(job.renderer.finish(chunk.rendered, totals.add(chunk)))
-                if progress is not None:
-                    progress(totals.rows, expected)
+        with open_output(
+            request.output, job.renderer, has_side_file=True, resume=request.resume, arrow=passed
+        ) as output:
+            if request.certificates is not None:
+                items = _prepare_certificates(request.certificates, job, items)
+            batch = _Batch(job, output, seen, placement, progress, expected)
+            if request.resume:
+                batch.resume(items)
+            batch.answer(items)
+            if batch.tally.events["without verdict"] == batch.rows:
+                is_bad = any(outcome == "errors" for _, outcome in batch.tally.outcomes)
+                why = batch.tally.first_message
+                keep_old_file(request.output, output.side, why, is_bad_input=is_bad)
     return BatchSummary(
-        **totals.tally.summary_fields(
+        **batch.tally.summary_fields(
             reading.game.rules, request.group_by is not None, request.kind == "rate"
         ),
-        duplicates=totals.duplicates,
-        overlap=None if request.against is None else totals.overlap,
-        resumed=resumed,
+        duplicates=batch.duplicates,
+        overlap=None if request.against is None else batch.overlap,
+        resumed=batch.tally.events["resumed"],
         columns=source.layout.in_words(),
         first_prompt=_first_prompt(source, request.reword or str),
-        warnings=tuple(map(request.reword or str, _warnings(totals.tally, source))),
+        warnings=tuple(map(request.reword or str, _warnings(batch.tally, source))),
         seconds=round(time.monotonic() - started, 3),
     )
 
 
-class _Totals:
-    """What depends on all the rows so far, and so is no worker's to know."""
+@dataclass
+class _Batch:
+    """The main process's part: the order of the rows, and what depends on all of them so far."""
 
-    def __init__(self, seen: Seen) -> None:
-        self._seen = seen
-        self.tally = Tally()
-        self.rows = self.duplicates = self.overlap = 0
+    job: BatchJob
+    output: Output
+    seen: Seen
+    placement: Placement
+    progress: Progress | None
+    expected_rows: int | None
+    tally: Tally = field(default_factory=Tally)
+    rows: int = 0
+    duplicates: int = 0
+    overlap: int = 0
 
-    def add(self, chunk: Chunk) -> dict[str, list[int | None]]:
+    def answer(self, items: Iterator[Item]) -> None:
+        with closing(map_chunks(self.job, items, self.placement)) as chunks:
+            for chunk in chunks:
+                # Before their rows, so that no row that is resumed lacks its file.
+                for name, data in chunk.certificates.items():
+                    storage.save_beside_others(data, Path(name))
+                rows = self.job.renderer.finish(chunk.rendered, self._add(chunk))
+                self.output.append(rows, chunk.side_lines)
+                if self.progress is not None:
+                    self.progress(self.rows, self.expected_rows)
+
+    def resume(self, items: Iterator[Item]) -> None:
+        """Takes from `items` the rows that are stored, and leaves them in the side file."""
+        side = self.output.side
+        assert side is not None
+        if side.path.exists() and self._stored(side.path).can_be_continued():
+            side.open(side.path, self._recount(side.path, items))
+            return
+        # Earlier releases wrote their rows straight to the output, if that was text.
+        is_text = self.job.side_renderer is None
+        earlier = self._stored(side.target if is_text and not side.path.exists() else side.path)
+        paired = (item for item, _ in earlier.paired_with(items))
+        keep_bytes = 0
+        if self._stored(side.renewal).can_be_continued():
+            keep_bytes = self._recount(side.renewal, chain(paired, items))
+        side.open(side.renewal, keep_bytes)
+        try:
+            self.answer(paired)
+        except ForeignFileError:
+            side.close(keeps_rows=keep_bytes > 0)
+            raise
+        side.end_renewal()
+
+    def _stored(self, path: Path) -> StoredRows:
+        return StoredRows(path, self.job.side_renderer or self.job.renderer, self.job.stamper)
+
+    def _recount(self, path: Path, items: Iterator[Item]) -> int:
+        """Counts the rows that this code has finished, and gives the offset where they end."""
+        finished = self._stored(path).paired_with(items)
+        keep_bytes = 0
+        while stored := list(islice(finished, _STORED_ROWS_AT_ONCE)):
+            chunk = self.job.recount(item for item, _ in stored)
+            late = self._add(chunk)
+            if self.output.write is not None:
+                self.output.write(self.job.renderer.finish(chunk.rendered, late))
+            _, keep_bytes = stored[-1]
+        return keep_bytes
+
+    def _add(self, chunk: Chunk) -> dict[str, list[int | None]]:
         """Gives the late columns of its rows."""
-        earlier = self._seen.earlier_rows(self.rows + 1, chunk.fingerprints)
-        elsewhere = [None if key is None else self._seen.other_row(key) for key in chunk.hand_keys]
+        earlier = self.seen.earlier_rows(self.rows + 1, chunk.fingerprints)
+        elsewhere = [None if key is None else self.seen.other_row(key) for key in chunk.hand_keys]
         self.tally.add(chunk.tally)
         self.rows += len(earlier)
         self.duplicates += len(earlier) - earlier.count(None)
@@ -151,20 +207,23 @@ class _Totals:
         return {"duplicate_of": earlier, "also_in": elsewhere}
 
 
-def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> BatchJob:
+def _job(request: BatchRequest, source: Source, seen: Seen) -> BatchJob:
     group_by = None
     if request.group_by is not None:
         group_by = Columns(source.sample).named(request.group_by, "`group_by`")
     other_file = None
     if request.against is not None:
         other_file = _remember_other_file(request.against, request.reading, seen)
+    renderer = _renderer(request, source)
+    needs_lines = is_file(request.output) and renderer.format not in TEXT_FORMATS
     return BatchJob(
         request.kind,
         replace(request.task.for_bulk(), goal="count" if request.kind == "count" else "one"),
         source.layout,
         source.reading,
-        _renderer(request, source, version),
-        Stamper(version, to_json(_question(request, source, version, other_file))),
+        renderer,
+        Renderer("jsonl", {}) if needs_lines else None,
+        _stamper(request, source, other_file),
         request.extract,
         request.trace,
         group_by,
@@ -174,11 +233,22 @@ def _job(request: BatchRequest, source: Source, version: int, seen: Seen) -> Bat
     )
 
 
-def _question(
-    request: BatchRequest, source: Source, version: int, other_file: str | None
-) -> list[object]:
-    """What the stamps say was asked. This is a stored format."""
-    reading, task, game = source.reading, request.task, source.reading.game
+def _stamper(request: BatchRequest, source: Source, other_file: str | None) -> Stamper:
+    """The questions are a stored format."""
+    game, extract = request.reading.game, request.extract
+    stated = [game.name, stamped_overrides(game)]
+    question = [*_asked(request, request.reading), stated, extract, other_file]
+    old = _asked(request, source.reading)
+    old_questions = {
+        "v1": [to_json([*old, extract] if extract else old)],
+        # It had the stated rules only where it saw that rows have rules too.
+        "v2": [to_json([*old, each, extract, other_file]) for each in (None, stated)],
+    }
+    return Stamper(to_json(question), source_digest(), old_questions)
+
+
+def _asked(request: BatchRequest, reading: Reading) -> list[object]:
+    task, game = request.task, reading.game
     target = None if reading.target is None else str(read_target(reading.target))
     asked = [request.kind, task.distinct, task.closest, *stamped_rules(game.rules)]
     asked += [target, game.target]
@@ -189,20 +259,14 @@ def _question(
         asked.append("trace")
     if reading.prompt_column is not None:
         asked.append({"prompt_column": reading.prompt_column})
-    if version == 1:
-        return [*asked, request.extract] if request.extract else asked
-    # Which rules were stated matters only where rows have rules for them to override.
-    stated = [game.name, stamped_overrides(game)] if source.layout.rules else None
-    return [*asked, stated, request.extract, other_file]
+    return asked
 
 
-def _renderer(request: BatchRequest, source: Source, version: int) -> Renderer:
+def _renderer(request: BatchRequest, source: Source) -> Renderer:
     format = format_of(request.output)
     late = ("duplicate_of",) if request.against is None else ("duplicate_of", "also_in")
-    own = own_columns(request.kind, request.task.closest, request.trace, version)
-    # A CSV file keeps the columns with which it was begun.
-    is_old_table = format == "csv" and version == 1
-    return Renderer(format, own, _user_columns(source, format), () if is_old_table else late)
+    own = own_columns(request.kind, request.task.closest, request.trace)
+    return Renderer(format, own, _user_columns(source, format), late)
 
 
 def _user_columns(source: Source, format: Format) -> dict[str, Kind]:
@@ -239,22 +303,15 @@ def _remember_other_file(path: Path, reading: Reading, seen: Seen) -> str:
     return digest.hexdigest()
 
 
-def _resume(
-    request: BatchRequest,
-    source: Source,
-    job: BatchJob,
-    rows: Iterator[tuple[int, Row]],
-    totals: _Totals,
-) -> int:
-    """Counts the finished rows, takes them from `rows`, and gives the offset where they end."""
-    assert request.output is not None
-    renderers = [job.renderer, _renderer(request, source, 1)]
-    finished = finished_rows(request.output, renderers, job.stamper.stamp, rows)
-    keep_bytes = 0
-    while stored := list(islice(finished, _STORED_ROWS_AT_ONCE)):
-        totals.add(job.recount((record, row) for record, row, _ in stored))
-        _, _, keep_bytes = stored[-1]
-    return keep_bytes
+def _prepare_certificates(folder: Path, job: BatchJob, items: Iterator[Item]) -> Iterator[Item]:
+    """Makes sure that no row would replace the file of another puzzle, and gives the rows again."""
+    taken = storage.prepare_folder(folder)
+    # They are held in memory, since a pipe cannot be read twice.
+    first_items = list(islice(items, max(taken, default=0)))
+    for number, row, _ in first_items:
+        if number in taken and (puzzle := job.puzzle_of(row)) is not None:
+            storage.require_same_puzzle(taken[number], puzzle)
+    return chain(first_items, items)
 
 
 def _first_prompt(source: Source, reword: Callable[[str], str]) -> dict[str, object] | None:
@@ -288,8 +345,3 @@ def _warnings(tally: Tally, source: Source) -> Iterator[str]:
         yield "`game` overrides the rules that the rows state; drop it to use theirs"
     if count := events["other columns"]:
         yield f"rows that have other columns than the first ones were read by their own: {count:,}"
-    if count := events["outdated"]:
-        yield (
-            f"stored rows that an earlier release may have read or graded otherwise were kept: "
-            f"{count:,}; run without `resume` to redo them"
-        )

@@ -11,7 +11,8 @@ from fourops.bulk.summary import Tally
 from fourops.files.columns import KeyPath, Record, cell_or_none
 from fourops.files.layout import Layout, Reading
 from fourops.files.rendering import Renderer, as_text
-from fourops.files.rows import Row
+from fourops.files.resuming import Item
+from fourops.files.rows import Row, without_guard
 from fourops.files.stamping import STAMP, Stamper
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
@@ -21,6 +22,7 @@ from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import json_value
+from fourops.models.rules import RULES, Rules
 from fourops.positions.tracing import traced
 from fourops.proof.storage import FileName
 from fourops.teaching.rating import rating_of
@@ -28,6 +30,8 @@ from fourops.teaching.rating import rating_of
 
 class Chunk(NamedTuple):
     rendered: list[Any]
+    side_lines: list[bytes]
+    """The rows as JSON Lines, where the side file needs them so."""
     tally: Tally
     fingerprints: list[bytes | None]
     """One a row, equal for repeats; None for a row with no puzzle."""
@@ -44,6 +48,8 @@ class BatchJob:
     layout: Layout
     reading: Reading
     renderer: Renderer
+    side_renderer: Renderer | None
+    """For the side file of an output that is not text."""
     stamper: Stamper
     extract: Extract | None
     trace: bool
@@ -52,41 +58,69 @@ class BatchJob:
     certificates: Path | None
     reword: Callable[[str], str] | None
 
-    def __call__(self, rows: list[tuple[int, Row]]) -> Chunk:
-        chunk = Chunk([], Tally(), [], [], {})
-        for number, row in rows:
+    def __call__(self, items: list[Item]) -> Chunk:
+        chunk = Chunk([], [], Tally(), [], [], {})
+        for number, row, stored in items:
             columns, fault = row.columns()
+            kept = None
             try:
                 puzzle, layout = self._read(columns, fault)
-                if self.kind == "prove":
-                    record = self._prove(puzzle, number, chunk.certificates)
-                else:
-                    record = self._answer(puzzle, layout, columns)
+                if stored is not None:
+                    kept = self._kept(stored, puzzle, number)
+                record = kept or self._answer(puzzle, layout, columns, number, chunk)
             except InputError as error:
                 puzzle, layout = None, self.layout
                 record = {"status": "error", "message": f"line {row.line}: {error}"}
-            if self.reword is not None and "message" in record:
-                for each in (record, *record.get("samples", ())):
+            if self.reword is not None and record.get("message"):
+                for each in (record, *(record.get("samples") or ())):
                     each["message"] = self.reword(each["message"])
             record.update(row=number, line=row.line, input=columns)
             record[STAMP] = self.stamper.stamp(columns)
             chunk.rendered.append(self.renderer.render(record))
+            if self.side_renderer is not None:
+                chunk.side_lines.append(self.side_renderer.render(record))
             self._count(chunk, record, columns, puzzle, layout)
+            if kept or (stored is not None and self.stamper.is_own(stored)):
+                chunk.tally.events["resumed"] += 1
         return chunk
 
-    def recount(self, finished: Iterable[tuple[Record, Row]]) -> Chunk:
-        """What stored records add to the summary."""
-        chunk = Chunk([], Tally(), [], [], {})
-        for record, row in finished:
+    def recount(self, finished: Iterable[Item]) -> Chunk:
+        """What the rows of the side file add to the summary, and to an output that is not text."""
+        chunk = Chunk([], [], Tally(), [], [], {})
+        for _, row, record in finished:
+            assert record is not None
             columns, fault = row.columns()
             try:
                 puzzle, layout = self._read(columns, fault)
             except InputError:
                 puzzle, layout = None, self.layout
+            if self.side_renderer is not None:
+                chunk.rendered.append(self.renderer.render(record | {"input": columns}))
             self._count(chunk, record, columns, puzzle, layout)
-            if self.stamper.version == 1 and self._is_outdated(record, puzzle):
-                chunk.tally.events["outdated"] += 1
+            chunk.tally.events["resumed"] += 1
         return chunk
+
+    def puzzle_of(self, row: Row) -> Puzzle | None:
+        try:
+            return self._read(*row.columns())[0]
+        except InputError:
+            return None
+
+    def _kept(self, stored: Record, puzzle: Puzzle, number: int) -> Record | None:
+        """The stored record, unless this code might give another.
+
+        Of what other code stored, only a whole verdict on the very same puzzle stands.
+        """
+        late = self.renderer.late_columns
+        record = {name: value for name, value in stored.items() if name not in late}
+        if self.stamper.is_own(stored):
+            return record
+        is_whole = stored.get("status") in ("solved", "unsolvable") and not stored.get("message")
+        if not is_whole or not _is_about(stored, puzzle, self.reading.game.rules):
+            return None
+        if self.certificates is not None and str(stored["row"]) != str(number):
+            return None
+        return record | {"numbers": json_value(puzzle.numbers), "rules": puzzle.rules.as_dict()}
 
     def _read(self, columns: Record, fault: str | None) -> tuple[Puzzle, Layout]:
         """A row's puzzle, and the layout by which it was read."""
@@ -95,7 +129,11 @@ class BatchJob:
         layout = self.layout.fitted(columns, self.reading)
         return layout.puzzle(columns, self.reading), layout
 
-    def _answer(self, puzzle: Puzzle, layout: Layout, columns: Record) -> Record:
+    def _answer(
+        self, puzzle: Puzzle, layout: Layout, columns: Record, number: int, chunk: Chunk
+    ) -> Record:
+        if self.kind == "prove":
+            return self._prove(puzzle, number, chunk.certificates)
         if self.kind == "check":
             return self._grade(puzzle, layout.answer(columns))
         if self.kind == "rate":
@@ -142,19 +180,16 @@ class BatchJob:
             if layout is not self.layout and layout.in_words() != self.layout.in_words():
                 chunk.tally.events["other columns"] += 1
 
-    def _is_outdated(self, stored: Record, puzzle: Puzzle | None) -> bool:
-        """Whether a row of version 1 would now be read or graded otherwise."""
-        if puzzle is None or stored.get("status") == "error":
-            return (puzzle is None) != (stored.get("status") == "error")
-        if "found_in" in stored:
-            return False
-        has_own_rules = puzzle.rules != self.reading.game.rules
-        return (
-            self.kind == "check"
-            or (has_own_rules and stored.get("rules") != puzzle.rules.as_dict())
-            or str(stored["target"]).lstrip("'") != str(puzzle.target)
-            or str(stored["numbers"]) != str(list(puzzle.numbers))
-        )
+
+def _is_about(stored: Record, puzzle: Puzzle, usual_rules: Rules) -> bool:
+    """A CSV file of version 1 has no rules, and applied the usual ones."""
+    rules = stored.get("rules") or usual_rules.as_dict()
+    defaults = {rule.name: rule.default for rule in RULES}
+    return (
+        json_value(stored["numbers"]) == json_value(puzzle.numbers)
+        and without_guard(stored["target"]) == str(puzzle.target)
+        and json_value(defaults | rules) == json_value(defaults | puzzle.rules.as_dict())
+    )
 
 
 def _merit(check: Check) -> tuple[bool, bool]:

@@ -57,16 +57,13 @@ _COLUMNS_BY_TASK: Mapping[BatchTask, Mapping[str, Kind]] = {
     "rate": RATING_COLUMNS,
     "prove": {**RESULT_COLUMNS, "evidence": "json"},
 }
-_SINCE_VERSION_2 = ("expression", "found_in", "step", "samples", "rules")
 
 
-def own_columns(kind: BatchTask, closest: bool, trace: bool, version: int) -> dict[str, Kind]:
-    answer = _COLUMNS_BY_TASK.get(kind, RESULT_COLUMNS)
-    kept = {name: answer[name] for name in answer if version > 1 or name not in _SINCE_VERSION_2}
+def own_columns(kind: BatchTask, closest: bool, trace: bool) -> dict[str, Kind]:
     return {
         "row": "int",
         "line": "int",
-        **kept,
+        **_COLUMNS_BY_TASK.get(kind, RESULT_COLUMNS),
         **(_CLOSEST_COLUMNS if closest else {}),
         **(_TRACE_COLUMNS if trace else {}),
         STAMP: "text",

@@ -1,8 +1,8 @@
 """A suite of puzzles on several back ends: a row for each run, and a summary."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from fourops.backends.programs import Programs
 from fourops.backends.registry import solver_version
 from fourops.files.rendering import Kind, Renderer
-from fourops.files.writing import format_of, open_output
+from fourops.files.writing import TEXT_FORMATS, SideFile, format_of, keep_old_file, open_output
 from fourops.frontend.compare import Comparer, Comparison
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
@@ -109,25 +109,28 @@ def run_study(
     timeout, programs = comparer.task.timeout or None, comparer.task.programs
     comparisons: list[Comparison] = []
     runs = (puzzle for puzzle in puzzles for _ in range(repeat))
-    with _row_writer(output) as write:
+    renderer = Renderer(format_of(output), _COLUMNS)
+    is_text = renderer.format in TEXT_FORMATS
+    with open_output(output, renderer, has_side_file=is_text) if output else nullcontext() as table:
         for comparison in comparer.compare_each(runs):
             index, turn = divmod(len(comparisons), repeat)
             shared = {"puzzle": index + 1, "repeat": turn + 1, "agree": comparison.agree}
-            write([shared | _row(result, timeout, programs) for result in comparison.results])
+            if table is not None:
+                rows = (shared | _row(result, timeout, programs) for result in comparison.results)
+                table.append(list(map(renderer.render, rows)))
             comparisons.append(comparison)
             on_comparison(comparison, len(comparisons), len(puzzles) * repeat)
-    return summed_up(puzzles, comparisons, repeat, timeout, programs)
+        study = summed_up(puzzles, comparisons, repeat, timeout, programs)
+        if table is not None:
+            require_verdict(study, output, table.side)
+    return study
 
 
-@contextmanager
-def _row_writer(output: Path | None) -> Iterator[Callable[[list[dict[str, Any]]], None]]:
-    if output is None:
-        yield lambda _: None
-        return
-    path = None if str(output) == "-" else output
-    renderer = Renderer(format_of(path), _COLUMNS)
-    with open_output(path, renderer) as append:
-        yield lambda rows: append([renderer.render(row) for row in rows])
+def require_verdict(study: Study, path: Path | None, side: SideFile | None = None) -> None:
+    """A study in which no run got a verdict replaces no file."""
+    results = [result for comparison in study.comparisons for result in comparison.results]
+    if not any(result.status in (Status.SOLVED, Status.UNSOLVABLE) for result in results):
+        keep_old_file(path, side, f"{results[0].backend}: {results[0].message}")
 
 
 def _row(result: Result, timeout: float | None, programs: Programs) -> dict[str, Any]:

@@ -66,9 +66,16 @@ class Tally:
         self.levels: Counter[tuple[str, int]] = Counter()
         """Rated rows by group and level."""
         self.events: Counter[str] = Counter()
+        self.first_message: str | None = None
+        """Of a row that is an error, or unknown."""
 
     def add_record(self, record: Record, group: str) -> None:
-        self.outcomes[group, _outcome(record)] += 1
+        outcome = _outcome(record)
+        self.outcomes[group, outcome] += 1
+        if outcome in ("errors", "unknown"):
+            self.first_message = self.first_message or record.get("message")
+            if record.get("status") not in ("solved", "unsolvable"):
+                self.events["without verdict"] += 1
         if level := record.get("level"):
             self.levels[group, level] += 1
         if record.get("status") == "error" or "correct" not in record:
@@ -83,8 +90,10 @@ class Tally:
         self.events["answers"] += len(answers)
 
     def add(self, other: "Tally") -> None:
+        self.first_message = self.first_message or other.first_message
         for name, counts in vars(other).items():
-            getattr(self, name).update(counts)
+            if isinstance(counts, Counter):
+                getattr(self, name).update(counts)
 
     def summary_fields(
         self, usual_rules: Rules, is_grouped: bool, is_rated: bool

@@ -15,7 +15,7 @@ from fourops.bulk.columns import RATING_COLUMNS, RESULT_COLUMNS
 from fourops.bulk.deck import Deck
 from fourops.files.columns import Record
 from fourops.files.rendering import Kind, Renderer
-from fourops.files.writing import format_of, open_output
+from fourops.files.writing import TEXT_FORMATS, format_of, keep_old_file, open_output
 from fourops.frontend.reach import made_targets, settles_ranges_at_once, shares_work_among_hands
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
@@ -87,16 +87,21 @@ def run_sweep(
     job = _SweepJob(deck.rules, deck.targets, task, renderer if output else None, rates)
     totals: Counter[str] = Counter()
     with ExitStack() as stack:
-        append = stack.enter_context(open_output(output, renderer)) if output else None
+        book = None
+        if output is not None:
+            is_text = renderer.format in TEXT_FORMATS
+            book = stack.enter_context(open_output(output, renderer, has_side_file=is_text))
         chunks = map_chunks(
             job, deck.hands(), placement, chunk_length, in_threads=bool(chunk_length)
         )
         for rendered, counts in stack.enter_context(closing(chunks)):
-            if append is not None:
-                append(rendered)
+            if book is not None:
+                book.append(rendered)
             totals += counts
             if on_progress is not None:
                 on_progress(totals["hands"], deck.hand_count)
+        if book is not None and not totals["verdicts"]:
+            keep_old_file(output, book.side, "raise `timeout` or `memory`")
     return Sweep(
         hands=totals["hands"],
         puzzles=totals["hands"] * len(deck.targets),
@@ -146,6 +151,7 @@ class _SweepJob:
             counts["solvable"] += rating.status is Status.SOLVED
             counts["solutions"] += rating.count or 0
             counts["unknown"] += rating.status is Status.UNKNOWN
+            counts["verdicts"] += rating.status is not Status.UNKNOWN
             counts[f"level {rating.level}"] += 1
             if self.renderer is not None:
                 yield rating.as_dict()
@@ -162,6 +168,7 @@ class _SweepJob:
         if settles_ranges_at_once(len(hands[0]), self.rules, targets, task):
             all_flags = made_targets(hands, targets, self.rules, task)
         for hand, flags in zip(hands, all_flags, strict=True):
+            counts["verdicts"] += flags is not None
             if flags is not None and task.goal == "one":
                 counts["solvable"] += flags.count(1)
                 if self.renderer is not None:
@@ -191,6 +198,7 @@ class _SweepJob:
         counts["solvable"] += result.status is Status.SOLVED
         counts["solutions"] += result.count or 0
         counts["unknown"] += not result.complete
+        counts["verdicts"] += result.status is not Status.UNKNOWN
         return result
 
 

@@ -5,10 +5,10 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from fourops.bulk.study import Study
+from fourops.bulk.study import Study, require_verdict
 from fourops.models.errors import InputError, quoted
 from fourops.models.result import Result, Status
-from fourops.runtime.replacing import replacing
+from fourops.runtime.replacing import claiming, is_stream, replacing
 
 try:
     from matplotlib.axes import Axes
@@ -27,9 +27,13 @@ def require_plottable(path: Path) -> None:
         raise InputError(f"cannot draw {quoted(path, 200)}; end its name in .png, .svg or .pdf")
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {quoted(path.parent, 200)}; create it first")
+    if not is_stream(path):
+        with claiming(path):
+            pass
 
 
 def draw(study: Study, kind: str, title: str, path: Path) -> None:
+    require_verdict(study, path)
     figure = Figure(figsize=(9, 4.5), dpi=110, layout="constrained")
     axes = figure.subplots()
     {"cactus": _cactus, "scatter": _scatter, "scaling": _scaling}[kind](axes, study)

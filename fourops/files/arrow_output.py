@@ -58,11 +58,9 @@ def arrow_output(
             write_group(length)
 
     with closing(_Writer(file, schema, is_parquet=renderer.format == "parquet")) as writer:
-        try:
-            yield append
-        finally:
-            if waiting:
-                write_group(len(waiting))
+        yield append
+        if waiting:
+            write_group(len(waiting))
 
 
 class _Writer:
@@ -97,9 +95,9 @@ class _Writer:
         self._writer.close()
         self._writer = None
         self._file.flush()
-        path = Path(self._file.name)
+        name = "earlier.parquet" if self._is_parquet else "earlier.arrow"
         with TemporaryDirectory() as folder:
-            earlier = ArrowInput(copyfile(path, Path(folder, path.name)))
+            earlier = ArrowInput(copyfile(self._file.name, Path(folder, name)))
             self._file.seek(0)
             self._file.truncate()
             for batch in earlier.batches(_ROWS_IN_A_GROUP):

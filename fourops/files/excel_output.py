@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from fourops.files.rendering import Renderer, as_text
@@ -54,8 +54,18 @@ def excel_output(file: IO[bytes], renderer: Renderer) -> Iterator[Callable[[list
     try:
         append([list(renderer.columns)])
         yield append
-    finally:
         book.save(file)
+    except BaseException:
+        _remove_temporary_file(sheet)
+        raise
+
+
+def _remove_temporary_file(sheet: Any) -> None:
+    """openpyxl keeps the rows in one, and has no public way to drop it but to save them."""
+    with suppress(Exception):
+        sheet.close()
+    with suppress(Exception):
+        sheet._writer.cleanup()
 
 
 def _past_limit(what: str) -> InputError:

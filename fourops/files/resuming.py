@@ -1,79 +1,95 @@
-"""Reads back the output of an interrupted batch, and checks that it belongs to this input."""
+"""Reads back the rows of a batch that was stopped, and checks that they belong to this input."""
 
 import csv
 import json
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from fourops.files.columns import Record
 from fourops.files.csv_cells import next_cells
-from fourops.files.rendering import Format, Renderer
+from fourops.files.rendering import Renderer
 from fourops.files.rows import Row
-from fourops.files.stamping import STAMP, VERSION
+from fourops.files.stamping import STAMP, Stamper
 from fourops.models.errors import InputError, quoted
 
+Item = tuple[int, Row, Record | None]
+"""A row of the input with its number, and the record that is stored for it, if any."""
+
 _ROW_STARTS = (b'{"numbers":', b'{"status":', b'{"correct":')
+_JSON_CELLS = ("correct", "complete", "samples", "level", "numbers", "rules", "evidence")
 
 
-class _ForeignFileError(Exception):
-    pass
+class ForeignFileError(InputError):
+    """The stored rows are not those of this batch."""
 
 
-def stored_version(path: Path, format: Format) -> int:
-    """The version of the format in which an output was begun; today's if none was."""
-    with suppress(OSError, csv.Error, _ForeignFileError), path.open("rb") as file:
-        if format == "csv":
-            lines = (line.decode(errors="replace") for line in file if line.endswith(b"\n"))
-            header = next_cells(csv.reader(lines, strict=True))
-            return 1 if header and header[-1] == STAMP else VERSION
-        for stored, _ in _json_records(file):
-            return 1 if str(stored.get(STAMP)).startswith("v1-") else VERSION
-    return VERSION
+class StoredRows(NamedTuple):
+    """A file of JSON Lines or CSV that a batch wrote, in any version of the format."""
 
+    path: Path
+    renderer: Renderer
+    stamper: Stamper
 
-def finished_rows(
-    path: Path,
-    renderers: list[Renderer],
-    stamp_of: Callable[[Record], str],
-    rows: Iterator[tuple[int, Row]],
-) -> Iterator[tuple[Record, Row, int]]:
-    """Each whole stored row, the input row that it answers, and the offset at which it ends.
+    def can_be_continued(self) -> bool:
+        """Whether this very code began it, with these columns, so that rows can just be added."""
+        with closing(self._records()) as records:
+            first = next(records, None)
+        if first is None:
+            return True
+        header = self.renderer.header()
+        with self.path.open("rb") as file:
+            return self.stamper.is_own(first[0]) and file.read(len(header)) == header
 
-    It takes just those rows from `rows`. A last row that was cut short is left out. The first of
-    `renderers` is the file's; a header that was cut short may be that of any.
-    """
+    def paired_with(self, items: Iterator[Item]) -> Iterator[tuple[Item, int]]:
+        """The input row of each whole stored row, and the offset at which the stored one ends.
 
-    def refusal(why: str) -> InputError:
-        return InputError(f"cannot resume {quoted(path, 200)}: {why}; choose another output")
+        It takes just those rows from `items`. A last row that was cut short is left out.
+        """
+        item = None
+        for stored, end in self._records():
+            if not self.stamper.knows_version(stored):
+                raise self._refusal("it is not batch output of a version that is known")
+            if (item := item or next(items, None)) is None:
+                if self._is_old_error(stored):
+                    continue
+                raise self._refusal("it has more rows than the input")
+            number, row, _ = item
+            if self.stamper.matches(stored, row.columns()[0]):
+                yield (number, row, stored), end
+                item = None
+            elif not self._is_old_error(stored):
+                raise self._refusal(f"row {number} was made from other input or rules")
+            elif str(stored.get("line")) == str(row.line):
+                yield item, end
+                item = None
+        if item is not None:
+            yield item, end
 
-    try:
-        with path.open("rb") as file:
-            is_csv = renderers[0].format == "csv"
-            for stored, end in _csv_records(file, renderers) if is_csv else _json_records(file):
-                number, row = next(rows, (0, None))
-                stamp = str(stored.get(STAMP))
-                if not stamp.startswith(("v1-", f"v{VERSION}-")):
-                    raise refusal("it is not batch output of a version that is known")
-                if row is None:
-                    raise refusal("it has more rows than the input")
-                is_ours = stamp == stamp_of(row.columns()[0]) or _was_unreadable(stored, row)
-                if not is_ours or str(stored.get("row")) != str(number):
-                    raise refusal(f"row {number} was made from other input or rules")
-                yield stored, row, end
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        raise InputError.about_file("read", path, error) from None
-    except _ForeignFileError:
-        raise refusal("it was made from other input or rules, or is damaged") from None
+    def _is_old_error(self, stored: Record) -> bool:
+        """Other code may have cut such a line otherwise, or wrongly taken it for a row."""
+        return stored.get("status") == "error" and not self.stamper.is_own(stored)
 
+    def _records(self) -> Generator[tuple[Record, int], None, None]:
+        try:
+            with self.path.open("rb") as file:
+                if self.renderer.format == "csv":
+                    yield from _csv_records(file, self.renderer.header())
+                else:
+                    yield from _json_records(file)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise InputError.about_file("read", self.path, error) from None
+        except ValueError:
+            raise self._refusal("it was made from other input or rules, or is damaged") from None
 
-def _was_unreadable(stored: Record, row: Row) -> bool:
-    """Version 1 stamped the bare text of some lines that are now read as columns."""
-    message = f"line {row.line}: its quotes do not pair up"
-    return stored[STAMP].startswith("v1-") and str(stored.get("message")).startswith(message)
+    def _refusal(self, why: str) -> InputError:
+        return ForeignFileError(
+            f"cannot resume {quoted(self.path, 200)}: {why}; "
+            "choose another output, or delete it to start again"
+        )
 
 
 def _json_records(file: IO[bytes]) -> Iterator[tuple[Record, int]]:
@@ -87,21 +103,16 @@ def _json_records(file: IO[bytes]) -> Iterator[tuple[Record, int]]:
         except (ValueError, RecursionError):
             if is_torn and could_be_ours:
                 return
-            raise _ForeignFileError from None
+            raise ValueError from None
         if not isinstance(record, dict) or (is_torn and STAMP not in record):
-            raise _ForeignFileError
+            raise ValueError
         if not is_torn:
             end += len(line)
             yield record, end
 
 
-def _csv_records(file: IO[bytes], renderers: list[Renderer]) -> Iterator[tuple[Record, int]]:
-    header = renderers[0].header()
-    if (begun := file.read(len(header))) != header:
-        if file.read(1) or not any(each.header().startswith(begun) for each in renderers):
-            raise _ForeignFileError
-        return
-    end, names, own = len(header), list(renderers[0].columns), renderers[0].own_columns
+def _csv_records(file: IO[bytes], usual_header: bytes) -> Iterator[tuple[Record, int]]:
+    end = 0
 
     def whole_lines() -> Iterator[str]:
         nonlocal end
@@ -111,22 +122,32 @@ def _csv_records(file: IO[bytes], renderers: list[Renderer]) -> Iterator[tuple[R
                 yield line.decode(errors="replace")
 
     reader = csv.reader(whole_lines(), strict=True)
+    names = None
     try:
-        while (cells := next_cells(reader)) is not None:
-            if len(cells) != len(names):
-                raise _ForeignFileError
-            # A column of the user's called `correct` or `level` is not to be counted as ours.
-            yield _as_record({n: c for n, c in zip(names, cells, strict=True) if n in own}), end
+        names = next_cells(reader)
+        if names is not None:
+            # A column of the user's that is called `row`, `correct` or the like was renamed.
+            first_own = names.index("row")
+            if STAMP not in names[first_own:]:
+                raise ValueError
+            while (cells := next_cells(reader)) is not None:
+                yield _as_record(list(zip(names, cells, strict=True)), first_own), end
     except csv.Error:
         # At the very end, that is a row torn inside a quoted cell.
         if file.read(1):
-            raise _ForeignFileError from None
+            raise ValueError from None
+    if names is None:
+        file.seek(0)
+        begun = file.read()
+        if not (usual_header.startswith(begun) or b",row,line," in begun):
+            raise ValueError
 
 
-def _as_record(cells: Record) -> Record:
-    """The cells that a summary counts, typed as they are in JSON."""
-    for name in ("correct", "complete", "samples", "level"):
-        if name in cells:
+def _as_record(cells: list[tuple[str, str]], first_own: int) -> Record:
+    """Cells that are counted or compared get their types. Others are only written again."""
+    record: Record = {name: cell or None for name, cell in cells[first_own:]}
+    for name in _JSON_CELLS:
+        if record.get(name):
             with suppress(ValueError):
-                cells[name] = json.loads(cells[name] or "null")
-    return cells
+                record[name] = json.loads(record[name])
+    return record | {"input": dict(cells[:first_own])}

@@ -2,16 +2,20 @@
 
 import gzip
 import json
+import re
 import sys
+from contextlib import suppress
 from io import BufferedReader
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from fourops.models.errors import InputError, UnfinishedError
+from fourops.models.errors import InputError, UnfinishedError, UnsupportedError, quoted
+from fourops.models.puzzle import Puzzle
 from fourops.proof import checker
+from fourops.proof.header import header_of
 from fourops.runtime.budget import Budget
-from fourops.runtime.replacing import replacing
+from fourops.runtime.replacing import remove_abandoned_drafts, replacing
 
 FileName = str | PathLike[str]
 STANDARD_STREAM = "-"
@@ -19,6 +23,8 @@ STANDARD_STREAM = "-"
 
 # Less is not worth loading the means to measure memory.
 _LEAST_BYTES_TO_RESERVE = 1 << 20
+_ROW_FILE = re.compile(r"[1-9][0-9]{0,17}\.json")
+_CLAIM = ("format", "numbers", "target", "rules", "require")
 
 
 def encode(certificate: dict[str, Any]) -> bytes:
@@ -38,11 +44,40 @@ def save(data: bytes, name: FileName) -> None:
         file.write(gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
 
 
-def make_folder(path: Path) -> None:
+def prepare_folder(folder: Path) -> dict[int, Path]:
+    """Makes it, or clears it of what killed runs left. Gives the file that it has for each row."""
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        remove_abandoned_drafts(folder)
+        return {int(path.stem): path for path in folder.iterdir() if _ROW_FILE.fullmatch(path.name)}
     except OSError as error:
-        raise InputError.about_file("make the folder", path, error) from None
+        raise InputError.about_file("make the folder", folder, error) from None
+
+
+def require_same_puzzle(path: Path, puzzle: Puzzle) -> None:
+    """That the file is a certificate of this puzzle, so that replacing it loses nothing."""
+    # A puzzle that no certificate can state replaces none.
+    with suppress(UnsupportedError):
+        _require_same_claim(path, header_of(puzzle.numbers, puzzle.rules, puzzle.target))
+
+
+def save_beside_others(data: bytes, path: Path) -> None:
+    """Into a folder in which another run may have put a file of that name meanwhile."""
+    with replacing(path) as file:
+        if path.exists():
+            _require_same_claim(path, json.loads(data))
+        file.write(data)
+
+
+def _require_same_claim(path: Path, certificate: dict[str, Any]) -> None:
+    stored = None
+    with suppress(checker.RejectedError):
+        stored = load(path, Budget())
+    if not isinstance(stored, dict) or any(stored.get(k) != certificate.get(k) for k in _CLAIM):
+        raise InputError(
+            f"{quoted(path, 200)} is not a certificate of the puzzle in row {path.stem}, and would "
+            "be replaced; choose another folder for `certificates`, or delete the file"
+        )
 
 
 def load(name: FileName, budget: Budget) -> Any:

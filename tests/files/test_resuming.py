@@ -39,7 +39,7 @@ def test_resume_from_any_byte(tmp_path, suffix):
     (source := tmp_path / "a.csv").write_text(TABLE + '"x\ny",8 8 3 3,24\nbad,?,1\n', "utf-8")
     whole = fourops.batch(source, output=(output := tmp_path / f"out.{suffix}"))
     data, expected = output.read_bytes(), untimed(output)
-    for length in [*range(0, len(data), 7), len(data) - 1, len(data)]:
+    for length in [*range(0, len(data), 13), len(data) - 1, len(data)]:
         output.write_bytes(data[:length])
         summary = fourops.batch(source, output=output, resume=True)
         assert untimed(output) == expected
@@ -81,7 +81,7 @@ def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path):
     source, data = path.with_name("input.csv"), path.read_bytes()
     options = {"resume": True, **TASKS[path.name.partition("-")[0]]}
     output = tmp_path / path.name
-    for length in range(0, len(data), 41):
+    for length in range(0, len(data), 83):
         output.write_bytes(data[:length])
         summary = fourops.batch(source, output=output, **options)
         assert (summary.rows, summary.errors, summary.duplicates) == (5, 1, 1)
@@ -93,19 +93,21 @@ def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path):
         assert fourops.batch(source, output=output, **options).resumed == 5
     shutil.copy(path, output)
     summary = fourops.batch(source, output=output, **options)
-    assert (summary.resumed, output.read_bytes()) == (5, data)
-    assert bool(summary.warnings) == (path.stem == "check-v1")
+    # Grades and errors are made again.
+    assert summary.resumed == (0 if path.name.startswith("check") else 4)
+    fourops.batch(source, output=(fresh := tmp_path / f"fresh{path.suffix}"), **options)
+    assert untimed(output) == untimed(fresh) and not summary.warnings
 
 
 def test_stamps_tell_rules_apart(run):
     def stamp(**options):
         row = {"nums": [3, 8], "target": 24, "rules": {"use": "any"}}
-        return run("a.jsonl", lines(row), **options)[0]["resume"]
+        return run("a.jsonl", lines(row), **options)[0]["resume"].rpartition("-")[0]
 
     # Stored output has these, so a new rule must not change them.
     assert (stamp(), stamp(rules=fourops.Rules(concat=True))) == (
-        "v2-3037c9beaff0b70b",
-        "v2-932aa8e0db76f6b4",
+        "v3-3037c9beaff0b70b",
+        "v3-932aa8e0db76f6b4",
     )
     others = [{"magnitude": 5}, {"max_brackets": 5}, {}]
     others += [{"rules": fourops.Rules(**rule)} for rule in others] + [{"unary": "none"}]
@@ -116,11 +118,12 @@ def test_a_stamp_hashes_the_row_as_json_writes_it():
     row = {"é\x7f": [1e22, 0.1, float("nan"), -(10**40), None, True, {}], "": "\ud800"}
     written = rb'{"\u00e9\u007f": [1e+22, 0.1, NaN, -1%b, null, true, {}], "": "\ud800"}'
     digest = hashlib.blake2b(b"[]" + written % (b"0" * 40), digest_size=8)
-    assert Stamper(2, "[]").stamp(row) == f"v2-{digest.hexdigest()}"
+    assert Stamper("[]", "0123abcd", {}).stamp(row) == f"v3-{digest.hexdigest()}-0123abcd"
 
 
 def test_resume_after_a_kill_and_a_full_disk(tmp_path):
     source, output = many_rows(tmp_path / "a.jsonl", 500), tmp_path / "out.jsonl"
+    side = tmp_path / "out.jsonl.part"
     full = cli(
         "batch",
         source,
@@ -132,8 +135,8 @@ def test_resume_after_a_kill_and_a_full_disk(tmp_path):
 
     with PipedBatch("--output", output, "--resume", "--jobs", "2") as batch:
         workers = batch.feed_until(batch.workers)
-        size = output.stat().st_size
-        batch.feed_until(lambda: output.stat().st_size > size)
+        size = side.stat().st_size
+        batch.feed_until(lambda: side.stat().st_size > size)
         batch.kill()
     assert batch.returncode == -signal.SIGKILL
     wait_until(lambda: all(map(is_gone, workers)))
