@@ -6,6 +6,7 @@ from typing import Any, Unpack, get_args
 
 from fourops.grading.answers import grade
 from fourops.grading.verdict import Check, Extract
+from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
@@ -44,7 +45,7 @@ def check(
         The verdict, which is true if the answer is correct. With `trace`, it is a `Trace`.
 
     Raises:
-        InputError: The puzzle or an option is bad. No answer ever raises.
+        InputError: The puzzle or an option is bad. Where the target is stated, no answer raises.
     """
     if extract is not None:
         require_choice("extract", extract, get_args(Extract))
@@ -52,7 +53,7 @@ def check(
     puzzle = read_puzzle(numbers, target, game)
     graded = grade(answer, puzzle, extract)
     if graded.reason == "wrong_numbers" and takes_last_as_target(numbers, target, game):
-        graded = _with_doubt_on_the_target(graded, answer, puzzle, extract)
+        _require_target_was_meant(answer, puzzle, extract)
     if trace:
         from fourops.frontend.task import task_for
         from fourops.positions.tracing import traced
@@ -61,14 +62,15 @@ def check(
     return graded
 
 
-def _with_doubt_on_the_target(
-    graded: Check, answer: object, puzzle: Puzzle, extract: Extract | None
-) -> Check:
-    """If the answer fits all the numbers, the last of them was probably not meant as the target."""
+def _require_target_was_meant(answer: object, puzzle: Puzzle, extract: Extract | None) -> None:
+    """An answer that makes another value from all of the numbers shows that the last is one."""
     if puzzle.target.denominator != 1:
-        return graded
-    whole_hand = replace(puzzle, numbers=(*puzzle.numbers, puzzle.target.numerator))
-    if grade(answer, whole_hand, extract).reason == "wrong_numbers":
-        return graded
-    doubt = f"the target may be missing: the last number, {puzzle.target}, was taken for it"
-    return replace(graded, message=f"{doubt}, and {graded.message}")
+        return
+    whole_hand = (*puzzle.numbers, puzzle.target.numerator)
+    as_hand = Puzzle(whole_hand, puzzle.target, replace(puzzle.rules, use="all"))
+    if grade(answer, as_hand, extract).reason == "wrong_value":
+        listed = " ".join(map(str, puzzle.numbers))
+        raise InputError(
+            f"{puzzle.target} could be the target, or one of the numbers with no target given; "
+            f"write '{listed} = {puzzle.target}', or '{listed} {puzzle.target} = TARGET'"
+        )

@@ -9,7 +9,14 @@ from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.notation.number_text import Target
-from fourops.notation.puzzle_text import Numbers, Span, read_hand, read_puzzle, read_range
+from fourops.notation.puzzle_text import (
+    Numbers,
+    Span,
+    marked_game,
+    read_hand,
+    read_puzzle,
+    read_range,
+)
 from fourops.proof.proving import Proof, Verification, prove_puzzle, verify_file
 from fourops.proof.table import ProofTable, prove_table
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
@@ -90,6 +97,7 @@ def prove(
     if target is not None:
         raise InputError("give `target` or `targets`, not both")
     span = read_range("targets", targets)
+    game = marked_game(numbers, game)
     return prove_table(read_hand(numbers, game), game.rules, span, task, certificate)
 
 

@@ -8,7 +8,7 @@ from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Reach
 from fourops.models.rules import require_choice
-from fourops.notation.puzzle_text import Numbers, Span, read_hand, read_range
+from fourops.notation.puzzle_text import Numbers, Span, marked_game, read_hand, read_range
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 
@@ -47,7 +47,7 @@ def reach(
     """
     from fourops.frontend.reach import reach_of
 
-    game = game_of(**rules)
+    game = marked_game(numbers, game_of(**rules))
     usual = game.targets if game.reaches_targets else None
     span = usual if targets is None else read_range("targets", targets)
     task = task_for(backend=backend, timeout=timeout, memory=memory)

@@ -43,7 +43,6 @@ from fourops.runtime.executors import Placement, Progress, map_chunks
 from fourops.runtime.source import source_digest
 
 _STORED_ROWS_AT_ONCE = 1000
-_OPERATOR_COLUMNS = ("ops", "operators", "operations", "allowed_ops", "allowed_operators")
 _WORK_WITHOUT_CLOSEST = {"check": "grading", "rate": "rating", "prove": "proving"}
 
 
@@ -335,13 +334,5 @@ def _warnings(tally: Tally, source: Source) -> Iterator[str]:
             f"{events['answers']:,}); if they are not in {quoted(dotted(layout.answers[0]))}, "
             "give `answer_column`"
         )
-    if layout.rules:
-        for path in layout.rules.ignored:
-            yield f"the column {quoted(dotted(path))} names no game or rules, and was not used"
-    for path in Columns(source.sample).called(_OPERATOR_COLUMNS):
-        if len(path) == 1 and not (layout.rules or "ops" in dict(source.reading.game.overrides)):
-            yield f"the column {quoted(path[0])} was not used; give `ops`, or a column 'rules'"
-    if layout.rules and (layout.rules.game or layout.rules.rules) and source.reading.game.name:
-        yield "`game` overrides the rules that the rows state; drop it to use theirs"
     if count := events["other columns"]:
         yield f"rows that have other columns than the first ones were read by their own: {count:,}"

@@ -3,7 +3,9 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -11,7 +13,6 @@ import click
 
 from fourops.commands.exits import Exit, most_severe
 from fourops.commands.help import GroupedCommand
-from fourops.display.remarks import remark_on_puzzle
 from fourops.display.terminal import remark
 from fourops.models.errors import InputError
 from fourops.models.games import GAMES, Game, game_of
@@ -25,6 +26,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path, dir_okay=False, readable=False, allow_dash=True)
 FILE_OR_FOLDER = click.Path(path_type=Path, readable=False, allow_dash=True)
+_PROMPT = "puzzle> "
 # None, as for any other flag, says that it was not given.
 _REPEATABLE: dict[str, Any] = {"multiple": True, "callback": lambda _, __, given: given or None}
 
@@ -141,8 +143,6 @@ def for_each_puzzle(
 ) -> Exit:
     """The puzzle in the arguments or, with none there or just `-`, each line of standard input."""
     if numbers != ("-",) and (numbers or game.numbers):
-        if doubt := remark_on_puzzle(" ".join(numbers), target, game):
-            remark(f"fourops: {doubt}")
         return handle(read_puzzle(" ".join(numbers), target, game))
     codes = []
     for number, line in enumerate(_input_lines(), 1):
@@ -163,10 +163,20 @@ def _input_lines() -> Iterator[str]:
 
         yield from read_lines(STANDARD_INPUT)
         return
-    remark("Type a puzzle a line, as in 3 3 8 8 = 24. Ctrl-D ends.")
-    while True:
-        print("puzzle> ", end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
-            remark("")
-            return
-        yield line
+    remark("Type a puzzle a line, as in 3 3 8 8 = 24. Type quit to end.")
+    with suppress(ImportError):
+        # Loading it gives `input` the arrow keys and a history. Windows' console has its own.
+        import_module("readline")
+    try:
+        while (line := _typed_line()).strip().lower() not in ("quit", "exit"):
+            yield line
+    except EOFError:
+        remark("")
+
+
+def _typed_line() -> str:
+    if sys.stdout.isatty():
+        return input(_PROMPT)
+    # `input` would put its prompt among the results.
+    print(_PROMPT, end="", file=sys.stderr, flush=True)
+    return input()

@@ -21,8 +21,7 @@ from fourops.commands.options import (
 )
 from fourops.display import results
 from fourops.display.progress import Activity
-from fourops.display.remarks import remark_on_hand
-from fourops.display.terminal import remark, say, say_json
+from fourops.display.terminal import say, say_json
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Status
@@ -73,8 +72,6 @@ def prove(
 def _prove_table(numbers: str, targets: str, as_json: bool, **flags: Any) -> Exit:
     with _proving(flags["certificate"]):
         table = fourops.prove(numbers, targets=targets, **flags)
-    if doubt := remark_on_hand(table.numbers):
-        remark(f"fourops: {doubt}")
     with _clear_of(flags["certificate"]):
         if as_json:
             say_json(table.as_dict())

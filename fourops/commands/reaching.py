@@ -17,8 +17,7 @@ from fourops.commands.options import (
 from fourops.commands.solving import prefer_flag
 from fourops.display import results
 from fourops.display.progress import Activity
-from fourops.display.remarks import remark_on_hand
-from fourops.display.terminal import remark, say_json
+from fourops.display.terminal import say_json
 
 
 @click.command(cls=PuzzleCommand)
@@ -30,8 +29,6 @@ def reach(numbers: tuple[str, ...], as_json: bool, **flags: Any) -> Exit:
     """List every value that the numbers make."""
     with Activity(lambda: "tabulating values").estimating():
         reached = fourops.reach(" ".join(numbers), **flags)
-    if doubt := remark_on_hand(reached.numbers):
-        remark(f"fourops: {doubt}")
     if as_json:
         say_json(reached.as_dict())
     else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 from fourops.files.rows import without_guard
@@ -19,6 +20,12 @@ def plain_name(name: object) -> str:
     return str(name).strip().casefold()
 
 
+@lru_cache(maxsize=1024)
+def bare_name(name: str) -> str:
+    """As `plain_name`, and the same for each copy of a column."""
+    return _COPY.sub("", plain_name(name))
+
+
 def dotted(path: KeyPath) -> str:
     return ".".join(path)
 
@@ -30,7 +37,7 @@ class Columns:
         self.paths = sorted(paths, key=len)
         self.by_name = {plain_name(dotted(path)): path for path in reversed(self.paths)}
 
-    @property
+    @cached_property
     def are_our_results(self) -> bool:
         """Whether fourops wrote these rows."""
         has = {path[0] for path in self.paths}
@@ -53,7 +60,7 @@ class Columns:
         raise self.complaint(f"no column {quoted(name)}", f"one of them as {option}")
 
     def called(self, names: Sequence[str]) -> list[KeyPath]:
-        return [path for path in self.paths if _COPY.sub("", plain_name(path[-1])) in names]
+        return [path for path in self.paths if bare_name(path[-1]) in names]
 
     def readable(self, paths: list[KeyPath], read: Callable[[Any], object]) -> list[KeyPath]:
         return [p for p in paths if any(attempt(read, cell) is not None for cell in self.cells(p))]

@@ -9,20 +9,13 @@ _TWO_READINGS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
 _DECIMAL_COMMA = re.compile(r" *[-−]?\d+,\d+ *")
 
 
+def with_point(cell: Any) -> Any:
+    """`0,5` in a cell of its own is a half."""
+    return cell.replace(",", ".") if type(cell) is str and _DECIMAL_COMMA.fullmatch(cell) else cell
+
+
 def without_decimal_commas(numbers: Any) -> Any:
-    """`0,5` in a cell of its own is a half. Among spaced numbers it may as well be two."""
-    if isinstance(numbers, list):
-        is_decimal = _DECIMAL_COMMA.fullmatch
-        return [c.replace(",", ".") if type(c) is str and is_decimal(c) else c for c in numbers]
-    if isinstance(numbers, str) and "," in numbers:
-        words = re.findall(r"[^\s;]+", numbers.partition("=")[0])
-        doubtful = [word for word in words if _DECIMAL_COMMA.fullmatch(word)]
-        if doubtful and len(words) > 1:
-            raise InputError(
-                f"{quoted(doubtful[0])} could be one number or two; "
-                "write it with a point, or put a space after its comma"
-            )
-    return numbers
+    return list(map(with_point, numbers)) if isinstance(numbers, list) else numbers
 
 
 def require_one_reading(numbers: object, target: object) -> None:

@@ -59,7 +59,7 @@ def records(lines: Iterable[str], separator: str, reading: Reading) -> Iterator[
             if separator == "\t" and taken[0].count("\t") + 1 >= width > 1:
                 cells = taken[0].rstrip("\r\n").split("\t")
         text = "".join(taken)
-        if cells and not reading.as_version_1:
+        if cells:
             cells = _with_leading_spaces(cells, text, separator)
         if cells is None or any(map(str.strip, cells)):
             width = len(cells) if cells else width

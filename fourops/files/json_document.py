@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from fourops.files.columns import Record, plain_name
 from fourops.files.json_rows import members_of, parse_row
-from fourops.files.layout import Reading
 from fourops.files.puzzle_columns import NUMBER_NAMES, TARGET_NAMES
-from fourops.files.row_rules import RULE_COLUMN_NAMES
+from fourops.files.row_rules import rule_named, states_rule
 from fourops.files.rows import Row
 from fourops.files.text import require_decoded
 from fourops.models.errors import InputError, quoted
@@ -16,7 +15,7 @@ _KEY = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*:\s*')
 ARRAY_OF_ROWS = re.compile(r"\[\s*\{")
 
 
-def document_rows(text: str, reading: Reading) -> Iterator[Row]:
+def document_rows(text: str) -> Iterator[Row]:
     """An array of rows, an object that holds one such array, or a single row."""
     require_decoded(text)
     start = len(text) - len(text.lstrip())
@@ -30,7 +29,7 @@ def document_rows(text: str, reading: Reading) -> Iterator[Row]:
     for begin, end in spans:
         line, counted = line + text.count("\n", counted, begin), begin
         row = Row(line, text[begin:end])
-        if shared and not reading.as_version_1:
+        if shared:
             columns, fault = row.columns()
             row = Row(line, shared | columns, fault)
         yield row
@@ -49,9 +48,11 @@ def _start_of_rows(text: str, start: int) -> tuple[int, Record]:
     if len(tables) > 1:
         names = " and ".join(map(quoted, tables))
         raise InputError(f"{names} could each be the rows; save one as a file of its own")
-    shared = {
-        key[1]: parse_row(text[key.end() : end])[0]
-        for key, end in keys
-        if plain_name(key[1]) in (*TARGET_NAMES, *RULE_COLUMN_NAMES) and key[1] != tables[0]
-    }
+    shared = {}
+    for key, end in keys:
+        is_shared, rule = plain_name(key[1]) in (*TARGET_NAMES, "rules", "game"), rule_named(key[1])
+        if (is_shared or rule) and key[1] != tables[0]:
+            value = parse_row(text[key.end() : end])[0]
+            if is_shared or (rule and states_rule(rule, [value])):
+                shared[key[1]] = value
     return values[tables[0]], shared

@@ -19,19 +19,20 @@ from fourops.files.columns import (
     plain_name,
     rivalry,
 )
-from fourops.files.decimal_commas import require_one_reading, without_decimal_commas
+from fourops.files.decimal_commas import require_one_reading, with_point, without_decimal_commas
 from fourops.files.prompt_column import PROMPT_NAMES, completed, find_prompt
 from fourops.files.puzzle_columns import (
     LONGER_TARGET_NAMES,
     NUMBER_NAMES,
     NUMBERED_NAME,
     TARGET_NAMES,
+    VAGUE_NUMBER_NAMES,
     find_numbers,
     find_target,
     has_numbers,
     outputs_that_are_targets,
 )
-from fourops.files.row_rules import RULE_COLUMN_NAMES, RuleColumns, find_rule_columns
+from fourops.files.row_rules import RuleColumns, find_rule_columns, rule_named
 from fourops.grading.chats import text_of, unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game, game_of
@@ -57,11 +58,6 @@ class Reading:
     wants_answer: bool = False
     encoding: str = "utf-8"
     may_have_decimal_commas: bool = False
-    as_version_1: bool = False
-    """Give each row the columns with which version 1 stamped it.
-
-    It dropped the spaces before a CSV cell, and what a JSON document states for all of its rows.
-    """
 
     @property
     def knows_target(self) -> bool:
@@ -130,15 +126,16 @@ class Layout(NamedTuple):
         if reading.may_have_decimal_commas:
             require_one_reading(numbers, None if reading.target is not None else target)
             numbers = without_decimal_commas(numbers)
-        if isinstance(numbers, str) and target is not None and reading.target is None:
-            _require_one_target(numbers, target)
+            target = with_point(target) if reading.target is None else target
         game = reading.game if self.rules is None else self.rules.game_of(record, reading.game)
         if self.prompt and not (self.numbers and (self.ends_with_target or _has_target(numbers))):
             numbers, target = completed(prompt, numbers, target, game)
         if self.ends_with_target:
-            puzzle = read_puzzle(numbers, None, game._replace(target=None))
+            # The user has said where the target is, so the size of the hand raises no doubt.
+            puzzle = read_puzzle(numbers, None, game._replace(target=None, cards=()))
             return puzzle if target is None else replace(puzzle, target=read_target(target))
-        return read_puzzle(numbers, target, game, may_guess_target=self.is_typed_line)
+        strict = reading.target is None and not self.is_typed_line
+        return read_puzzle(numbers, target, game, strict=strict)
 
     def answer(self, record: Record) -> object:
         path = self.answers[0]
@@ -160,14 +157,12 @@ class Layout(NamedTuple):
         columns = {"numbers": ",".join(map(dotted, self.numbers)), "target": target or None}
         if not self.numbers:
             columns["numbers"] = None
-        rules = self.rules or RuleColumns()
         optional = {
             "prompt": [self.prompt] if self.prompt else [],
             "answer": self.answers[:1],
-            "rules": [rules.rules] if rules.rules else rules.single_rules,
-            "game": [rules.game] if rules.game else [],
         }
-        return columns | {k: ",".join(map(dotted, paths)) for k, paths in optional.items() if paths}
+        columns |= {k: ",".join(map(dotted, paths)) for k, paths in optional.items() if paths}
+        return columns | (self.rules.in_words() if self.rules else {})
 
 
 def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
@@ -245,9 +240,10 @@ def _is_all_null(columns: Columns, path: KeyPath) -> bool:
 
 @lru_cache(maxsize=1024)
 def _matters(path: KeyPath) -> bool:
-    known = (*NUMBER_NAMES, *TARGET_NAMES, *LONGER_TARGET_NAMES, *RULE_COLUMN_NAMES)
+    known = (*NUMBER_NAMES, *TARGET_NAMES, *LONGER_TARGET_NAMES, *VAGUE_NUMBER_NAMES)
     return role_of(path) in ("output", "chat") or any(
-        name in known or NUMBERED_NAME.fullmatch(name) for name in map(plain_name, path)
+        name in known or NUMBERED_NAME.fullmatch(name) or rule_named(name)
+        for name in map(plain_name, path)
     )
 
 
@@ -272,11 +268,3 @@ def _numbers(record: Record, paths: tuple[KeyPath, ...]) -> Any:
         if is_blank(cell):
             raise InputError(f"the column {quoted(dotted(path))} is empty; fill it in")
     return cells
-
-
-def _require_one_target(numbers: str, target: object) -> None:
-    stated = numbers.partition("=")[2]
-    if stated and attempt(read_target, stated) not in (None, read_target(target)):
-        raise InputError(
-            f"{quoted(numbers)} has another target than the column's {quoted(target)}; keep one"
-        )

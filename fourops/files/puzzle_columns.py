@@ -10,6 +10,8 @@ from fourops.notation.number_text import read_target
 from fourops.notation.puzzle_text import read_numbers
 
 NUMBER_NAMES = ("numbers", "nums", "puzzle", "puzzles", "cards", "input")
+VAGUE_NUMBER_NAMES = ("num", "number")
+"""These more often hold a serial number, so they count only where no other column does."""
 TARGET_NAMES = ("target", "goal")
 LONGER_TARGET_NAMES = [
     f"target{gap}{noun}" for noun in ("number", "value") for gap in ("_", " ", "")
@@ -26,6 +28,7 @@ def has_numbers(columns: Columns, game: Game) -> bool:
             columns.readable(columns.called(NUMBER_NAMES[:2]), partial(read_numbers, game=game))
         )
         or any(NUMBERED_NAME.fullmatch(plain_name(path[-1])) for path in columns.paths)
+        or bool(_vaguely_named(columns, game))
     )
 
 
@@ -51,10 +54,20 @@ def find_numbers(columns: Columns, given: str | None, game: Game) -> tuple[KeyPa
     targets = columns.called(TARGET_NAMES)
     ranges = {p[:-1] for p in targets if any(isinstance(c, list) for c in columns.cells(p))}
     lists = [path for path in lists if path[:-1] not in ranges] or lists
+    lists = lists or _vaguely_named(columns, game)
     path = columns.only(lists or named, partial(read_numbers, game=game), "numbers", option)
     if path is None:
         raise columns.complaint("no numbers", f"{option}, or `prompt_column` if they are in prose")
     return (path,)
+
+
+def _vaguely_named(columns: Columns, game: Game) -> list[KeyPath]:
+    def is_hand(cell: object) -> bool:
+        if str(cell).strip().isdecimal():
+            return len(_hand_in(cell, game)) == game.hand_size
+        return is_likely_hand(cell, game)
+
+    return [p for p in columns.called(VAGUE_NUMBER_NAMES) if any(map(is_hand, columns.cells(p)))]
 
 
 def _without_measurements(

@@ -103,7 +103,7 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
         if not is_array_of_rows and (suffix in _JSON_SUFFIXES[1:] or _looks_like_json_lines(head)):
             rows = (Row(number, line) for number, line in enumerate(lines, 1) if not line.isspace())
             return rows, None, reading
-        return document_rows("".join(lines), reading), None, reading
+        return document_rows("".join(lines)), None, reading
     must_be_table = suffix in (".csv", ".tsv") or reading.numbers_column is not None
     if (found := find_table(head, reading, must_be_table)) is not None:
         table, separator = found

@@ -11,6 +11,7 @@ from fourops.files.puzzle_columns import (
     NUMBER_NAMES,
     NUMBERED_NAME,
     TARGET_NAMES,
+    VAGUE_NUMBER_NAMES,
     is_likely_hand,
     is_number_list,
     is_plain_list,
@@ -47,7 +48,8 @@ def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
     flagged = [reading.numbers_column, reading.target_column, reading.answer_column]
     flagged.append(reading.prompt_column)
     known = {plain_name(name) for names in flagged if names for name in (names, *names.split(","))}
-    known = {name for name in known if not name.isdecimal()} | {*NUMBER_NAMES, *TARGET_NAMES}
+    known = {name for name in known if not name.isdecimal()}
+    known |= {*NUMBER_NAMES, *VAGUE_NUMBER_NAMES, *TARGET_NAMES}
     best = of_prompts = None
     has_prose = False
     for line, cells, _ in head:

@@ -23,10 +23,12 @@ _whole_fraction = lru_cache(maxsize=4096)(Fraction)
 CARDS = {"a": 1, "t": 10, "j": 11, "q": 12, "k": 13}
 # Not NFKC, which would quietly turn 3² into 32.
 FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–→、\ufeff\u200b", "--=,  ")
+TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–→⇒⟶⟹、\ufeff\u200b", "--====,  ")
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,](\d{1,30}))?[eE]([-+]?\d{1,3})")
 _WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")
+_LIST = re.compile(r"[-+]?\d+(?:,[1-9]\d*)+")
+_NUMPY_SCALAR = re.compile(r"\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\('?([^()']*)'?\)")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _RATIONAL = re.compile(r"[-+]?(?:\d+/\d+|\d+\.?\d*|\.\d+)")
 _SIGNED = re.compile(r"[-+]?(?:\d{1,99}(?:/\d{1,99})?|\d{0,99}\.\d{1,99})")
@@ -34,6 +36,11 @@ _SIGNED = re.compile(r"[-+]?(?:\d{1,99}(?:/\d{1,99})?|\d{0,99}\.\d{1,99})")
 _POINTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")
 # A float's text is rounded at about this many digits, as for a third.
 _ROUNDED_DIGITS = 15
+
+
+def without_numpy(text: str) -> str:
+    """`np.int64(4)`, as pandas saves the items of a list, as 4."""
+    return _NUMPY_SCALAR.sub(r"\1", text) if "(" in text else text
 
 
 def read_number(item: object) -> Number:
@@ -133,11 +140,13 @@ def _target_from_decimal(target: Real | Decimal) -> Fraction:
 def _target_from_text(target: str) -> Fraction:
     if len(target) > LONGEST_LINE:
         raise _target_too_long()
-    target = " ".join(target.split())
+    target = " ".join(without_numpy(target).split())
     text = re.sub(r"(?<=[-+/])\s+|\s+(?=/)", "", target.translate(TO_ASCII).strip())
     text = _without_exponent(text.removeprefix("="))
     if text.lower() in CARDS:
         return Fraction(CARDS[text.lower()])
+    if _LIST.fullmatch(text) and (THOUSANDS.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text)):
+        raise _one_target_or_several(text)
     if THOUSANDS.fullmatch(text):
         text = text.replace(",", "")
     elif _DECIMAL_COMMA.fullmatch(text):
@@ -151,6 +160,15 @@ def _target_from_text(target: str) -> Fraction:
         return Fraction(text)
     except ZeroDivisionError:
         raise InputError(f"the target {quoted(text)} divides by zero; change its divisor") from None
+
+
+def _one_target_or_several(text: str) -> InputError:
+    one = text.replace(",", "" if THOUSANDS.fullmatch(text) else ".")
+    several = sorted(map(Decimal, text.split(",")))
+    return InputError(
+        f"the target {quoted(text)} could be one number or several; write {quoted(one)} for one, "
+        f"or ask reach for `targets` {quoted(f'{several[0]}..{several[-1]}')}"
+    )
 
 
 def _target_too_long() -> InputError:

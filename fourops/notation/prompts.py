@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.models.errors import InputError, quoted
-from fourops.notation.number_text import read_target
+from fourops.notation.number_text import THOUSANDS, read_target
 from fourops.notation.prompt_numbers import Run, plain_prose, runs_in
 
 LONGEST_PROMPT = 100_000
@@ -202,7 +202,9 @@ class _Reader:
             text = self._text_of(run)
             is_rival = bool(targets) and self._before(run).endswith(f"{targets[-1]} or ")
             if run.numbers and (is_rival or self._is_target(run)):
-                targets.append(read_target(text))
+                # In a sentence, a list has a space after its comma.
+                is_thousands = THOUSANDS.fullmatch(text) and text.count(",") == 1
+                targets.append(read_target(text.replace(",", "") if is_thousands else text))
             elif any(item.kind in ("unread", "other") for item in run.items):
                 strays.append(text)
             elif text in given and self._is_required(run):

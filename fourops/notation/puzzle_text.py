@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, TypeGuard
 
 from fourops.models.errors import InputError, quoted
-from fourops.models.games import Game
+from fourops.models.games import GAMES, Game, game_of
 from fourops.models.puzzle import Hand, Number, Puzzle
 from fourops.models.rules import Rules
 from fourops.notation.number_text import (
@@ -19,6 +19,7 @@ from fourops.notation.number_text import (
     Target,
     read_number,
     read_target,
+    without_numpy,
 )
 
 Numbers = str | int | Iterable[int | Fraction | str]
@@ -29,7 +30,9 @@ _MARKS = "□☐◻⬜■○◯〇?"
 _MARK = re.compile(f"[{_MARKS}？]+")
 _MARKED_GAP = re.compile(rf"\w\s*[{_MARKS}]+(?=\s*\w)")
 _SEPARATORS = re.compile(rf"[\s,;\[\](){{}}'\"{_MARKS}]+")
-_LIST = re.compile(r"[-+]?\d{1,3}(?:,[1-9]\d{0,2})+")
+_ARROW = re.compile(r"[-=]{1,2}>")
+_FENCE = re.compile(r"(?:`{3,}|~{3,})\s*[A-Za-z]*")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)\d+,\d+(?!,?\d|\.)")
 _LIST_NUMBER = re.compile(r"^\d{1,9}\.?\)\s*(?=\S)")
 _BRACKETED_NUMBER = re.compile(
     r"(\(\d{1,9}\)|\[\d{1,9}\](?=\s+\S+\s+\S))\s*(?![\s,;]*(?:[(\[]\d+[)\]]|$))(?=[-\w(\[])"
@@ -39,20 +42,24 @@ _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
 
 def strip_comment(line: str) -> str:
     """The line in ASCII signs with its comment gone; empty if it holds no puzzle."""
-    return line.translate(TO_ASCII).partition("#")[0].replace("->", "=").strip()
+    text = line.translate(TO_ASCII).partition("#")[0].strip()
+    return _ARROW.sub("=", text) if ">" in text else text
 
 
 def is_blank_line(line: str) -> bool:
-    """Whether it holds only separators or a comment."""
-    return not strip_comment(line).strip(",; \t")
+    """Whether it holds only separators, a comment or a fence of Markdown."""
+    text = strip_comment(line)
+    return not text.strip(",; \t") or bool(_FENCE.fullmatch(text))
 
 
 def read_puzzle(
-    numbers: Numbers | None, target: Target | None, game: Game, *, may_guess_target: bool = True
+    numbers: Numbers | None, target: Target | None, game: Game, *, strict: bool = False
 ) -> Puzzle:
     """A puzzle whose target is the first of: `target`, one after `=`, the game's, the last number.
 
-    Without `may_guess_target` the last number is never taken for want of another.
+    What has two readings raises InputError. A list of numbers with a target has only one.
+    `strict` is for a target with a field or a column of its own: the last number never stands in
+    for it, and one after `=` must agree with it.
     """
     if type(target) is int and type(numbers) in (list, tuple) and _is_plain_hand(numbers):
         hand: Hand = tuple(numbers)
@@ -60,26 +67,34 @@ def read_puzzle(
             _require_among(hand, game.rules)
         return Puzzle(hand, read_target(target), game.rules)
     items, stated = _items_and_target(numbers)
-    if target is None:
-        target = stated
-        if stated is not None and game.target is not None and _is_numbered(numbers, game):
+    game = marked_game(numbers, game)
+    if target is None and stated is not None:
+        if game.target is not None and _is_numbered(numbers, game):
             raise InputError(
                 f"{quoted(stated.strip())} could be the target or a line number; "
                 "drop it, or write it last after '='"
             )
-    if target is None and game.target is not None:
+        target = stated
+    elif target is None and game.target is not None:
         target = game.target
-        items = _without_repeated_target(items, game)
+        items = _without_repeated_target(items, target, game)
+        _require_no_digits_and_target(items, game)
     elif target is None:
-        # In `4 4 4 4` or `2 0 2 6`, the last number is no target.
-        is_whole_hand = game.reaches_targets and len(items) == game.hand_size
-        if not may_guess_target or is_whole_hand or len(items) < (1 if game.numbers else 2):
+        if strict or len(items) < (1 if game.numbers else 2):
             raise InputError("there is no target; give one with `target`, '= 24' or `game`")
+        _require_last_is_target(items, game)
         *items, target = items
-    hand = _hand(items, game)
-    _require_among(hand, game.rules)
-    rules = _rules_for_marks(numbers, hand, game) if isinstance(numbers, str) else game.rules
-    return Puzzle(hand, read_target(target), rules)
+    elif stated is None and isinstance(numbers, str):
+        items = _without_repeated_target(items, target, game)
+    elif strict and stated and read_target(stated) != read_target(target):
+        raise InputError(
+            f"there are two targets: {read_target(stated)} after the numbers, "
+            f"and {read_target(target)} as the target; leave one out"
+        )
+    hand, value = _hand(items, game), read_target(target)
+    if len(hand) > 1 or hand[0] != value:
+        _require_one_hand(numbers, items, hand, game.rules)
+    return Puzzle(hand, value, game.rules)
 
 
 def takes_last_as_target(numbers: Numbers | None, target: Target | None, game: Game) -> bool:
@@ -89,20 +104,35 @@ def takes_last_as_target(numbers: Numbers | None, target: Target | None, game: G
     return not isinstance(numbers, str) or _items_and_target(numbers)[1] is None
 
 
-def listed_in_target(text: str, target: Target | None) -> list[int]:
-    """The numbers that a target such as `101,103,107`, which is read as one, may be meant as."""
-    stated = _items_and_target(text)[1] if target is None else target
-    typed = strip_comment(str(stated)).removeprefix("=")
-    return list(map(int, typed.split(","))) if _LIST.fullmatch(typed) else []
+def marked_game(numbers: Numbers | None, game: Game) -> Game:
+    """Boxes or marks where the operators go, as in `1 ? 2 ? 3 = 6`, fix the order.
+
+    Between the digits 1 to 9 they are komachi, unless the user has said otherwise.
+    """
+    if not isinstance(numbers, str) or not _MARK.search(numbers):
+        return game
+    listed = strip_comment(numbers).partition("=")[0]
+    if not (marks := len(_MARK.findall(listed))):
+        return game
+    if not (game.name or game.overrides):
+        items, stated = _items_and_target(numbers)
+        digits = tuple(map(read_number, items[: marks + 1]))
+        if GAMES["komachi"].numbers in (digits, digits[::-1]):
+            komachi = game_of(game="komachi")
+            ends_with_target = stated is None and len(items) > len(digits)
+            return komachi._replace(target=None) if ends_with_target else komachi
+    if "order" in dict(game.overrides):
+        return game
+    return game._replace(rules=replace(game.rules, order="fixed"))
 
 
 def read_hand(numbers: Numbers | None, game: Game) -> Hand:
-    """Numbers with no target."""
+    """Numbers with no target. Their rules are those of `marked_game`."""
     items, stated = _items_and_target(numbers)
     if stated is not None:
         raise InputError("a target has no use here; give the numbers alone")
     hand = _hand(items, game)
-    _require_among(hand, game.rules)
+    _require_one_hand(numbers, items, hand, game.rules)
     return hand
 
 
@@ -142,16 +172,67 @@ def _require_among(hand: Hand, rules: Rules) -> None:
             raise InputError(f"`require` names {number} more often than it is given")
 
 
-def _rules_for_marks(line: str, hand: Hand, game: Game) -> Rules:
-    """Boxes or marks where the operators go, as in `1 ? 2 ? 3 = 6`, fix the order."""
-    if not _MARK.search(line):
-        return game.rules
-    listed = strip_comment(line).partition("=")[0]
-    if not (marks := len(_MARK.findall(listed))):
-        return game.rules
-    if not marks == len(_MARKED_GAP.findall(listed)) == len(hand) - 1:
+def _require_one_hand(
+    numbers: Numbers | None, items: list[Number | str], hand: Hand, rules: Rules
+) -> None:
+    """Refuses numbers that were read by the rules, but may well have been meant otherwise."""
+    _require_among(hand, rules)
+    if isinstance(numbers, Iterable) and not isinstance(numbers, str):
+        return
+    line = str(numbers)
+    if len(hand) == 1 and "[" not in strip_comment(line):
+        _require_no_digits(items, hand[0], rules)
+    if "," in line or "，" in line or _MARK.search(line):
+        listed = _listed_and_target(line)[0]
+        _require_marks_in_all_gaps(listed, hand)
+        if len(hand) > 2 and (pair := _DECIMAL_COMMA.search(listed)):
+            raise InputError(
+                f"{quoted(pair[0])} could be one number or two; "
+                "write it with a point, or put a space after its comma"
+            )
+
+
+def _require_no_digits(items: list[Number | str], number: Number, rules: Rules) -> None:
+    """A lone 1158 is likely to be four digits, unless the rules can do something with it."""
+    if rules.unary or rules.negation or rules.use == "repeat" or rules.decimal != "none":
+        return
+    typed = str(items[0]) if items else ""
+    digits = typed if typed.isdecimal() else str(number)
+    if len(digits) > 2 and digits.isdecimal():
+        raise InputError(
+            f"{digits} could be one number or its digits; "
+            f"write '[{number}]' for one, or '{' '.join(digits)}'"
+        )
+
+
+def _require_marks_in_all_gaps(listed: str, hand: Hand) -> None:
+    marks = len(_MARK.findall(listed))
+    if marks and not marks == len(_MARKED_GAP.findall(listed)) == len(hand) - 1:
         raise InputError(f"{quoted(listed)} has marks in only some gaps; put one in each, or none")
-    return game.rules if "order" in dict(game.overrides) else replace(game.rules, order="fixed")
+
+
+def _require_last_is_target(items: list[Number | str], game: Game) -> None:
+    """If the items are just a hand of the game, as `2 0 2 6` is, the target may be missing."""
+    if len(items) == 1 and game.numbers and str(items[0]) == "".join(map(str, game.numbers)):
+        as_target, as_hand = f"= {items[0]}", str(items[0])
+    elif len(items) == game.hand_size and game.cards and _may_be_dealt(items, game):
+        as_hand = " ".join(map(str, items))
+        as_target = " = ".join(as_hand.rsplit(" ", 1))
+    else:
+        return
+    raise InputError(
+        f"{items[-1]} could be the target, or one of the numbers with no target given; "
+        f"write '{as_target}', or '{as_hand} = TARGET'"
+    )
+
+
+def _may_be_dealt(items: list[Number | str], game: Game) -> bool:
+    """Whether the last item is as likely a card as the others."""
+    others, last = list(map(read_number, items[:-1])), read_target(items[-1])
+    if isinstance(game.cards, range):
+        return last in game.cards
+    # Four fours is also played with four threes.
+    return others.count(last) < game.cards.count(last) or (game.splits_digits and last in others)
 
 
 def _is_numbered(line: object, game: Game) -> bool:
@@ -170,22 +251,27 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
         if len(items) > _LONGEST_LIST:
             raise InputError(f"{len(items):,} numbers are too many; check the list")
         return items, None
-    if len(numbers) > LONGEST_LINE and len(numbers.partition("#")[0]) > LONGEST_LINE:
+    listed, target = _listed_and_target(numbers)
+    return [item for item in _SEPARATORS.split(listed) if item], target
+
+
+def _listed_and_target(line: str) -> tuple[str, str | None]:
+    if len(line) > LONGEST_LINE and len(line.partition("#")[0]) > LONGEST_LINE:
         raise InputError(f"the puzzle is over {LONGEST_LINE:,} characters long; check the line")
-    listed, equals, target = strip_comment(numbers).partition("=")
+    listed, equals, target = strip_comment(line).partition("=")
     if ")" in listed or "]" in listed:
-        listed = _without_list_number(listed)
+        listed = _without_list_number(without_numpy(listed))
     if not equals and listed.count(":") == 1:
         listed, target = _round_a_colon(listed)
         equals = ":"
-    words = listed.split()
+    words = listed.split() if "," in listed else []
     for word in words:
         if THOUSANDS.fullmatch(word.rstrip(",")) and (len(words) > 1 or ",0" in word):
             raise InputError(
                 f"{quoted(word)} could be one number or several; "
                 "drop its comma, or put a space after it"
             )
-    return [item for item in _SEPARATORS.split(listed) if item], target if equals else None
+    return listed, target if equals else None
 
 
 def _without_list_number(listed: str) -> str:
@@ -209,19 +295,24 @@ def _round_a_colon(line: str) -> tuple[str, str]:
     return (left, right) if is_list[0] else (right, left)
 
 
-def _without_repeated_target(items: list[Number | str], game: Game) -> list[Number | str]:
-    if len(items) < 2 or game.hand_size is None:
+def _without_repeated_target(
+    items: list[Number | str], target: Target, game: Game
+) -> list[Number | str]:
+    """One number more than the game deals is the target again, if it is no card."""
+    if game.hand_size is None or len(_split_digits(items[:-1], game)) != game.hand_size:
         return items
-    dealt = _split_digits(items[:-1], game)
-    if len(dealt) == game.hand_size and read_number(items[-1]) == game.target:
-        return items[:-1]
-    if len(items) == 2 and len(dealt) >= 4 and game.splits_digits:
+    last = read_number(items[-1])
+    is_target = last == read_target(target) and (last == game.target or last not in game.cards)
+    return items[:-1] if is_target else items
+
+
+def _require_no_digits_and_target(items: list[Number | str], game: Game) -> None:
+    if len(items) == 2 and game.splits_digits and len(_split_digits(items[:1], game)) >= 4:
         first, last = items
         raise InputError(
             f"{quoted(last)} could be a number or the target; write '{first} = {last}', "
             "or put spaces between all the numbers"
         )
-    return items
 
 
 def _split_digits(items: list[Number | str], game: Game) -> list[Number | str]:

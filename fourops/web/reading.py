@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Unpack
 
 from fourops.models.errors import InputError, UnsupportedError
-from fourops.models.games import Game, RuleOptions, game_of
+from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.rules import Rules
@@ -38,25 +38,10 @@ def reading(
     if strict and takes_last_as_target(numbers, target, game):
         read_hand(numbers, game)
         raise InputError("`target` is empty; type the number to make")
-    puzzle = read_puzzle(numbers, target, game)
-    if strict:
-        _require_one_target(numbers, target, game, puzzle)
+    puzzle = read_puzzle(numbers, target, game, strict=strict)
     require_solvable_size(puzzle.numbers)
     sentences = tuple(plain_rules(puzzle.rules))
     return Reading(puzzle.numbers, puzzle.target, puzzle.rules, sentences, _no_certificate(puzzle))
-
-
-def _require_one_target(
-    numbers: Numbers | None, target: Target | None, game: Game, puzzle: Puzzle
-) -> None:
-    """Where a form has a field for the target, the library's order of precedence surprises."""
-    if target is None or takes_last_as_target(numbers, None, game._replace(target=None)):
-        return
-    if (stated := read_puzzle(numbers, None, game._replace(target=None)).target) != puzzle.target:
-        raise InputError(
-            f"there are two targets: {stated} after the numbers, and {puzzle.target} as `target`; "
-            "leave one out"
-        )
 
 
 def _no_certificate(puzzle: Puzzle) -> str | None:

@@ -117,20 +117,6 @@ def test_bad_input_gets_one_line(command):
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
 
 
-@pytest.mark.parametrize(
-    ("command", "remark"),
-    [
-        ("solve --game countdown 100 75 2 5 8 9", "the target may be missing"),
-        ("solve --game countdown 100 75 2 5 8 = 9", ""),
-        ("reach 2026 --concat", "write 2 0 2 6"),
-        ("solve 123456789 = 100 --backend search", "write 1 2 3 4 5 6 7 8 9"),
-    ],
-)
-def test_a_doubtful_puzzle_gets_a_remark(command, remark):
-    said = cli(command).stderr
-    assert remark in said if remark else not said
-
-
 def test_standard_input_goes_on_past_a_bad_line():
     done = cli("solve --json --backend search", input="\ufeff1 2 3\n\n# note\n1 x 3\r\n1 1 7")
     assert [record["status"] for record in json_lines(done.stdout)] == ["solved", "unsolvable"]
@@ -165,6 +151,12 @@ def test_a_terminal_gets_a_prompt_and_progress():
     assert "puzzle> " in (shown := on_a_terminal("solve --backend search", b"3 8 24\n\x04"))
     assert "3*8 = 24" in shown
     assert "0 solutions" in on_a_terminal(f"count {ENDLESS} --negation", until="0 solutions")
+
+
+def test_the_prompt_takes_the_arrow_keys_and_quit():
+    left, up = b"\x1b[D", b"\x1b[A"
+    shown = on_a_terminal("solve --backend search", b"3 8 4" + left + b"2\n" + up + b"\nquit\n")
+    assert (shown.count("3*8 = 24"), "fourops:" in shown) == (2, False)
 
 
 def test_a_closed_pipe_ends_it_quietly():

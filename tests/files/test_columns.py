@@ -45,11 +45,12 @@ def test_a_row_has_its_own_rules_or_game_and_an_option_overrides_them(run, tmp_p
     assert run("a.csv", table)[0]["status"] == "unsolvable"
 
 
-def test_a_column_of_prose_or_serial_numbers_is_not_taken_for_rules(tmp_path):
+def test_rules_in_prose_need_a_flag_and_serial_numbers_are_no_games(tmp_path):
     rows = "".join(f"{game},Use each once,3 8,24\n" for game in (22, 23, 24))
     (path := tmp_path / "a.csv").write_text("game,rules,nums,target\n" + rows)
-    _, summary = read_back(path)
-    assert (summary.solved, len(summary.warnings)) == (3, 2)
+    assert read_back(path)[1].errors == 3
+    _, summary = read_back(path, use="all")
+    assert (summary.solved, "game" in summary.columns) == (3, False)
 
 
 def test_exclude_reads_the_rows_own_game_and_nested_columns(tmp_path):
@@ -236,15 +237,9 @@ def test_a_stated_target_is_never_passed_over(run):
     )
     same, other = run("a.csv", "nums,target\n1 2 = 3,3\n1 2 = 2,3\n")
     assert (same["status"], other["status"]) == ("solved", "error")
-    assert "another target" in other["message"]
+    assert "two targets" in other["message"]
 
 
 def test_a_repeated_column_of_numbers_is_not_dropped(run):
     with pytest.raises(fourops.InputError, match="more than one place"):
         run("a.csv", "n1,n2,n2,target\n1,2,3,6\n")
-
-
-def test_a_column_of_operators_gets_a_warning(tmp_path):
-    (path := tmp_path / "a.jsonl").write_text(lines(PUZZLE | {"operators": ["+", "-"]}))
-    assert "'operators' was not used" in read_back(path)[1].warnings[0]
-    assert not read_back(path, ops="+-")[1].warnings

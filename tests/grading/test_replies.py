@@ -313,8 +313,8 @@ def test_only_no_solution_loads_the_search():
 def test_messages_name_the_mend():
     assert "`negation`" in fourops.check("-1+5*5", "1 5 5 24").message
     assert "--negation" in cli("check -1+5*5 1 5 5 24 --json").stdout
-    assert "target may be missing" in cli("check (8-3)x4+4=24 8 3 4 4").stdout
-    assert "target may be missing" not in cli("check (8-3)x4+4=24 8 3 4 24").stdout
+    assert cli("check (8-3)x4+4=24 8 3 4 4").returncode == 2
+    assert cli("check (8-3)x4+4=24 8 3 4 24").returncode == 1
 
 
 PIECES = [
