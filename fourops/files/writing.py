@@ -158,7 +158,8 @@ def open_output(
                 side.close(keeps_rows=False)
     except BaseException as error:
         if side is not None and side.kept is not None:
-            advice = "" if resume is None else ", and `resume` goes on from there"
+            would_help = resume is not None and not isinstance(error, InputError)
+            advice = ", and `resume` goes on from there" if would_help else ""
             error.add_note(f"the finished rows are in {quoted(side.kept, 200)}{advice}")
         raise
 

@@ -112,3 +112,26 @@ def test_bad_input_is_named_and_loses_nothing(arguments, words):
     done = cli("batch --output out.jsonl", arguments)
     assert done.returncode == 2 and words in done.stderr
     assert (Path("1.json").read_text(), Path("out.jsonl").read_text()) == (content, "old")
+
+
+@pytest.mark.parametrize(
+    ("puzzles", "options"),
+    [("4 6 24\n1 1 24\n", {}), ("1 1 1 1 24\n", {"steps": "integer"}), ("1 1 1 1 25\n", {})],
+)
+def test_a_certificate_of_another_puzzle_stops_the_batch_before_any_work(puzzles, options):
+    prove()
+    files = kept()
+    prove("again.jsonl")
+    Path("in.txt").write_text(puzzles)
+    with pytest.raises(fourops.InputError, match="not a certificate of the puzzle in row 1"):
+        prove("other.jsonl", progress=pytest.fail, **options)
+    assert kept() == files and not list(Path().glob("other*"))
+
+
+def test_a_file_that_appears_during_the_batch_is_not_replaced():
+    def put_file(*_):
+        Path("kept/2.json").write_text("mine")
+
+    with pytest.raises(fourops.InputError, match="not a certificate of the puzzle in row 2"):
+        prove(progress=put_file)
+    assert kept()["2.json"] == b"mine"

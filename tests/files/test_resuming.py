@@ -2,6 +2,8 @@
 
 import csv
 import hashlib
+import json
+import os
 import resource
 import shutil
 import signal
@@ -17,6 +19,7 @@ from batches import (
 )
 from support import (
     DATA,
+    ENDLESS,
     cli,
     is_gone,
     json_lines,
@@ -65,6 +68,7 @@ def test_resume_refuses_other_input_rules_or_files(tmp_path, suffix):
         with pytest.raises(fourops.InputError, match="cannot resume"):
             fourops.batch(source, output=output, resume=True, **options)
         assert output.read_bytes() == stored
+        assert sorted(tmp_path.iterdir()) == [source, output]
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "stored").glob("batch-*")), ids=lambda p: p.name)
@@ -97,6 +101,37 @@ def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path):
     assert summary.resumed == (0 if path.name.startswith("check") else 4)
     fourops.batch(source, output=(fresh := tmp_path / f"fresh{path.suffix}"), **options)
     assert untimed(output) == untimed(fresh) and not summary.warnings
+
+
+RELEASED = DATA / "stored" / "release-0.2"
+
+
+def test_proofs_of_the_release_are_resumed_and_still_verify(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "copy"))
+    os.truncate("prove.jsonl", os.path.getsize("prove.jsonl") - 20)
+    options = {"task": "prove", "certificates": "proofs", "resume": True}
+    assert fourops.batch("proved.txt", output="prove.jsonl", **options).resumed == 3
+    assert all(fourops.verify(f"proofs/{row}.json") for row in (1, 3, 4))
+
+
+def test_only_this_codes_own_unknown_rows_are_kept(tmp_path, monkeypatch):
+    (source := tmp_path / "a.txt").write_text(f"3 8 24\n{ENDLESS}\n")
+    options = {"output": tmp_path / "out.jsonl", "resume": True, "timeout": 0.2, "jobs": 1}
+    assert [fourops.batch(source, **options).resumed for _ in range(2)] == [0, 2]
+    monkeypatch.setattr("fourops.bulk.batch.source_digest", lambda: "0123abcd")
+    assert fourops.batch(source, **options).resumed == 1
+
+
+def test_version_1_stamped_a_row_without_what_its_document_states(tmp_path):
+    row = {"nums": [3, 8]}
+    (source := tmp_path / "a.json").write_text(json.dumps({"target": 11, "rows": [row]}))
+    question = '["solve", "algebraic", false, "all", "any", "rational", "+-*/", true, false, '
+    question += "false, null, 24, null, null, null]"
+    digest = hashlib.blake2b((question + json.dumps(row)).encode(), digest_size=8).hexdigest()
+    stored = {"numbers": [3, 8], "target": "24", "status": "solved", "row": 1, "input": row}
+    (output := tmp_path / "out.jsonl").write_text(lines(stored | {"resume": f"v1-{digest}"}))
+    assert fourops.batch(source, output=output, game="24", resume=True).resumed == 0
+    assert json_lines(output.read_text())[0]["target"] == "11"
 
 
 def test_stamps_tell_rules_apart(run):
