@@ -334,5 +334,8 @@ def _warnings(tally: Tally, source: Source) -> Iterator[str]:
             f"{events['answers']:,}); if they are not in {quoted(dotted(layout.answers[0]))}, "
             "give `answer_column`"
         )
+    if source.arrow is not None and (others := source.arrow.passed_over):
+        names = ", ".join(map(quoted, others[:30])) + (", ..." if len(others) > 30 else "")
+        yield f"files that are not Parquet were left out: {names}"
     if count := events["other columns"]:
         yield f"rows that have other columns than the first ones were read by their own: {count:,}"

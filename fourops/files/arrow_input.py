@@ -7,6 +7,7 @@ from typing import Any
 
 from fourops.files.floats import HalfFloat, SingleFloat
 from fourops.files.rows import Row, unique_names
+from fourops.files.text import PARQUET_SUFFIXES
 from fourops.models.errors import InputError, quoted
 
 try:
@@ -26,11 +27,14 @@ class ArrowInput:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._is_parquet = path.suffix.lower() in (".parquet", ".pq")
+        self._is_parquet = path.suffix.lower() in PARQUET_SUFFIXES
         self._folder = None
+        self.passed_over: list[str] = []
+        """The files of a folder that are not Parquet."""
         with self._errors_explained():
             if path.is_dir():
-                self._folder = _open_folder(path)
+                parts, self.passed_over = _files_in(path)
+                self._folder = _open_folder(path, parts)
                 self.schema = self._folder.schema
             elif self._is_parquet:
                 with pq.ParquetFile(path) as file:
@@ -92,14 +96,25 @@ def _open_arrow(stream: Any) -> Any:
     return pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(stream)
 
 
-def _open_folder(folder: Path) -> Any:
+def _files_in(folder: Path) -> tuple[list[str], list[str]]:
+    """The paths of the Parquet files, and the names of the others."""
+    parts, others = [], []
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        if path.is_file() and not any(part[0] in "._" for part in name.parts):
+            # Hive gives its parts no ending.
+            with path.open("rb") as file:
+                is_parquet = path.suffix.lower() in PARQUET_SUFFIXES or file.read(4) == b"PAR1"
+            if is_parquet:
+                parts.append(str(path))
+            else:
+                others.append(str(name))
+    return parts, others
+
+
+def _open_folder(folder: Path, files: list[str]) -> Any:
     import pyarrow.dataset as ds
 
-    files = [
-        str(path)
-        for path in sorted(folder.rglob("*.parquet"))
-        if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder).parts)
-    ]
     if not files:
         raise InputError(f"the folder {quoted(folder, 200)} holds no Parquet files; name a file")
     options = {"format": "parquet", "partitioning": "hive", "partition_base_dir": str(folder)}

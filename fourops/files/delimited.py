@@ -22,7 +22,7 @@ def find_table(head: list[str], reading: Reading, must_be_one: bool) -> tuple[Ta
         return max(found, key=lambda each: each[0].score)
     if not must_be_one:
         return None
-    lines_cut = {s: sum(len(cells or ()) > 1 for _, cells, _ in cut[s]) for s in _SEPARATORS}
+    lines_cut = {s: sum(len(cells or ()) > 1 for _, cells, *_ in cut[s]) for s in _SEPARATORS}
     separator = max(_SEPARATORS, key=lambda each: 2 * lines_cut[each] > lines_cut[","])
     return headerless_table(cut[separator], reading), separator
 

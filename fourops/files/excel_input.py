@@ -22,6 +22,7 @@ except ImportError:
 
 _HEAD = 100
 _TYPED_ARITHMETIC = re.compile(r"=[-+*/^()\d. ]+")
+_OVER_A_COLUMN = re.compile(r"=[A-Z]+\((?:\d+,)?([A-Z]+)\d+:\1\d+\)")
 
 
 def excel_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Table]:
@@ -78,13 +79,19 @@ def _records(path: Path, title: str) -> Any:
         saved_rows = rows(data_only=True)
         for line, row in rows(data_only=False):
             saved = row
-            if any(cell.data_type == "f" for cell in row):
+            if formulas := [cell for cell in row if cell.data_type == "f"]:
                 saved = next(cells for at, cells in saved_rows if at == line)
             cells = list(map(_value, row, saved))
             while cells and is_blank(cells[-1]):
                 cells.pop()
             if cells:
-                yield Cells(line, cells)
+                # One such cell may be a running total beside a puzzle.
+                yield Cells(line, cells, sums_up=sum(map(_sums_its_column, formulas)) > 1)
+
+
+def _sums_its_column(cell: Any) -> bool:
+    span = _OVER_A_COLUMN.fullmatch(str(cell.value).replace("$", ""))
+    return span is not None and span[1] == cell.column_letter
 
 
 def _value(cell: Any, saved: Any) -> Any:

@@ -203,6 +203,7 @@ def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
         return layout.puzzle(record, reading).numbers
 
     taken = [*numbers, *filter(None, [target]), *outputs_that_are_targets(columns, main)]
+    taken += [path for _, path in rules.taken] if rules else []
     # A chat may hold both the prompt and the reply.
     taken += [prompt] if prompt and role_of(prompt) != "chat" else []
     return layout._replace(answers=tuple(find_answers(columns, taken, hand_of)))

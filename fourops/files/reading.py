@@ -13,7 +13,7 @@ from fourops.files.json_document import ARRAY_OF_ROWS, document_rows
 from fourops.files.layout import LAST, Layout, Reading, find_layout
 from fourops.files.rows import TEXT, Row, checked_row
 from fourops.files.tables import table_rows
-from fourops.files.text import read_lines, suffix_of
+from fourops.files.text import PARQUET_SUFFIXES, read_lines, suffix_of
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.notation.puzzle_text import is_blank_line
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _SAMPLE = 100
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_ARROW_SUFFIXES = (".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc")
+_ARROW_SUFFIXES = (*PARQUET_SUFFIXES, ".arrow", ".arrows", ".feather", ".ipc")
 _EXCEL_SUFFIXES = (".xlsx", ".xlsm")
 
 

@@ -39,6 +39,7 @@ _OPERATOR_WORDS = {
     "^": re.compile(r"\bpow(?:er)?\b"),
 }
 _GAME_NAME = re.compile("|".join(rf"(?<![a-z]){name}" for name in GAMES if not name.isdecimal()))
+_FEW_WORDS = re.compile(r"\D{1,20}")
 _NUMBER = re.compile(r"[-+]?[\d.]+")
 _Stated = tuple[tuple[str, Any], ...]
 _Named = tuple[tuple[str, KeyPath], ...]
@@ -151,7 +152,7 @@ def _is_in_words_of(name: str, text: str) -> bool:
             return text in _SWITCHES and not _NUMBER.fullmatch(text)
     if (rule := _RULES.get(name)) is None or rule.is_switch:
         return text in _SWITCHES
-    return text.replace("-", "").startswith(rule.choices) and not re.search(r"\d", text)
+    return text.replace("-", "").startswith(rule.choices) and bool(_FEW_WORDS.fullmatch(text))
 
 
 @lru_cache(maxsize=1024)

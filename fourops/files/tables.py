@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, product, repeat
 from typing import Any, NamedTuple
 
 from fourops.files.columns import is_blank, plain_name
@@ -20,7 +21,23 @@ from fourops.files.rows import TEXT, Row, checked_row, unique_names
 from fourops.models.errors import InputError, quoted
 
 _MOST_EXTRA_CELLS = 1000
+_MOST_TOTALS = 10
 _TOO_MANY_CELLS = "it has more cells than the header; put quotes round a list of numbers"
+_SUMS_UP = "it sums up the other rows; delete it or, if it is a puzzle, give it another label"
+
+
+def _spellings(*labels: str) -> frozenset[str]:
+    cases = [
+        case(label) for label in labels for case in (str, str.title, str.capitalize, str.upper)
+    ]
+    return frozenset(map("".join, product(("", " "), cases, ("", " ", ":"))))
+
+
+_TOTALS = _spellings(
+    "total", "totals", "subtotal", "grand total", "summe", "gesamt", "合計", "合计", "总计", "総計"
+)
+# These may as well be a puzzle's kind or level.
+_STATISTICS = _spellings("sum", "average", "mean", "median", "count", "min", "max", "平均")
 
 
 class Cells(NamedTuple):
@@ -30,6 +47,8 @@ class Cells(NamedTuple):
     cells: list[Any] | None
     """None if the quotes do not pair up."""
     text: str = ""
+    sums_up: bool = False
+    """Whether it is made from the rows above it, as a total is."""
 
 
 class Table(NamedTuple):
@@ -52,7 +71,7 @@ def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
     known |= {*NUMBER_NAMES, *VAGUE_NUMBER_NAMES, *TARGET_NAMES}
     best = of_prompts = None
     has_prose = False
-    for line, cells, _ in head:
+    for line, cells, *_ in head:
         header = _as_header(cells or [])
         names = list(map(plain_name, header))
         hits = sum(name in known or bool(NUMBERED_NAME.fullmatch(name)) for name in names)
@@ -71,7 +90,7 @@ def find_header(head: Iterable[Cells], reading: Reading) -> Table | None:
 
 def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:
     """The one column of number lists is the puzzle."""
-    records = [(line, _as_header(cells)) for line, cells, _ in head if cells]
+    records = [(line, _as_header(cells)) for line, cells, *_ in head if cells]
     width = max((len(cells) for _, cells in records), default=0)
     header = [str(position + 1) for position in range(width)]
     if reading.prompt_column is not None and reading.numbers_column is None:
@@ -101,9 +120,8 @@ def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:
 def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> Iterator[Row]:
     names = unique_names(table.header)
     has_header = table.has_header
-    for line, cells, text in records:
-        if line < table.first_line:
-            continue
+    data = (record for record in records if record.line >= table.first_line)
+    for line, cells, text, sums_up in _with_totals_marked(data):
         if cells is None:
             yield Row(line, {TEXT: text.rstrip("\r\n")}, "its quotes do not pair up; mend them")
             continue
@@ -112,7 +130,9 @@ def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> It
             continue
         if first.startswith("#") and len(names) > 1 and all(map(is_blank, cells[1:])):
             continue
-        if len(cells) == len(names):
+        if sums_up:
+            yield Row(line, dict(zip(names, chain(cells, repeat(empty)), strict=False)), _SUMS_UP)
+        elif len(cells) == len(names):
             yield checked_row(line, dict(zip(names, cells, strict=True)), text)
         elif text and len(cells) > len(names) + _MOST_EXTRA_CELLS:
             yield Row(line, {TEXT: text.rstrip("\r\n")}, _TOO_MANY_CELLS)
@@ -124,6 +144,28 @@ def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> It
                 yield Row(line, columns | extra, _TOO_MANY_CELLS)
             else:
                 yield checked_row(line, columns | extra, text)
+
+
+def _with_totals_marked(records: Iterator[Cells]) -> Iterator[Cells]:
+    """A label such as "Average" marks a row only at the end, and if no puzzle has the like."""
+    labels = _TOTALS | _STATISTICS
+
+    def is_labelled(record: Cells) -> bool:
+        return not labels.isdisjoint(record.cells or ())
+
+    for at, record in enumerate(records):
+        if not is_labelled(record):
+            yield record
+            continue
+        rows = [record]
+        for later in islice(records, _MOST_TOTALS):
+            rows.append(later)
+            if not is_labelled(later):
+                break
+        is_end = at > 0 and len(rows) <= _MOST_TOTALS and is_labelled(rows[-1])
+        if not is_end and _TOTALS.isdisjoint(record.cells or ()):
+            labels = _TOTALS
+        yield from (row._replace(sums_up=True) if is_labelled(row) else row for row in rows)
 
 
 def _as_header(cells: Sequence[Any]) -> list[str]:

@@ -17,6 +17,7 @@ import webencodings
 from fourops.models.errors import InputError, quoted
 
 STANDARD_INPUT = Path("-")
+PARQUET_SUFFIXES = (".parquet", ".pq")
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -61,7 +62,7 @@ def require_apart(output: Path | None, *inputs: Path) -> None:
         return
     for path in inputs:
         if (
-            output.suffix == ".parquet"
+            output.suffix.lower() in PARQUET_SUFFIXES
             and path.is_dir()
             and path.resolve() in output.resolve().parents
         ):

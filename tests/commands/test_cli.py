@@ -129,18 +129,20 @@ def test_the_quiz_on_z3():
     assert (done.returncode, done.stdout.count("solved (z3")) == (0, 26)
 
 
-def on_a_terminal(arguments, typed=b"", until=None):
+def on_a_terminal(arguments, typed=(), until=None):
     """What it shows by its end, or up to the text `until`, at which it is killed."""
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen([*COMMAND, *arguments.split()], env=environment, **streams) as process:
         os.close(theirs)
-        os.write(ours, typed)
-        shown = b""
+        shown, lines = b"", list(typed)
         with suppress(OSError):
             while piece := os.read(ours, 4096):
                 shown += piece
+                # Keys that are typed before the prompt would not reach the line editor.
+                if lines and shown.count(b"puzzle> ") > len(typed) - len(lines):
+                    os.write(ours, lines.pop(0))
                 if until is not None and until.encode() in shown:
                     process.kill()
     os.close(ours)
@@ -148,14 +150,15 @@ def on_a_terminal(arguments, typed=b"", until=None):
 
 
 def test_a_terminal_gets_a_prompt_and_progress():
-    assert "puzzle> " in (shown := on_a_terminal("solve --backend search", b"3 8 24\n\x04"))
+    assert "puzzle> " in (shown := on_a_terminal("solve --backend search", [b"3 8 24\n", b"\x04"]))
     assert "3*8 = 24" in shown
     assert "0 solutions" in on_a_terminal(f"count {ENDLESS} --negation", until="0 solutions")
 
 
 def test_the_prompt_takes_the_arrow_keys_and_quit():
     left, up = b"\x1b[D", b"\x1b[A"
-    shown = on_a_terminal("solve --backend search", b"3 8 4" + left + b"2\n" + up + b"\nquit\n")
+    typed = [b"3 8 4" + left + b"2\n", up + b"\n", b"quit\n"]
+    shown = on_a_terminal("solve --backend search", typed)
     assert (shown.count("3*8 = 24"), "fourops:" in shown) == (2, False)
 
 
