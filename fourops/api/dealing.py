@@ -18,8 +18,6 @@ from fourops.notation.puzzle_text import Span, read_range
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.runtime.executors import Placement, Progress
 
-_OTHER_TARGETS = range(1, 100)
-
 
 @dataclass(frozen=True, slots=True)
 class Deal(AsJson):
@@ -54,9 +52,7 @@ def deal(
     digits = (
         _digits_of(date.today().year if year is None else year) if takes_a_year(chosen) else None
     )
-    is_one_puzzle = chosen.numbers is not None and chosen.target is not None
-    targets = _OTHER_TARGETS if is_one_puzzle and (another or n > 1) else None
-    deck = Deck(chosen, digits, targets=targets)
+    deck = Deck(chosen, digits, targets=_targets_of(chosen, n, another))
     request = Request(
         decks=[deck],
         count=min(n, deck.puzzle_count),
@@ -77,6 +73,15 @@ def deal(
         puzzles = [replace(puzzle, numbers=digits) for puzzle in puzzles]
     page = sheet(puzzles, timeout=timeout, memory=memory) if as_sheet else None
     return Deal(tuple(puzzles), page)
+
+
+def _targets_of(game: Game, n: int, another: bool) -> range | None:
+    """A game that is one puzzle gives more by taking lower targets."""
+    if game.numbers is None or game.target is None:
+        return None
+    if another:
+        return range(1, game.target)
+    return range(1, game.target + 1) if n > 1 else None
 
 
 def _digits_of(year: int | str) -> tuple[int, ...]:

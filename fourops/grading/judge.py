@@ -162,9 +162,11 @@ class Judge:
             return Fault("wrong_order", wording, work)
         node, taken = matcher.missing
         missing = node if isinstance(node, DecimalNumber) else in_words(value_of(Parsed(node)))
-        there = " ".join(in_words(tile.value) for tile in self._kept(position, taken))
-        left = f"the numbers left are {there}" if there else "no number is left"
-        return Fault("wrong_numbers", f"there is no {missing!s} to use; {left}")
+        is_taken = any(position.tiles[place].value == value_of(Parsed(node)) for place in taken)
+        lack = f"there is no {'other ' if is_taken else ''}{missing!s} to use"
+        *others, last = (in_words(tile.value) for tile in position.tiles)
+        left = f"numbers left are {', '.join(others)} and" if others else "only number left is"
+        return Fault("wrong_numbers", f"{lack}; the {left} {last}")
 
     def _judged(
         self, position: Position, match: Match, value: Fraction, sides: tuple[Expression, ...]

@@ -14,12 +14,13 @@ from fourops.grading.position import Move, Position, Readings, start_of
 from fourops.grading.values import exact_value, is_lone_value, value_of
 from fourops.grading.verdict import Check, Reason, unreadable
 from fourops.models.arithmetic import NoValueError
-from fourops.models.errors import InputError
-from fourops.models.expression import Operation, Unary
+from fourops.models.errors import InputError, quoted
+from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import MOST_NUMBERS as LONGEST_HAND
 from fourops.models.rules import Rules, Use
 from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed
+from fourops.notation.printing import show
 from fourops.notation.readings import whole_number
 
 _MOST_TRIES = 20_000
@@ -201,11 +202,19 @@ def _start_of(side: Parsed, expected: Fraction | None) -> Parsed:
 
 
 def _falsehood(step: WrittenStep, value: Fraction, rules: Rules) -> Fault | None:
-    for stated in map(value_of, step.stated):
-        if stated != value:
-            wording = f"is {in_words(value)}, not {in_words(stated)}"
+    for stated in step.stated:
+        if value_of(stated) != value:
+            wording = f"is {in_words(value)}, not {_as_stated(stated)}"
             return _fault_in(step.work, "wrong_step", wording, rules)
     return None
+
+
+def _as_stated(side: Parsed) -> str:
+    """Its value, but a decimal as it was written: `1.33` is hard to recognise in 133/100."""
+    node = side.expression
+    if isinstance(node.operand if isinstance(node, Negation) else node, DecimalNumber):
+        return quoted(show(node)).strip("'")
+    return in_words(value_of(side))
 
 
 def _lack_of_value(work: Parsed, rules: Rules) -> Fault:

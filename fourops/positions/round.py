@@ -17,15 +17,16 @@ from fourops.models.errors import InputError, quoted
 from fourops.models.expression import Expression, Negation, Operation, Unary
 from fourops.models.operators import NEGATION, OPERATORS, UNARY
 from fourops.models.puzzle import Puzzle, require_solvable_size
-from fourops.models.result import Status
 from fourops.models.rules import Rules
 from fourops.notation.parser import MOST_NUMBERS, parse
 from fourops.notation.printing import show
 from fourops.positions.reading import replay_of
 from fourops.positions.solving import Continuation, Continuing
+from fourops.teaching.effort import cost_as_written
+from fourops.teaching.listing import MOST_SOLUTIONS_WEIGHED
 from fourops.teaching.ways import can_rate
 
-# With powers and roots the easiest solution can take long to find. Then any solution will do.
+# With powers, roots or many tiles, the easiest solution can take long to find. Then any will do.
 _SECONDS_FOR_THE_EASIEST = 2
 _STORED = re.compile(r"(.+)@(\d{1,2}(?:,\d{1,2})*)")
 # A player has no rules to set.
@@ -100,10 +101,14 @@ class Round:
         self._play(keys[name].spell(*map(self.tile_at, places)), tuple(places))
 
     def type(self, text: str) -> None:
-        """One step or several. A whole solution may also start afresh."""
+        """One step or several. They may start afresh if they win, or repeat the moves so far."""
         replay, kept = replay_of(text, self.puzzle, self.position), self.moves
-        if replay.fault is not None and (afresh := replay_of(text, self.puzzle)).verdict():
-            replay, kept = afresh, []
+        if replay.fault is not None:
+            afresh = replay_of(text, self.puzzle)
+            # A slip is named in the reading that gets further.
+            slips_later = afresh.fault is not None and len(afresh.moves) > len(replay.moves)
+            if slips_later or afresh.verdict() or self._is_continued_by(afresh.moves):
+                replay, kept = afresh, []
         if replay.fault is not None:
             where = f"in step {len(replay.moves) + 1}, " if replay.moves else ""
             raise InputError(where + _worded(replay.fault))
@@ -117,14 +122,19 @@ class Round:
     def way_on(self) -> tuple[Continuation, Move | None]:
         """The verdict on the position, and all that is left to do if it is live."""
         history = [[self._start], *([move.after] for move in self.moves)]
-        tries = [(self._task, False)]
-        if can_rate(len(self.position.tiles)):
-            tries.insert(0, (replace(self._task, timeout=_SECONDS_FOR_THE_EASIEST), True))
-        for task, easiest in tries:
+        brief = replace(self._task, timeout=_SECONDS_FOR_THE_EASIEST)
+        # Where there are too many tiles to rate, each way is listed and weighed as it is written.
+        listing = replace(brief, goal="all", limit=MOST_SOLUTIONS_WEIGHED)
+        plainest = (brief, True) if can_rate(len(self.position.tiles)) else (listing, False)
+        for task, easiest in plainest, (self._task, False):
             continuing = Continuing(self.puzzle, history, task, easiest=easiest)
             if (result := continuing.result()).complete:
                 break
-        return result, continuing.moves[0] if result.status is Status.SOLVED else None
+        return result, min(continuing.moves, key=_cost_of, default=None)
+
+    def _is_continued_by(self, moves: Sequence[Move]) -> bool:
+        played, typed = ([move.tile.tree for move in each] for each in (self.moves, moves))
+        return len(typed) > len(played) and typed[: len(played)] == played
 
     def _play(self, text: str, places: tuple[int, ...]) -> None:
         fault = None
@@ -140,6 +150,11 @@ class Round:
         if len(moves) > MOST_NUMBERS:
             raise InputError(f"a round has at most {MOST_NUMBERS} steps; take some back")
         self.moves = moves
+
+
+def _cost_of(move: Move) -> tuple[float, str]:
+    """Ties go by the text, so that the order of the search does not show."""
+    return round(cost_as_written(move.work), 6), show(move.work)
 
 
 def _worded(fault: Fault) -> str:

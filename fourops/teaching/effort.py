@@ -44,6 +44,8 @@ JUDGED_WEIGHTS = {
 WEIGHTS = FITTED_WEIGHTS | JUDGED_WEIGHTS
 
 _TIMES_TABLES = 12
+LONG = 1000
+"""A number beyond this is a long one."""
 
 
 def _sum_traits(left: Value, right: Value, _: Value) -> Traits:
@@ -129,6 +131,14 @@ def cost_as_written(solution: Expression) -> float:
     for step in steps_of(solution):
         cost += _cost_of_size(step.result) + cost_of_traits(step.traits)
     return cost
+
+
+def cost_of_copying(solution: Expression) -> float:
+    """What it pays for long results if no step takes working, so that they are only copied out."""
+    worked = list(steps_of(solution))
+    if any("working" in step.traits for step in worked):
+        return 0
+    return sum(max(0, _cost_of_size(step.result) - _cost_of_size(LONG)) for step in worked)
 
 
 def value_of(expression: Expression) -> Value:

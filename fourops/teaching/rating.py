@@ -13,7 +13,7 @@ from fourops.models.records import AsJson, in_json
 from fourops.models.result import Status
 from fourops.models.rules import Rules
 from fourops.notation.printing import explain, show
-from fourops.teaching.effort import WEIGHTS
+from fourops.teaching.effort import WEIGHTS, cost_of_copying
 from fourops.teaching.listing import listing_to_rate
 from fourops.teaching.reasons import reasons
 from fourops.teaching.ways import Ways, require_ratable_size
@@ -67,7 +67,7 @@ def rating_of(puzzle: Puzzle, task: Task) -> Rating:
         return Rating(*stated, Status.UNKNOWN, seconds=budget.elapsed, message=str(error))
     if tree is None:
         return Rating(*stated, Status.UNSOLVABLE, count=0, seconds=budget.elapsed)
-    difficulty = round(difficulty_of(puzzle.numbers, ways.costs), 2)
+    difficulty = round(difficulty_of(puzzle.numbers, ways.costs) - cost_of_copying(tree), 2)
     count = len(ways.costs) if listing.puzzle == puzzle else None
     return Rating(
         *stated,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from fourops.models.expression import Expression, leaves
 from fourops.models.puzzle import Puzzle
 from fourops.notation.printing import show, show_value
-from fourops.teaching.effort import leaf_traits, steps_of
+from fourops.teaching.effort import LONG, leaf_traits, steps_of
 
 _SENTENCE_BY_TRAIT = {
     "fraction": "It passes through a fraction, {result}, which few people try.",
@@ -49,5 +49,7 @@ def reasons(puzzle: Puzzle, easiest: Expression, count: int | None) -> Iterator[
     largest = max((step.result for step in on_the_way), default=0)
     if largest > _LARGE and largest > 2 * last.result:
         yield f"It goes far past the target, to {show_value(Fraction(largest))}."
+    elif light < len(steps) and any(abs(step.result.numerator) > LONG for step in steps):
+        yield "It works with long numbers."
     if len(set(hand)) < len(hand):
         yield "Equal numbers leave fewer first steps to try."

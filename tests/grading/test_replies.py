@@ -235,7 +235,7 @@ def test_the_first_bad_step_is_named_in_plain_words():
 
     assert message("8-3=5, 5x4=21, 21+4=24") == "in step 2, 5*4 is 20, not 21"
     assert message("8-3=5, 5x4=20, 20+3=23") == (
-        "in step 3, there is no 3 to use; the numbers left are 4"
+        "in step 3, there is no 3 to use; the numbers left are 20 and 4"
     )
     assert message("8*3=24, 4-4=0") == "the steps end with 24 left over; use every number"
 

@@ -104,7 +104,7 @@ def test_typed_wins_are_stored_as_moves_that_win_again(puzzle, moves, typed):
         ({"typed": ""}, "that is no step"),
         ({"key": "join", "tiles": [1, 2]}, "cannot begin with 0"),
         ({"key": "join", "tiles": [0, 1], "moves": ["2+6@0,3"]}, "only on digits"),
-        ({"key": "+", "tiles": [0, 0]}, "there is no 2 to use"),
+        ({"key": "+", "tiles": [0, 0]}, "there is no other 2 to use"),
         ({"key": "+", "tiles": [0, 9]}, "no tile at place 9"),
         ({"key": "%", "tiles": [0, 1]}, "no key '%'"),
         ({"key": "sqrt", "tiles": [0]}, "√2 holds a step that is not"),
@@ -131,3 +131,42 @@ def test_a_sheet_of_komachi_has_other_targets():
 def test_a_year_has_four_digits():
     with pytest.raises(fourops.InputError, match="year cannot be '26'"):
         deal("year", year=26)
+
+
+@pytest.mark.parametrize(
+    ("played", "typed", "message"),
+    [
+        ("6*4; 24+3", "27-3=24", "there is no 3 to use; the numbers left are 2 and 27"),
+        ("6*4", "3*3", "there is no other 3 to use; the numbers left are 2, 3 and 24"),
+        ("6*4", "6*4", "there is no 6 to use; the numbers left are 2, 3 and 24"),
+        ("6*4+3+2", "29-5", "there is no 5 to use; the only number left is 29"),
+        ("6*4", "6*4=24; 3-2=2; 24*2=24", "in step 2, 3 − 2 is 1, not 2"),
+        ("6*2", "4/3=1.33", "4 ÷ 3 is 4/3, not 1.33"),
+        ("6*2", "3-4=-1.5", "3 − 4 is -1, not -1.5"),
+    ],
+)
+def test_a_typed_slip_is_named_as_the_player_sees_it(played, typed, message):
+    moves = play("2 3 4 6 = 24", typed=played).moves
+    with pytest.raises(fourops.InputError) as refusal:
+        play("2 3 4 6 = 24", moves=moves, typed=typed)
+    assert str(refusal.value) == message
+
+
+def test_typed_steps_may_repeat_the_moves_so_far():
+    board = play("2 3 4 6 = 24", moves=["6*4@3,2"], typed="6*4=24; 3-2=1")
+    assert texts(board) == ["1", "24"]
+
+
+def test_the_hints_of_komachi_follow_the_plainest_line(monkeypatch):
+    monkeypatch.setattr("fourops.positions.round._SECONDS_FOR_THE_EASIEST", None)
+    board = play(game="komachi", advise=True)
+    while board.advice:
+        board = play(game="komachi", moves=board.advice.moves, advise=True)
+    steps = [line for line in board.lines if not line.startswith("join")]
+    assert steps == ["123 − 45 = 78", "78 − 67 = 11", "11 + 89 = 100"]
+
+
+def test_komachi_deals_100_unless_another_target_is_wanted():
+    assert deal("komachi").puzzles[0].target == 100
+    assert deal("komachi", another=True).puzzles[0].target < 100
+    assert {puzzle.target for puzzle in deal("komachi", 100).puzzles} == set(range(1, 101))

@@ -243,3 +243,13 @@ def test_a_hand_too_large_to_rate_still_gets_a_hint():
 def test_the_rate_command(arguments, code, printed):
     done = cli("rate", arguments)
     assert (done.returncode, printed in done.stdout + done.stderr) == (code, True)
+
+
+def test_long_numbers_raise_the_level_only_where_the_reasons_say_so():
+    long = 123456789012345678
+    copied, worked = (fourops.rate([long, small], long + small) for small in (1, 7))
+    assert (copied.level, copied.why[1:]) == (1, ("It takes 1 step, with next to no arithmetic.",))
+    assert (worked.level, worked.why[1:]) == (
+        5,
+        ("It takes 1 step.", "It works with long numbers."),
+    )
