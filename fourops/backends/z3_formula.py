@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import z3
 
 from fourops.backends.protocol import Session
-from fourops.backends.z3_trees import Z3Thread, is_satisfiable, model_of
+from fourops.backends.z3_trees import Z3Thread, is_satisfiable, lift_limits, model_of
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formats import smtlib
 from fourops.encoders.formula import Formula
@@ -80,7 +80,8 @@ class FormulaSession(Session):
             self._formula = self._thread.run(partial(build, self._thread.context), budget)
             on_failure.pop_all()
         self.model_name, self._solver = self._formula.model_name, self._formula.solver
-        self._solver.set(ctrl_c=False, random_seed=options.seed or 0)
+        lift_limits(self._solver)
+        self._solver.set(random_seed=options.seed or 0)
 
     def next_model(self) -> Iterable[Expression] | None:
         if (model := self._solve()) is None:

@@ -5,7 +5,7 @@ from typing import Any
 import z3
 
 from fourops.backends.z3_functions import FunctionJudge
-from fourops.backends.z3_trees import Z3Thread, is_satisfiable
+from fourops.backends.z3_trees import Z3Thread, is_satisfiable, lift_limits
 from fourops.encoders.choices import Choices
 from fourops.encoders.cnf import Literal
 from fourops.encoders.formats import smtlib
@@ -25,7 +25,7 @@ class RealJudge:
         self._terms: dict[Literal, Any] = {}
         self._literals: dict[int, Literal] = {}
         self._solver = z3.SimpleSolver(ctx=context)
-        self._solver.set(ctrl_c=False)
+        lift_limits(self._solver)
         arithmetic = smtlib.Arithmetic(choices, choices.puzzle.target)
         variables = {*choices.decisions, *map(abs, filter(None, arithmetic.conditions))}
         text = smtlib.booleans(map(choices.cnf.name, sorted(variables))) + str(arithmetic)
@@ -52,7 +52,7 @@ class RealJudge:
     def _holds_once_substituted(self, facts: list[Any]) -> bool:
         """Where the incremental solver gives up: as facts, the choices leave only constants."""
         solver = z3.Then("propagate-values", "solve-eqs", "smt", ctx=self._context).solver()
-        solver.set(ctrl_c=False)
+        lift_limits(solver)
         solver.add(facts)
         return is_satisfiable(solver)
 

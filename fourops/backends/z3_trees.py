@@ -1,8 +1,8 @@
 """z3's SAT core on a formula's clauses: it proposes trees."""
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import z3
@@ -19,20 +19,24 @@ T = TypeVar("T")
 # z3 cannot be stopped while it reads.
 _CLAUSES_AT_A_TIME = 50_000
 _GLOBAL_SETTINGS = threading.Lock()
+_UNLIMITED = 2**32 - 1
 
 
 class Z3Thread(SolverThread):
     """With a context of its own, since z3's default one fails when threads share it."""
 
     def __init__(self) -> None:
-        self.context = z3.Context()
+        # The caller may have switched proofs on for the whole process.
+        self.context = z3.Context(proof=False)
         # The garbage collector may free a term in one thread while the solver runs in another.
         z3.Z3_enable_concurrent_dec_ref(self.context.ref())
         super().__init__(self._interrupt_z3)
 
-    def run(self, call: Callable[[], T], budget: Budget) -> T:
+    def run(
+        self, call: Callable[[], T], budget: Budget, watch: Callable[[], None] = lambda: None
+    ) -> T:
         try:
-            return super().run(call, budget)
+            return super().run(call, budget, watch)
         except (z3.Z3Exception, GaveUpError):
             # Either may be the mere effect of an interrupt.
             self.require_open()
@@ -44,6 +48,11 @@ class Z3Thread(SolverThread):
             self.context.interrupt()
 
 
+def lift_limits(solver: Any) -> None:
+    """Only our budget stops it: not Ctrl-C, nor a limit that the caller gave z3 for other work."""
+    solver.set(ctrl_c=False, timeout=_UNLIMITED, rlimit=0, max_conflicts=_UNLIMITED)
+
+
 def is_satisfiable(solver: Any) -> bool:
     outcome = solver.check()
     if outcome == z3.unknown:
@@ -52,17 +61,21 @@ def is_satisfiable(solver: Any) -> bool:
 
 
 def model_of(solver: Any) -> Any:
-    """Not compacted: that only tidies tables of functions, and can take longer than solving.
+    """Not compacted: that only tidies tables of functions, and can take longer than solving."""
+    with _settings({"model.compact": False}):
+        return solver.model()
 
-    z3 heeds the setting only for the whole process, so the caller's own is put back.
-    """
+
+@contextmanager
+def _settings(ours: dict[str, bool]) -> Iterator[None]:
+    """For those that z3 heeds only for the whole process, so the caller's own are put back."""
     with _GLOBAL_SETTINGS:
-        callers = z3.get_param("model.compact")
-        z3.set_param("model.compact", False)
+        callers = {name: z3.get_param(name) for name in ours}
+        z3.set_param(**ours)
         try:
-            return solver.model()
+            yield
         finally:
-            z3.set_param("model.compact", callers)
+            z3.set_param(**callers)
 
 
 class TreeSolver:
@@ -75,9 +88,15 @@ class TreeSolver:
         self._loaded = 0
         self._terms: dict[Literal, Any] = {}
         self._declarations: dict[Literal, Any] = {}
-        self._solver = z3.SolverFor("QF_FD", ctx=context)
+        with _settings({"parallel.enable": False, "auto_config": True}):
+            self._solver = z3.SolverFor("QF_FD", ctx=context)
+            # z3 decides what kind of solver it is at the first use.
+            self._solver.num_scopes()
+        lift_limits(self._solver)
+        # Local search refutes nothing.
+        self._solver.set(local_search=False)
         # Simplifying between checks, and keeping every learnt clause, each double the time.
-        self._solver.set("ctrl_c", False, "simplify.delay", 10**8, "gc.initial", 8000)
+        self._solver.set("simplify.delay", 10**8, "gc.initial", 8000)
         if formula.is_by_parts:
             # Nearly every literal of this model is false in any one tree.
             self._solver.set(phase="always_false")
