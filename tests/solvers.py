@@ -46,7 +46,6 @@ def cvc5(model):
     terms = cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
     solver.setOption("strict-parsing", "true")
-    solver.setOption("produce-models", "true")
     parser = cvc5.InputParser(solver, symbols)
 
     def run(commands):

@@ -80,8 +80,7 @@ class _Runs:
         if not self.exact:
             return dimacs.header(len(cnf.names), len(cnf.clauses)) + dimacs.lines(cnf.clauses)
         return (
-            "(set-option :produce-models true)\n"
-            + smtlib.logic(choices.rules)
+            smtlib.preamble(choices.rules)
             + smtlib.script(choices, choices.puzzle.target)
             + f"(check-sat)\n(get-value ({' '.join([*cnf.names, smtlib.ANSWER])}))\n"
         )
@@ -108,7 +107,10 @@ class _Runs:
     def _checked_model(self, answer: Answer) -> set[Literal]:
         name, cnf = self._program.name, self._cnf
         if answer.format is None and cnf.names:
-            raise ProgramError(f"{name} printed no model; give it the flag that makes it print one")
+            raise ProgramError(
+                f"{name} printed no model. If it has no flag for that, and writes its model to a "
+                'second file as MiniSat does, wrap it as "Any solver" in docs/backends.md shows'
+            )
         true = {v for v, label in enumerate(cnf.names, 1) if answer.by_name.get(label)}
         true |= {variable for variable, value in answer.by_number.items() if value}
         for clause in cnf.clauses:

@@ -113,7 +113,7 @@ def _as_smtlib(formula: Formula) -> str:
     choices = formula.choices
     return (
         _comments(";", *_legend(formula), _EXACT_NOTE, *_caveats(formula))
-        + smtlib.logic(choices.rules)
+        + smtlib.preamble(choices.rules)
         + smtlib.script(choices, choices.puzzle.target)
         + "(check-sat)\n"
     )

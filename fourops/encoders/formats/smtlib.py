@@ -56,8 +56,10 @@ def script(choices: Choices, target: Fraction | None) -> str:
     return booleans(cnf.names) + clauses(cnf, cnf.clauses) + str(Arithmetic(choices, target))
 
 
-def logic(rules: Rules) -> str:
-    return f"(set-logic {'QF_NIRA' if rules.whole else 'QF_NRA'})\n"
+def preamble(rules: Rules) -> str:
+    """The standard lets a solver refuse `(get-model)` unless models were asked for first."""
+    logic = "QF_NIRA" if rules.whole else "QF_NRA"
+    return f"(set-option :produce-models true)\n(set-logic {logic})\n"
 
 
 class Arithmetic:
