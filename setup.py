@@ -9,6 +9,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CORES = os.cpu_count()
+# The kernels use extensions of GCC and Clang, such as 128-bit integers, which MSVC lacks.
+CAN_COMPILE = sys.platform != "win32"
 KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 # Plain modules, in which listing and rating spend most of their time.
 # The .pxd file beside each gives it C types. The re-check is never among them: what ships must be
@@ -47,10 +49,10 @@ def extensions(
 with tempfile.TemporaryDirectory(prefix="build-", dir=".") as scratch:
     folder = "build" if "build_ext" in sys.argv else os.path.relpath(scratch)
     modules = []
-    if {"bdist_wheel", "editable_wheel", "build_ext"} & set(sys.argv):
+    if CAN_COMPILE and {"bdist_wheel", "editable_wheel", "build_ext"} & set(sys.argv):
         modules += extensions(KERNELS, folder, KERNEL_DIRECTIVES, KERNEL_FLAGS)
     # Not in a working copy, where the compiled module would hide every later edit of its source.
-    if "bdist_wheel" in sys.argv:
+    if CAN_COMPILE and "bdist_wheel" in sys.argv:
         modules += extensions(HOT_MODULES, folder, DIRECTIVES, ["-O1"])
     setup(
         ext_modules=modules,

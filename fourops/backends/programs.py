@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ def _read_program(name: str, text: str) -> Program:
     if format not in _FORMATS:
         raise InputError(f"the program {name} needs dimacs: or smt2: before it, {_EXAMPLE}")
     try:
-        words = shlex.split(command)
+        words = _split(command)
     except ValueError as error:
         raise InputError(f"cannot read the command of {name}: {str(error).lower()}") from None
     if not words:
@@ -49,3 +50,12 @@ def _read_program(name: str, text: str) -> Program:
     if "\0" in command or shutil.which(words[0]) is None:
         raise InputError(f"cannot run {quoted(words[0], 200)}; install it, or give its full path")
     return Program(name, format, tuple(words))
+
+
+def _split(command: str) -> list[str]:
+    """As a shell does, except that on Windows a backslash is part of a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""
+    return list(words)

@@ -23,7 +23,8 @@ except ImportError:
 
 _DEFAULT = "minisat22"
 # These pause after so many conflicts and then go on, so the deadline can be kept in this process.
-_PAUSING = ("cadical153", "cadical195", "glu", "maple", "minisat22", "minisatgh", "minicard")
+# So do maplecm and maplechrono, but they take over the process's SIGALRM.
+_PAUSING = ("cadical153", "cadical195", "glu", "maplesat", "minisat22", "minisatgh", "minicard")
 _CONFLICTS_BETWEEN_CHECKS = 5000
 _CLAUSES_BETWEEN_CHECKS = 20_000
 
@@ -114,7 +115,7 @@ class _InAWorker:
         self._runs += 1
         call = partial(self._worker.call, _solve_afresh, self._name, self._clauses)
         try:
-            return self._thread.run(call, self._budget)
+            return self._thread.run(call, self._budget, self._watch_memory)
         except WorkerError as error:
             raise ProgramError(f"{self._name} failed: {error}") from None
 
@@ -124,6 +125,9 @@ class _InAWorker:
     def close(self) -> None:
         self._thread.close()
         self._worker.kill()
+
+    def _watch_memory(self) -> None:
+        self._budget.reserve(self._worker.resident_bytes())
 
 
 def _solve_afresh(name: str, clauses: list[Clause]) -> set[Literal] | None:

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -36,6 +36,7 @@ from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
 from fourops.notation.printing import show
 from fourops.runtime.budget import usable_cores
+from fourops.runtime.waiting import as_finished, result_of
 from fourops.runtime.worker import Worker, WorkerPool, WorkerTimeoutError
 
 _GRACE_SECONDS = 0.75
@@ -111,7 +112,7 @@ class Comparer:
         self, puzzle: Puzzle, on_result: Callable[[Result], None] = lambda _: None
     ) -> Comparison:
         futures = self._start(puzzle)
-        for future in as_completed(futures):
+        for future in as_finished(futures):
             on_result(future.result().result)
         return _judge(futures)
 
@@ -196,7 +197,7 @@ def _processor_seconds() -> float:
 
 
 def _judge(futures: list[Future[_Entry]]) -> Comparison:
-    entries = [future.result() for future in futures]
+    entries = [result_of(future) for future in futures]
     differences = []
     for finder, denier in permutations(entries, 2):
         if denier.result.status is Status.UNSOLVABLE:

@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 from fourops.models.errors import UnfinishedError, require_count
 from fourops.runtime.budget import usable_cores
 from fourops.runtime.cluster import Cluster
+from fourops.runtime.waiting import result_of
 from fourops.runtime.worker import WorkerError, WorkerPool
 
 Item = TypeVar("Item")
@@ -110,7 +111,7 @@ def _executor(placement: Placement, in_threads: bool) -> Iterator[tuple[_Start, 
         return
     pool = (ThreadPoolExecutor if in_threads else _ProcessPool)(placement.processes)
     try:
-        yield lambda call: pool.submit(call).result, placement.processes
+        yield lambda call: partial(result_of, pool.submit(call)), placement.processes
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -3,8 +3,8 @@
 import atexit
 import queue
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, TypeVar
 
 from fourops.models.errors import UnfinishedError
@@ -13,9 +13,22 @@ from fourops.runtime.budget import Budget
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.02
+_SPELL_SECONDS = 0.2
 _STOP_ATTEMPTS = 20
 
 _running: set["SolverThread"] = set()
+
+
+def as_finished(futures: Iterable[Future[T]]) -> Iterator[Future[T]]:
+    """It waits in short spells, since on Windows Ctrl-C does not end a wait for a thread."""
+    waiting = set(futures)
+    while waiting:
+        finished, waiting = wait(waiting, _SPELL_SECONDS, FIRST_COMPLETED)
+        yield from finished
+
+
+def result_of(future: Future[T]) -> T:
+    return next(as_finished([future])).result()
 
 
 class SolverThread:
@@ -37,14 +50,17 @@ class SolverThread:
         self._calls.put((call, future))
         return future
 
-    def run(self, call: Callable[[], T], budget: Budget) -> T:
+    def run(
+        self, call: Callable[[], T], budget: Budget, watch: Callable[[], None] = lambda: None
+    ) -> T:
+        """`watch` is called now and then during a long call, and may raise as the budget does."""
         future = self.start(call)
         while True:
             budget.check()
             try:
                 return future.result(_POLL_SECONDS)
             except TimeoutError:
-                continue
+                watch()
 
     @property
     def busy(self) -> bool:

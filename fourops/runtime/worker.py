@@ -5,27 +5,22 @@ they spawn, and can deadlock on another thread's lock if they fork. loky starts 
 and makes a short `compare` take half as long again.
 """
 
-import ctypes
 import gc
 import logging
 import os
 import pickle
 import signal
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import IO, Any, TypeVar, cast
 
 from fourops.models.errors import FouropsError
 from fourops.runtime.notices import warn_once
+from fourops.runtime.processes import Dependent, die_with, python_command, resident_bytes
 from fourops.runtime.streams import fill_closed_streams
 
 T = TypeVar("T")
-
-_PR_SET_PDEATHSIG = 1
 
 
 class WorkerError(FouropsError):
@@ -38,14 +33,8 @@ class WorkerTimeoutError(WorkerError):
 
 class Worker:
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({os.getpid()})"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            # Out of the terminal's reach: the parent sees to Ctrl-C, and kills the whole group.
-            start_new_session=True,
-        )
+        self._dependent = Dependent(python_command(serve, os.getpid()))
+        self._process = self._dependent.process
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._overdue = False
@@ -53,6 +42,9 @@ class Worker:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    def resident_bytes(self) -> int:
+        return resident_bytes(self._process.pid, itself=True)
 
     def call(self, function: Callable[..., T], *arguments: Any, timeout: float | None = None) -> T:
         """Run the function in the process, which is killed if it takes longer than `timeout`."""
@@ -74,12 +66,7 @@ class Worker:
         return cast(T, content)
 
     def kill(self) -> None:
-        if self._process.returncode is None:
-            with suppress(OSError):
-                if hasattr(os, "killpg"):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.kill()
-        self._process.wait()
+        self._dependent.kill()
         for pipe in (self._requests, self._replies):
             with suppress(OSError):
                 pipe.close()
@@ -116,7 +103,9 @@ class WorkerPool:
         with self._lock:
             if self._closed:
                 raise WorkerError("the work was stopped")
-            if name not in self._workers or not self._workers[name].alive:
+            if name in self._workers and not self._workers[name].alive:
+                self._workers.pop(name).kill()
+            if name not in self._workers:
                 self._workers[name] = Worker()
             return self._workers[name]
 
@@ -128,7 +117,7 @@ class WorkerPool:
 
 
 def serve(parent: int) -> None:
-    _die_with(parent)
+    die_with(parent)
     fill_closed_streams()
     gc.set_threshold(50_000)
     replies = os.fdopen(os.dup(1), "wb")
@@ -145,25 +134,13 @@ def serve(parent: int) -> None:
 
     logging.getLogger("fourops").addHandler(Forwarder())
     requests = os.fdopen(0, "rb")
-    while requests.peek(1):
-        function, arguments = pickle.load(requests)
-        try:
-            reply("result", function(*arguments))
-        except FouropsError as error:
-            reply("error", error)
-        except Exception as error:
-            reply("error", WorkerError(f"{type(error).__name__}: {error}"))
-
-
-def _die_with(parent: int) -> None:
-    if sys.platform == "linux":
-        # The kernel's way works even while native code holds the interpreter's lock.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+    # These mean that the parent has gone, perhaps in the middle of a message.
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            function, arguments = pickle.load(requests)
+            try:
+                reply("result", function(*arguments))
+            except FouropsError as error:
+                reply("error", error)
+            except Exception as error:
+                reply("error", WorkerError(f"{type(error).__name__}: {error}"))

@@ -35,7 +35,6 @@ class _Slot:
 
     def __init__(self, workers: WorkerPool) -> None:
         self._workers = workers
-        # Linux ends a worker with the thread that started it, so that thread has to last.
         self._thread = ThreadPoolExecutor(1)
 
     async def start(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 from collections.abc import Callable, Iterable
 from ipaddress import ip_address
 
@@ -16,6 +17,8 @@ from fourops.web.guards import read_allowed_host
 from fourops.web.pool import Pool
 
 _SECONDS_TO_SAY_GOODBYE = 2
+# There, Python's `select` fails on more than 512 sockets.
+_MOST_CONNECTIONS_ON_WINDOWS = 500
 
 
 class _Connection(H11Protocol):
@@ -26,6 +29,8 @@ class _Connection(H11Protocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._expect_a_request()
+        if sys.platform == "win32" and len(self.connections) > _MOST_CONNECTIONS_ON_WINDOWS:
+            transport.abort()
 
     def on_response_complete(self) -> None:
         self._expect_a_request()
@@ -90,7 +95,9 @@ def serve(
             app, pool, lambda: on_ready(f"http://{name}:{port}/", not address.is_loopback)
         )
         try:
-            asyncio.run(server.serve([listener]))
+            # The default loop on Windows prints a traceback when a client resets its connection.
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+                runner.run(server.serve([listener]))
         finally:
             pool.close()
 

@@ -2,22 +2,27 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 from solvers import PROGRAMS, on, require_program
-from support import COMMAND, cli, is_gone, json_lines, wait_until
+from support import COMMAND, ROOT, cli, is_gone, json_lines, wait_until
 
 import fourops
+from fourops.backends.programs import read_programs
 
+# Its child is a daemon, in a session of its own and with no parent.
 SLEEPER = """
 import os, subprocess, sys, time
-child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+daemon = "setsid sleep 600 > /dev/null & echo $!"
+child = int(subprocess.check_output(daemon, shell=True))
 with open(os.environ["PIDS"] + ".new", "w") as file:
-    print(os.getpid(), child.pid, file=file)
+    print(os.getpid(), child, file=file)
 os.rename(os.environ["PIDS"] + ".new", os.environ["PIDS"])
 """
 
@@ -77,6 +82,59 @@ def test_a_program_works_in_bulk_and_as_a_second_witness(tmp_path):
     ]
     assert fourops.sweep(cards="1..2", size=2, target=2, jobs=1, **options).solvable == 2
     assert "cadical" in [each.method for each in fourops.prove("1 1 5", **options).evidence]
+
+
+@pytest.mark.parametrize("path", [None, "mine"])
+def test_a_program_gets_the_users_environment(tmp_path, monkeypatch, path):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    if path:
+        monkeypatch.setenv("PYTHONPATH", path)
+    seen = tmp_path / "seen.json"
+    script = f"import json, os; json.dump(dict(os.environ), open({str(seen)!r}, 'w'))"
+    fourops.compare("1 2 3", backends="mine", programs={"mine": python(script)})
+    given = json.loads(seen.read_text())
+    assert given.get("PYTHONPATH") == path
+    assert os.environ.items() <= given.items()
+
+
+def test_minisat_runs_in_the_wrapper_that_its_message_points_to(tmp_path, monkeypatch):
+    require_program("minisat")
+    with pytest.raises(fourops.UnfinishedError, match='"Any solver" in docs/backends'):
+        fourops.solve("1 2 3", programs={"minisat": "dimacs:minisat"})
+    manual = (ROOT / "docs" / "backends.md").read_text("utf-8")
+    section = manual.partition("## Any solver")[2].partition("\n## ")[0]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "minisat.sh").write_text(re.search(r"```sh\n(minisat .*?)```", section, re.S)[1])
+    assert fourops.count("1 2 3 4 24", programs={"minisat": "dimacs:sh minisat.sh"}).count == 4
+
+
+@pytest.mark.parametrize(
+    ("platform", "command", "words"),
+    [
+        ("win32", r"C:\tools\cadical.exe -q", (r"C:\tools\cadical.exe", "-q")),
+        ("win32", r'"C:\My Tools\sat.exe" a#b', (r"C:\My Tools\sat.exe", "a#b")),
+        ("win32", r"'\\host\share\sat.exe'", (r"\\host\share\sat.exe",)),
+        ("linux", r"my\ tools/sat a#b", ("my tools/sat", "a#b")),
+    ],
+)
+def test_a_backslash_is_read_as_the_system_reads_it(platform, command, words):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sys.platform", platform)
+        patch.setattr("shutil.which", lambda name: name)
+        (program,) = read_programs({"x": f"dimacs:{command}"})
+    assert program.command == words
+
+
+def test_a_program_that_cannot_start_is_named(scratch, tmp_path):
+    (program := tmp_path / "no-interpreter").write_text("#!/nowhere\n")
+    program.chmod(0o755)
+    with pytest.raises(fourops.UnfinishedError, match=r"cannot run .*no-interpreter"):
+        fourops.solve("1 2 3", programs={"x": f"dimacs:{program}"})
+
+
+def test_a_programs_memory_counts(scratch):
+    hog = python("import time; held = b'x' * (200 << 20); time.sleep(600)")
+    assert fourops.solve("1 2 3", programs={"hog": hog}, memory="100M").stopped_by == "memory"
 
 
 def test_a_program_takes_the_options_of_the_clauses():
@@ -214,6 +272,37 @@ def test_every_solver_of_pysat_counts_refutes_and_keeps_a_deadline():
         assert fourops.solve("1 2 3", length=3, backend=backend).status == "unsolvable", backend
         hard = {"backend": f"{backend}:model=steps", "timeout": 0.3}
         assert fourops.solve("2 3 5 7 9 10 11 13 = 999983", **hard).stopped_by == "time", backend
+
+
+def test_no_solver_of_pysat_touches_the_hosts_signals():
+    script = """
+import signal, sys, fourops
+for name in sys.argv[1:]:
+    heard, wanted = [], [signal.SIGALRM, signal.SIGINT, signal.SIGTERM, signal.SIGXCPU]
+    for number in wanted:
+        signal.signal(number, lambda number, _: heard.append(number))
+    signal.alarm(100_000)
+    assert fourops.solve("3 3 8 8 24", backend=f"sat:solver={name}").solutions, name
+    assert signal.alarm(0) > 90_000, name
+    for number in wanted:
+        signal.raise_signal(number)
+    assert heard == wanted, name
+"""
+    done = subprocess.run([sys.executable, "-c", script, *pysat_solvers()], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_solver_in_a_worker_outlasts_the_thread_that_started_it():
+    with ThreadPoolExecutor(1) as thread:
+        solutions = thread.submit(fourops.solutions, "1 2 3 4 24", backend="sat:solver=kissat")
+        first = thread.submit(lambda: next(solutions.result())).result()
+    assert len({first, *solutions.result()}) == 4
+
+
+def test_the_memory_of_a_solver_in_a_worker_counts(monkeypatch):
+    monkeypatch.setattr("fourops.runtime.worker.Worker.resident_bytes", lambda _: 5 << 30)
+    result = fourops.solve("2 3 5 7 9 10 = 999983", backend="sat:solver=kissat:lemmas=off")
+    assert result.stopped_by == "memory"
 
 
 def test_a_missing_extra_is_named():
