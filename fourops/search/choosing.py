@@ -1,5 +1,6 @@
 """Picks the kernels where they were built and know the rules, and the plain search otherwise."""
 
+import sys
 from functools import lru_cache
 
 from fourops.models.language import Language
@@ -38,10 +39,12 @@ class _MissingKernelsNotice:
         if self._effort - effort < _HEAVY_EFFORT <= self._effort:
             from fourops.runtime.notices import warn_once
 
-            warn_once(
-                "fourops: the search kernels were not built, so this is slow; "
-                "install a C compiler, and then fourops again"
+            advice = (
+                "they cannot be built on Windows, so for large hands install fourops in WSL"
+                if sys.platform == "win32"
+                else "install GCC or Clang and Python's headers, and then fourops again"
             )
+            warn_once(f"fourops: the search kernels were not built, so this is slow; {advice}")
 
 
 _notice = _MissingKernelsNotice()
