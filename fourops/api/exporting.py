@@ -21,6 +21,7 @@ def export(
     target: Target | None = None,
     *,
     to: ModelFormat | None = None,
+    relaxed: bool = False,
     distinct: Literal["written"] | None = None,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -34,6 +35,8 @@ def export(
         target: The value to make. Without it: the one after "=", the game's, or the last number.
         to: "smt2" for SMT-LIB 2, "dimacs" for a SAT solver, or "cpsat" for CP-SAT's text format.
             The default is "smt2", and with `distinct` it is "dimacs".
+        relaxed: Give the model even if it may be satisfiable although the puzzle has no solution.
+            Its header then says so. A refutation of it is still a refutation of the puzzle.
         distinct: "written" gives one model for each written solution, for a model counter.
         backend: Whose model: "z3" or "cpsat", with any options, as in "z3:model=steps". "auto" is
             CP-SAT for its own format, and z3 for the others.
@@ -42,19 +45,20 @@ def export(
         **rules: `game`, `rules`, or single fields of `Rules`.
 
     Returns:
-        Text that is satisfiable if and only if the puzzle has a solution. If the hunt for near
-        misses is cut short, only the "if" holds: a comment says so, and a warning is logged.
+        Text that is satisfiable if and only if the puzzle has a solution.
 
     Raises:
         InputError: The puzzle or an option is bad.
         UnsupportedError: The back end has no model of this puzzle.
-        UnfinishedError: Time or memory ran out before the model was built or, with `distinct`,
-            before it was exact.
+        UnfinishedError: Time or memory ran out before the model was built, or before that
+            promise could be made.
     """
     puzzle = read_puzzle(numbers, target, game_of(**rules))
     if to is None:
         to = "smt2" if distinct is None else "dimacs"
-    return export_model(puzzle, to, _task(backend, distinct, timeout, memory))
+    if relaxed and distinct is not None:
+        raise InputError("a `relaxed` export would give a wrong count; drop it, or `distinct`")
+    return export_model(puzzle, to, _task(backend, distinct, timeout, memory), relaxed=relaxed)
 
 
 def decode(
@@ -82,6 +86,7 @@ def decode(
 
     Returns:
         A `Decoded`, whose `status` is "solved", "near_miss", "unsatisfiable" or "unknown".
+        It is true if solved and false if unsatisfiable; otherwise `bool` raises `UnfinishedError`.
 
     Raises:
         InputError: The answer cannot be read or does not fit the model, or an option is bad.

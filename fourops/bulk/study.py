@@ -16,7 +16,7 @@ from fourops.files.writing import TEXT_FORMATS, SideFile, format_of, keep_old_fi
 from fourops.frontend.compare import Comparer, Comparison
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
-from fourops.models.result import Result, Status
+from fourops.models.result import Result, Status, truth_of
 from fourops.models.rules import Rules
 
 _COLUMNS: dict[str, Kind] = {
@@ -97,6 +97,9 @@ class Study(AsJson):
     undecided: tuple[Undecided, ...]
     comparisons: tuple[Comparison, ...] = in_json("never", repr=False)
     """Puzzle by puzzle, and each puzzle's repeats in turn."""
+
+    def __bool__(self) -> bool:
+        return truth_of(self.agree, "fewer than two back ends finished on some puzzle")
 
 
 def run_study(

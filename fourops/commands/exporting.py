@@ -21,12 +21,7 @@ from fourops.display.progress import Activity
 from fourops.display.terminal import say, say_json
 from fourops.models.puzzle import Puzzle
 
-_EXITS = {
-    "solved": Exit.YES,
-    "near_miss": Exit.NO,
-    "unsatisfiable": Exit.NO,
-    "unknown": Exit.UNFINISHED,
-}
+_EXITS = {True: Exit.YES, False: Exit.NO, None: Exit.UNFINISHED}
 
 _model_flag = together(
     click.option(
@@ -47,6 +42,9 @@ _model_flag = together(
 @puzzle_arguments
 @click.option(
     "--to", type=choice(["smt2", "cpsat", "dimacs"]), help="Default: smt2; with --distinct, dimacs."
+)
+@click.option(
+    "--relaxed", is_flag=True, help="Write it even if it may be satisfiable without a solution."
 )
 @together(_model_flag, budget_flags)
 def export(numbers: tuple[str, ...], **flags: Any) -> Exit:
@@ -69,12 +67,13 @@ def decode(file: Path, numbers: tuple[str, ...], as_json: bool, **flags: Any) ->
     decoded = fourops.decode(file, " ".join(numbers), **flags)
     if as_json:
         say_json(decoded.as_dict())
-        return _EXITS[decoded.status]
+        return _EXITS[decoded.is_solvable]
     results.show_puzzle(Puzzle(decoded.numbers, decoded.target, decoded.rules))
     if decoded.status == "solved":
         say(f"{decoded.expression} = {decoded.target}", "green")
     elif decoded.status == "near_miss":
-        say(f"near miss {decoded.expression}: {decoded.message}", "red")
+        say(f"near miss {decoded.expression}: {decoded.message}", "yellow")
+        say("unknown: a near miss says nothing about the puzzle", "yellow")
     else:
         say(f"{decoded.status}: {decoded.message}", "yellow")
-    return _EXITS[decoded.status]
+    return _EXITS[decoded.is_solvable]

@@ -60,13 +60,15 @@ def show_agreement(comparison: Comparison) -> None:
     if any(result.status in (Status.SOLVED, Status.UNSOLVABLE) for result in comparison.results):
         say(f"rules: {comparison.results[0].rules.in_words()}")
     if comparison.agree is None:
-        say("undecided: fewer than two back ends reached a verdict", "yellow")
+        say("undecided: fewer than two back ends finished", "yellow")
     elif comparison.agree:
         say("the back ends that reached a verdict agree", "green")
     else:
         say("DISAGREEMENT: a back end is wrong", "bold red")
     for difference in comparison.differences:
         say(f"found by {difference.found_by} but not by {difference.missed_by}:", "red")
+        if not difference.solutions:
+            say("  some, since it has counted more")
         for solution in difference.solutions[:_MOST_DIFFERENCES_SHOWN]:
             say(f"  {solution}")
         if (more := len(difference.solutions) - _MOST_DIFFERENCES_SHOWN) > 0:

@@ -131,7 +131,7 @@ def show_proof_table(table: "ProofTable") -> None:
     _show_hand(table.numbers, table.rules)
     if table.solutions:
         say("\n".join(f"{text} = {value}" for value, text in table.solutions.items()))
-    if not table.evidence:
+    if table.missing is None:
         say(f"unknown: {with_flags(table.message or '')} ({table.seconds:.2f} s)", "yellow")
         return
     verdict = "proved" if table.proved else "not certified"

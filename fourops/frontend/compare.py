@@ -1,5 +1,6 @@
 """Runs back ends side by side, each in a process of its own, and looks for disagreement."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -32,7 +33,7 @@ from fourops.models.errors import (
 )
 from fourops.models.puzzle import Puzzle, require_solvable_size
 from fourops.models.records import AsJson
-from fourops.models.result import Result, Status
+from fourops.models.result import Result, Status, truth_of
 from fourops.models.rules import Rules
 from fourops.notation.printing import show
 from fourops.runtime.budget import usable_cores
@@ -43,6 +44,10 @@ _GRACE_SECONDS = 0.75
 _SECONDS_TO_START = 20
 _PUZZLES_AHEAD_FOR_EACH_JOB = 16
 _WARM_UP = Puzzle((1, 2, 3), Fraction(7), Rules())
+_NEVER = 2**30
+
+_kept: list[Run] = []
+"""In a worker, the run that has just ended. Even to free its classes could overrun the deadline."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,7 @@ class Difference(AsJson):
     found_by: str
     missed_by: str
     solutions: tuple[str, ...]
+    """Empty if it did not finish its listing, but has already counted more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +65,12 @@ class Comparison(AsJson):
     """Back ends side by side on one puzzle."""
 
     agree: bool | None
-    """None when fewer than two back ends reached a verdict."""
+    """None when fewer than two back ends finished."""
     results: tuple[Result, ...]
     differences: tuple[Difference, ...]
+
+    def __bool__(self) -> bool:
+        return truth_of(self.agree, "fewer than two back ends finished")
 
     def as_dict(self) -> dict[str, Any]:
         """Here, and only here, each result shows its `statistics`."""
@@ -74,6 +83,7 @@ class Comparison(AsJson):
 class _Entry(NamedTuple):
     result: Result
     classes: dict[Hashable, str]
+    """Empty unless it has listed them all."""
     failed_recheck: bool = False
 
 
@@ -153,7 +163,13 @@ class Comparer:
                 worker.call(_warm_up, name, task.programs, timeout=_SECONDS_TO_START)
                 started = monotonic()
                 limit = task.timeout and task.timeout + _GRACE_SECONDS
-                return worker.call(_solve, puzzle, task, timeout=limit)
+                result = worker.call(_solve, puzzle, task, timeout=limit)
+                if task.goal != "one":
+                    if result.complete:
+                        return _Entry(result, worker.call(_take_classes))
+                    # That is the quickest way to free all that it has listed.
+                    worker.kill()
+                return _Entry(result, {})
         except FouropsError as error:
             statuses = {WorkerTimeoutError: Status.UNKNOWN, UnsupportedError: Status.UNSUPPORTED}
             result = Result(
@@ -181,13 +197,28 @@ def _warm_up(name: str, programs: Programs) -> None:
         Run(_WARM_UP, task).result()
 
 
-def _solve(puzzle: Puzzle, task: Task) -> _Entry:
+def _solve(puzzle: Puzzle, task: Task) -> Result:
     started = _processor_seconds()
-    run = Run(puzzle, task)
-    result = run.result()
-    classes = {key: show(member) for key, member in run.classes.items()}
+    _kept[:] = [Run(puzzle, task)]
+    with _without_full_collections():
+        result = _kept[0].result()
     result = replace(result, solutions=result.solutions[:1], trees=result.trees[:1])
-    return _Entry(replace(result, cpu_seconds=_processor_seconds() - started), classes)
+    return replace(result, cpu_seconds=_processor_seconds() - started)
+
+
+def _take_classes() -> dict[Hashable, str]:
+    return {key: show(member) for key, member in _kept.pop().classes.items()}
+
+
+@contextmanager
+def _without_full_collections() -> Iterator[None]:
+    """One pass over millions of classes would outlast the grace after the deadline."""
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, _NEVER)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, middle, old)
 
 
 def _processor_seconds() -> float:
@@ -206,7 +237,8 @@ def _judge(futures: list[Future[_Entry]]) -> Comparison:
             only = tuple(text for key, text in finder.classes.items() if key not in denier.classes)
         else:
             continue
-        if only:
+        # An unfinished listing has no set to compare, but its count is a lower bound.
+        if only or (finder.result.count or 0) > (denier.result.count or 0):
             differences.append(Difference(finder.result.backend, denier.result.backend, only))
     agree: bool | None = not (differences or any(entry.failed_recheck for entry in entries))
     if agree and sum(entry.result.complete for entry in entries) < 2:

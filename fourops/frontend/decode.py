@@ -17,6 +17,7 @@ from fourops.models.expression import Expression
 from fourops.models.legality import Reason
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson
+from fourops.models.result import truth_of
 from fourops.models.rules import Rules
 from fourops.models.tidying import plainest
 from fourops.notation.printing import describe, show
@@ -41,6 +42,15 @@ class Decoded(AsJson):
     reason: Reason | None = None
     """Why a near miss is no solution."""
     message: str | None = None
+
+    @property
+    def is_solvable(self) -> bool | None:
+        """None for a near miss too, which says nothing about the puzzle."""
+        return {"solved": True, "unsatisfiable": False}.get(self.status)
+
+    def __bool__(self) -> bool:
+        why = "the answer is a near miss" if self.status == "near_miss" else self.message
+        return truth_of(self.is_solvable, why)
 
 
 def decode_answer(puzzle: Puzzle, text: str, task: Task) -> Decoded:

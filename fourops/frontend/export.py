@@ -1,6 +1,5 @@
 """A puzzle's model as text, for another solver."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, get_args
@@ -15,6 +14,7 @@ from fourops.encoders.line.terms import Terms
 from fourops.encoders.options import Options
 from fourops.encoders.steps.leaves import leaves_are_open
 from fourops.frontend.near_misses import Hunt, hunt_lines, hunt_trees
+from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, UnfinishedError, UnsupportedError
 from fourops.models.puzzle import Puzzle, require_solvable_size
@@ -25,7 +25,7 @@ ModelFormat = Literal["smt2", "cpsat", "dimacs"]
 
 # No solver lists all models of a larger hand in free order, so little time is spent on trying.
 _LARGEST_HAND_TO_HUNT = 7
-_SHARE_OF_TIME_BEYOND = 0.1
+_SHARE_OF_TIME_FOR_A_TRY = 0.1
 
 _PARTS_NOTE = (
     "A part is named by its numbers' letters. As a node of the tree, it picks a split and an "
@@ -43,6 +43,7 @@ _UNARY_NOTE = (
 _TURNED_NOTE = "answer_turned_round means that one difference is to be reversed to get the target."
 _EXACT_NOTE = "An exact model: sat if and only if the puzzle has a solution."
 _RELAXATION_NOTE = "A relaxation: it holds a solution if there is one, so a refutation is a proof."
+_RELAXED_NOTE = "This export is relaxed: it may be satisfiable even if the puzzle has no solution."
 _NO_COUNT_NOTE = (
     "Models are not solutions one for one, so their count means nothing. To count, export with "
     "distinct written."
@@ -56,24 +57,27 @@ _COUNT_NOTE = (
 )
 
 
-def export_model(puzzle: Puzzle, to: ModelFormat, task: Task) -> str:
+def export_model(puzzle: Puzzle, to: ModelFormat, task: Task, *, relaxed: bool) -> str:
     """With the goal "count", it has one model for each `written` solution."""
     require_choice("to", to, get_args(ModelFormat))
     budget = task.new_budget()
     budget.reserve(0)
     model, options = exported_model(puzzle, to, task, budget)
-    if isinstance(model, TermModel):
-        return _line_as_cpsat(puzzle, model, hunt_lines(puzzle, model, options.seed, budget))
-    if to == "smt2":
+    if isinstance(model, Formula) and to == "smt2":
         return _as_smtlib(model)
-    if task.goal == "count":
+    if isinstance(model, Formula) and task.goal == "count":
         return _for_counting(model, hunt_trees(model, budget, one_for_one=True))
+    a_try = replace(task, backend="search", timeout=(task.timeout or 0) * _SHARE_OF_TIME_FOR_A_TRY)
+    # The model of a solvable puzzle is rightly satisfiable, however far the hunt comes.
+    is_solvable = bool(Run(puzzle, a_try).result().solutions)
+    if isinstance(model, TermModel):
+        hunt = hunt_lines(puzzle, model, options.seed, budget)
+        return _line_as_cpsat(puzzle, model, hunt, _outcome(hunt, is_solvable, relaxed))
     if puzzle.rules.order == "any" and len(puzzle.numbers) > _LARGEST_HAND_TO_HUNT:
-        budget = replace(task, timeout=(task.timeout or 0) * _SHARE_OF_TIME_BEYOND).new_budget()
+        budget = a_try.new_budget()
     hunt = hunt_trees(model, budget)
-    if to == "cpsat":
-        return _as_cpsat(model, hunt)
-    return _as_dimacs(model, hunt, *_outcome(hunt), *_caveats(model))
+    write = _as_cpsat if to == "cpsat" else _as_dimacs
+    return write(model, hunt, *_outcome(hunt, is_solvable, relaxed), *_caveats(model))
 
 
 def exported_model(
@@ -143,20 +147,20 @@ def _as_dimacs(formula: Formula, hunt: Hunt, *notes: str) -> str:
     )
 
 
-def _as_cpsat(formula: Formula, hunt: Hunt) -> str:
+def _as_cpsat(formula: Formula, hunt: Hunt, *notes: str) -> str:
     # The hunt may have used up the puzzle's time.
     text = from_cnf(formula.cnf, Budget())
     for miss in hunt.misses:
         text.comment(miss.comment)
         text.clause(as_cpsat(-literal for literal in miss.chosen))
-    return _comments("#", *_legend(formula), *_outcome(hunt), *_caveats(formula)) + str(text)
+    return _comments("#", *_legend(formula), *notes) + str(text)
 
 
-def _line_as_cpsat(puzzle: Puzzle, model: TermModel, hunt: Hunt) -> str:
+def _line_as_cpsat(puzzle: Puzzle, model: TermModel, hunt: Hunt, notes: list[str]) -> str:
     for miss in hunt.misses:
         model.text.comment(miss.comment)
         model.block(miss.chosen)
-    return _comments("#", f"fourops: {puzzle}", *_outcome(hunt), _NO_COUNT_NOTE) + str(model.text)
+    return _comments("#", f"fourops: {puzzle}", *notes, _NO_COUNT_NOTE) + str(model.text)
 
 
 def _legend(formula: Formula) -> Iterator[str]:
@@ -180,18 +184,20 @@ def _caveats(formula: Formula) -> Iterator[str]:
         yield _SYMMETRY_NOTE
 
 
-def _outcome(hunt: Hunt) -> Iterator[str]:
-    yield _RELAXATION_NOTE
-    yield f"Near misses blocked at the end: {len(hunt.misses)}."
+def _outcome(hunt: Hunt, is_solvable: bool, relaxed: bool) -> list[str]:
+    notes = [_RELAXATION_NOTE, f"Near misses blocked at the end: {len(hunt.misses)}."]
     if hunt.is_complete:
-        yield "No other is left, so every model is a solution."
-        return
-    yield "Others may be left, so check a model with fourops decode."
-    if not hunt.solutions:
-        logging.getLogger("fourops").warning(
-            "fourops: time or memory ran out before every near miss was blocked, so the export "
-            "may be satisfiable even if the puzzle has no solution"
-        )
+        return [*notes, "No other is left, so every model is a solution."]
+    notes.append("Others may be left, so check a model with fourops decode.")
+    if is_solvable or hunt.solutions:
+        return [*notes, "The puzzle has a solution, so it is rightly satisfiable."]
+    if relaxed:
+        return [*notes, _RELAXED_NOTE]
+    raise UnfinishedError(
+        "time or memory ran out before every near miss was blocked, so the export could be "
+        "satisfiable even if the puzzle has no solution; raise `timeout`, or add `relaxed=True`",
+        hunt.stopped_by,
+    )
 
 
 def _comments(mark: str, *lines: str) -> str:

@@ -1,7 +1,7 @@
 """Finds the near misses of a relaxation: trees that it admits, but that are no solutions."""
 
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -73,14 +73,17 @@ def hunt_lines(puzzle: Puzzle, model: TermModel, seed: int | None, budget: Budge
     from fourops.backends.cpsat_backend import CpSatSession
 
     hunt = Hunt()
-    with closing(CpSatSession(iter([model]), budget, seed)) as session, suppress(UnfinishedError):
-        while not hunt.solutions and (lines := session.next_model()) is not None:
-            line, fault = best_of(lines, puzzle)
-            if fault is None:
-                hunt.solutions += 1
-            else:
-                hunt.misses.append(NearMiss(session.chosen, _comment(line, fault)))
-        hunt.is_complete = not hunt.solutions
+    with closing(CpSatSession(iter([model]), budget, seed)) as session:
+        try:
+            while not hunt.solutions and (lines := session.next_model()) is not None:
+                line, fault = best_of(lines, puzzle)
+                if fault is None:
+                    hunt.solutions += 1
+                else:
+                    hunt.misses.append(NearMiss(session.chosen, _comment(line, fault)))
+            hunt.is_complete = not hunt.solutions
+        except UnfinishedError as error:
+            hunt.stopped_by = error.stopped_by
     return hunt
 
 

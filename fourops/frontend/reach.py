@@ -1,9 +1,12 @@
 """Every value that a hand makes: a capability of the search back end alone."""
 
 import heapq
+import pickle
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import count, groupby, islice
+from itertools import chain, count, filterfalse, groupby, islice, starmap
+from operator import itemgetter
 
 from fourops.backends.search_backend import SearchBackend
 from fourops.frontend.task import Task
@@ -21,7 +24,11 @@ from fourops.search.choosing import kernels_take
 from fourops.search.decks import targets_made_by
 from fourops.search.engine import Search, fits_flags, is_small, is_worth_tabulating
 
-_SORTED_AT_ONCE = 200_000
+_SORTED_AT_ONCE = 100_000
+_UNPACKED_AT_ONCE = 500
+
+_Keyed = tuple[float, int, int]
+"""A value as a float, with its numerator and denominator."""
 
 
 def reach_of(
@@ -53,7 +60,7 @@ def reach_of(
                     preferred(puzzle, task, budget) if preferred else solution_of(search, puzzle)
                 )
                 report_share(len(solutions) / len(values))
-        first_missing = _first_missing(search, values, targets)
+        first_missing = _first_missing(search, values, targets, budget)
     except UnfinishedError as error:
         message = str(error)
     except MemoryError:
@@ -115,29 +122,46 @@ def solution_of(search: Search, puzzle: Puzzle) -> Expression:
     return solution
 
 
-def _first_missing(search: Search, values: Sequence[Fraction], targets: range | None) -> int:
-    made = {value.numerator for value in values if value.denominator == 1}
-    return next(
-        number
-        for number in count(1)
-        if number not in made and (targets is None or number in targets or not search.makes(number))
-    )
+def _first_missing(
+    search: Search, values: Sequence[Fraction], targets: range | None, budget: Budget
+) -> int:
+    def whole_values() -> Iterator[int]:
+        for value in islice(values, bisect_left(values, 1), None):
+            budget.check()
+            if value.denominator == 1:
+                yield value.numerator
+
+    listed = whole_values()
+
+    def is_made(number: int) -> bool:
+        if targets is None or number in targets:
+            return next(listed, None) == number
+        return search.makes(number)
+
+    return next(filterfalse(is_made, count(1)))
 
 
 def _ascending(values: Iterator[Fraction], budget: Budget) -> Iterator[Fraction]:
     """Sorted in pieces, to keep the deadline, and by float first: fractions only break ties."""
     pieces = []
-    while piece := sorted(map(_with_float, islice(values, _SORTED_AT_ONCE))):
+    while piece := sorted(set(map(_keyed, islice(values, _SORTED_AT_ONCE)))):
         budget.check()
-        pieces.append(piece)
-    for (_, value), _ in groupby(heapq.merge(*pieces)):
+        pieces.append(_packed(piece))
+    for _, tied in groupby(heapq.merge(*pieces), key=itemgetter(0)):
         budget.check()
-        yield value
+        yield from sorted(starmap(Fraction, {(top, bottom) for _, top, bottom in tied}))
 
 
-def _with_float(value: Fraction) -> tuple[float, Fraction]:
+def _packed(piece: list[_Keyed]) -> Iterator[_Keyed]:
+    """It waits as bytes. Tens of millions of objects would take many seconds just to be freed."""
+    starts = range(0, len(piece), _UNPACKED_AT_ONCE)
+    blocks = [pickle.dumps(piece[start : start + _UNPACKED_AT_ONCE]) for start in starts]
+    return chain.from_iterable(map(pickle.loads, blocks))
+
+
+def _keyed(value: Fraction) -> _Keyed:
     top, bottom = value.as_integer_ratio()
     try:
-        return top / bottom, value
+        return top / bottom, top, bottom
     except OverflowError:
-        return float("inf" if top > 0 else "-inf"), value
+        return float("inf" if top > 0 else "-inf"), top, bottom

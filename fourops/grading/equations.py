@@ -10,14 +10,14 @@ from typing import get_args
 from fourops.grading.values import is_lone_value, is_vast, value_of
 from fourops.grading.verdict import Check, Place
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import Expression, Leaf, leaves
+from fourops.models.expression import Expression, Leaf, Negation, Operation, Unary, leaves
 from fourops.models.laws import Law
 from fourops.models.legality import Reason, Violation, violation
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 from fourops.notation.number_text import CARDS
-from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse
+from fourops.notation.parser import MOST_CHARACTERS, ForeignNumber, Parsed, parse
 from fourops.notation.printing import describe, show
 from fourops.notation.readings import readings, whole_number
 from fourops.notation.tokens import plain_signs
@@ -174,7 +174,19 @@ def _grade_side(side: Parsed, puzzle: Puzzle) -> Check:
         return Check(False, "operator_not_allowed", None, message, None, "text")
     if not side.foreign_number:
         return grade_tree(_best_reading(side.expression, puzzle), puzzle, "text")
-    fault = fault_of(side.expression, puzzle)
+    fault = fault_of(_with_numbers_whole(side.expression), puzzle)
     if not (fault and fault.reason == "operator_not_allowed"):
         fault = Violation("wrong_numbers", f"{quoted(side.foreign_number)} is not a given number")
     return Check(False, fault.reason, value_of(side), describe(fault), None, "text")
+
+
+def _with_numbers_whole(node: Expression) -> Expression:
+    """The fraction that stands for `03` is no division, and needs no brackets."""
+    if isinstance(node, ForeignNumber):
+        return node.left
+    if isinstance(node, Operation):
+        left, right = _with_numbers_whole(node.left), _with_numbers_whole(node.right)
+        return Operation(node.operator, left, right)
+    if isinstance(node, Negation | Unary):
+        return node._replace(operand=_with_numbers_whole(node.operand))
+    return node

@@ -6,7 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from fourops.models.errors import StoppedBy
+from fourops.models.errors import StoppedBy, UnfinishedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand
 from fourops.models.records import AsJson, in_json
@@ -26,6 +26,18 @@ class Status(StrEnum):
     """Only in `compare` and `batch`: a back end failed, or a row is bad."""
 
 
+def truth_of(
+    verdict: bool | None, why_none: str | None, stopped_by: StoppedBy | None = None
+) -> bool:
+    """The truth value of a result. One with no verdict is neither true nor false, so it raises."""
+    if verdict is None:
+        raise UnfinishedError(f"there is no verdict: {why_none}", stopped_by or "other")
+    return verdict
+
+
+IS_SOLVABLE = {Status.SOLVED: True, Status.UNSOLVABLE: False}
+
+
 @dataclass(frozen=True)
 class Closest(AsJson):
     value: Fraction
@@ -36,6 +48,8 @@ class Closest(AsJson):
 
 @dataclass(frozen=True)
 class Result(AsJson):
+    """It is true if solved and false if unsolvable. Otherwise `bool` raises UnfinishedError."""
+
     numbers: Hand
     target: Fraction
     rules: Rules
@@ -63,6 +77,9 @@ class Result(AsJson):
     """On a solver, the encoding that ran: "textbook", "parts", "steps" or "line"."""
     cpu_seconds: float | None = in_json("never", default=None, **_EXTRA)
     """In `compare`, the processor time of the run."""
+
+    def __bool__(self) -> bool:
+        return truth_of(IS_SOLVABLE.get(self.status), self.message, self.stopped_by)
 
 
 def fields_of(result: Result) -> dict[str, Any]:

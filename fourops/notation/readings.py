@@ -24,17 +24,15 @@ def readings(tree: Expression, puzzle: Puzzle) -> Iterator[Expression]:
 
 
 def read_solution(text: str, puzzle: Puzzle) -> Expression:
-    """The tree of a solution or a near miss that fourops has printed."""
-    tree = parse_expression(text)
-    allowed = []
-    for reading in readings(tree, puzzle):
+    """The tree of an expression that fourops has printed, whether or not the rules allow it."""
+
+    def merit(reading: Expression) -> tuple[bool, bool]:
         fault = violation(reading, puzzle)
-        if fault is None or fault.reason == "wrong_value":
-            # Only its brackets tell `(1/2)+1/2` from `1/2+(1/2)`.
-            if text in (show(reading), show(reading, "unicode"), show(reading, "latex")):
-                return reading
-            allowed.append(reading)
-    return allowed[0] if allowed else tree
+        # Only its brackets tell `(1/2)+1/2` from `1/2+(1/2)`.
+        printed = show(reading), show(reading, "unicode"), show(reading, "latex")
+        return fault is None or fault.reason == "wrong_value", text in printed
+
+    return max(readings(parse_expression(text), puzzle), key=merit)
 
 
 def spelled_value(node: Expression) -> Fraction | None:

@@ -7,6 +7,7 @@ from typing import Any
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.rules import Rules
+from fourops.proof.checker import ticking
 from fourops.proof.header import header_of
 from fourops.proof.postfix import PostfixWriter
 from fourops.proof.sets import sets_refuting
@@ -34,5 +35,5 @@ def build_table(
     header = header_of(numbers, rules, targets)
     writer = PostfixWriter(numbers, rules, budget)
     header["solutions"] = {str(target): writer.text(tree) for target, tree in solutions.items()}
-    missing = (target for target in targets if target not in solutions)
+    missing = (target for target in ticking(targets, budget.check) if target not in solutions)
     return header | sets_refuting(numbers, rules, missing, budget)

@@ -32,9 +32,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from io import BufferedReader
-from itertools import accumulate, combinations, combinations_with_replacement, groupby, product
+from itertools import (
+    accumulate,
+    chain,
+    combinations,
+    combinations_with_replacement,
+    groupby,
+    islice,
+    product,
+)
 from math import comb, factorial, gcd, isqrt, log, prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 FORMAT = "fourops-certificate"
 LARGEST_FILE = 128 << 20
@@ -47,12 +55,14 @@ STEPS_FOR_ANY_FILE = 10_000_000
 STEPS_FOR_EACH_WORD = 5_000  # A word is a number in the name of a part, or 64 bits of a value.
 STEPS_TO_SPELL = 20  # One split, one order of joined numbers, or one choice of numbers.
 STEPS_BETWEEN_TICKS = 100_000
+ITEMS_BETWEEN_TICKS = 5_000
 
 Numbers = tuple[int | Fraction, ...]
 Ratio = tuple[int, int]  # A numerator, and a denominator that is not 0.
 Value = Ratio  # One in lowest terms, with a positive denominator.
 ZERO, ONE, MINUS_ONE = (0, 1), (1, 1), (-1, 1)
 Tick = Callable[[], None]
+T = TypeVar("T")
 
 
 class RejectedError(Exception):
@@ -87,6 +97,18 @@ class Written(NamedTuple):
 def require(condition: object, complaint: str) -> None:
     if not condition:
         raise RejectedError(complaint)
+
+
+def batches(items: Iterable[T], tick: Tick) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, ITEMS_BETWEEN_TICKS)):
+        yield batch
+        if len(batch) == ITEMS_BETWEEN_TICKS:
+            tick()
+
+
+def ticking(items: Iterable[T], tick: Tick) -> Iterator[T]:
+    return chain.from_iterable(batches(items, tick))
 
 
 def reduced(ratios: Iterable[Ratio]) -> set[Value]:
@@ -417,8 +439,9 @@ class Checker:
         require(are_plain or version.has_rational_numbers, "a number is invalid")
         self.solutions: dict[int, str] = {}
         if version.is_table:
-            self.solutions, missing = read_table(certificate)
-            self.targets = {(target, 1) for target in missing}  # Those to be ruled out.
+            self.solutions, self.missing = read_table(certificate, tick)
+            # Those to be ruled out.
+            self.targets = {(target, 1) for target in ticking(self.missing, tick)}
         else:
             self.targets = {read_value(certificate["target"], 10**1000)}
 
@@ -437,7 +460,7 @@ class Checker:
         self.unary = {name: UNARY_OPERATORS[name](limit) for name in unary_names}
 
         # A value worth avoiding is one that a target and the other numbers make.
-        value_limit = operand_limit * max(map(height, self.targets), default=1)
+        value_limit = operand_limit * max(map(height, ticking(self.targets, tick)), default=1)
         self.makes = read_claims(certificate["makes"], value_limit, tick)
         self.avoids = read_claims(certificate["avoids"], value_limit, tick)
         claims = [*self.makes.items(), *self.avoids.items()]
@@ -580,7 +603,7 @@ class Checker:
     def check_avoids(self, part: Part, values: Values) -> None:
         complaint = f"it does not show that '{part}' avoids its values"
         require(values.isdisjoint(self.leaves(part)), complaint)
-        results = Values(filter(self.is_step, values))
+        results = Values(filter(self.is_step, ticking(values, self.tick)))
         if not results:
             return
         if part.kind == "any":
@@ -688,13 +711,17 @@ class Checker:
         return Written(value, KINDS, numbers, 1)
 
     def check_targets(self) -> None:
-        targets = set() if self.are_impossible(self.highest, self.targets) else self.targets
+        impossible = (
+            self.are_impossible(self.highest, some) for some in batches(self.targets, self.tick)
+        )
+        targets = set() if all(impossible) else self.targets
         if not (targets or self.solutions):
             return
         allowed = set()
         for whole in self.roots():
-            suspects = targets & self.makes.get(whole, targets)
-            require(self.rules_out(whole, suspects), f"'{whole}' may make the target")
+            suspects = targets & self.makes[whole] if whole in self.makes else targets
+            for some in batches(suspects, self.tick):
+                require(self.rules_out(whole, some), f"'{whole}' may make the target")
             allowed.add(whole._replace(minus=False))
         for target, postfix in self.solutions.items():
             value, kinds, numbers, length = self.evaluate(postfix)
@@ -750,9 +777,9 @@ class Checker:
         if not VERSIONS[self.version].is_table:
             (target,) = self.targets
             return f"no expression over {numbers} makes {Fraction(*target)} ({rules})"
-        missing = sorted(top for top, _ in self.targets)
-        span = as_runs(sorted([*missing, *self.solutions]))
-        but = f" but {as_runs(missing)}, which none makes" if missing else ""
+        missing = as_runs(ticking(self.missing, self.tick))
+        span = as_runs(ticking(sorted([*self.missing, *self.solutions]), self.tick))
+        but = f" but {missing}, which none makes" if missing else ""
         return f"expressions over {numbers} make every whole number in {span}{but} ({rules})"
 
 
@@ -791,15 +818,15 @@ def read_numbers(items: Any) -> Numbers:
     return tuple(top if bottom == 1 else Fraction(top, bottom) for top, bottom in values)
 
 
-def read_table(certificate: Any) -> tuple[dict[int, str], list[int]]:
+def read_table(certificate: Any, tick: Tick) -> tuple[dict[int, str], list[int]]:
     """The expression for each target that has one, and the other targets."""
     if not (match := RANGE.fullmatch(certificate["targets"])):
         raise RejectedError("its targets are no range")
     targets, stated = range(int(match[1]), int(match[2]) + 1), certificate["solutions"]
     require(0 < len(targets) <= MOST_TARGETS, f"it has no targets, or over {MOST_TARGETS:,}")
-    solutions = {n: stated[str(n)].strip() for n in targets if str(n) in stated}
+    solutions = {n: stated[str(n)].strip() for n in ticking(targets, tick) if str(n) in stated}
     require(len(solutions) == len(stated.keys()), "it has an expression for no target")
-    return solutions, [target for target in targets if target not in solutions]
+    return solutions, [target for target in ticking(targets, tick) if target not in solutions]
 
 
 def read_claims(claims: dict[str, str], limit: int, tick: Tick) -> dict[Part, Values]:

@@ -1,6 +1,6 @@
 """Gathers the evidence that a puzzle has no solution, and verifies a stored certificate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
@@ -13,7 +13,7 @@ from fourops.frontend.task import Task
 from fourops.models.errors import SolverError, StoppedBy, UnfinishedError, UnsupportedError
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import AsJson, in_json
-from fourops.models.result import Result, Status, fields_of
+from fourops.models.result import Result, Status, fields_of, truth_of
 from fourops.proof import checker, storage
 from fourops.proof.certificate import build_certificate
 from fourops.proof.storage import FileName
@@ -36,7 +36,10 @@ class Evidence(AsJson):
 
 @dataclass(frozen=True, slots=True)
 class Proof(Result):
-    """A result with the evidence for it, which is empty unless the status is `unsolvable`."""
+    """A result with the evidence for it, which is empty unless the status is `unsolvable`.
+
+    It is true if `proved`, and false if there is a solution. Otherwise `bool` raises.
+    """
 
     evidence: tuple[Evidence, ...] = ()
 
@@ -44,6 +47,10 @@ class Proof(Result):
     def proved(self) -> bool:
         """Whether a certificate was built and accepted by the checker."""
         return any(piece.method == "certificate" for piece in self.evidence)
+
+    def __bool__(self) -> bool:
+        is_settled = self.proved or self.status is Status.SOLVED
+        return truth_of(self.proved if is_settled else None, self.message, self.stopped_by)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,17 +121,23 @@ def _solver_for(puzzle: Puzzle, task: Task) -> str | None:
 
 
 def verify_file(file: FileName, budget: Budget) -> Verification:
+    # Memory counts from here: a short table can fill much of it before the budget first looks.
+    budget.reserve(0)
     try:
         certificate = storage.load(file, budget)
         claim = _claim_of(certificate, budget)
+        if not checker.VERSIONS[certificate["version"]].is_table:
+            return Verification(True, claim)
+        _, missing = checker.read_table(certificate, budget.check)
+        return Verification(True, claim, as_fractions(missing, budget))
     except checker.RejectedError as error:
         return Verification(False, str(error))
     except MemoryError:
         raise UnfinishedError("out of memory", "memory") from None
-    if not checker.VERSIONS[certificate["version"]].is_table:
-        return Verification(True, claim)
-    _, missing = checker.read_table(certificate)
-    return Verification(True, claim, tuple(map(Fraction, missing)))
+
+
+def as_fractions(targets: Iterable[int], budget: Budget) -> tuple[Fraction, ...]:
+    return tuple(map(Fraction, checker.ticking(targets, budget.check)))
 
 
 def certify(

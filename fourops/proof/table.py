@@ -14,11 +14,12 @@ from fourops.models.errors import InputError, UnfinishedError, UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson, in_json
+from fourops.models.result import truth_of
 from fourops.models.rules import Rules
 from fourops.notation.printing import show
 from fourops.proof import checker, storage
 from fourops.proof.certificate import build_table
-from fourops.proof.proving import Evidence, certify
+from fourops.proof.proving import Evidence, as_fractions, certify
 from fourops.proof.storage import FileName
 from fourops.runtime.budget import Budget
 from fourops.runtime.progress import report_share
@@ -29,7 +30,7 @@ _TARGET_LIMIT = 10**18
 
 @dataclass(frozen=True, slots=True)
 class ProofTable(AsJson):
-    """Which targets of a range can be made, with the evidence."""
+    """Which targets of a range can be made, with the evidence. `bool` raises unless `proved`."""
 
     numbers: Hand
     targets: str
@@ -37,8 +38,8 @@ class ProofTable(AsJson):
     rules: Rules
     solutions: Mapping[Fraction, str] = field(repr=False, hash=False)
     """An expression for each target that can be made, as far as search came."""
-    missing: tuple[Fraction, ...]
-    """The targets that have no solution. It says nothing unless there is `evidence`."""
+    missing: tuple[Fraction, ...] | None
+    """The targets that have no solution. None if search did not get that far."""
     complete: bool
     seconds: float
     evidence: tuple[Evidence, ...]
@@ -50,19 +51,25 @@ class ProofTable(AsJson):
         """Whether a certificate was built and accepted by the checker."""
         return any(piece.method == "certificate" for piece in self.evidence)
 
+    def __bool__(self) -> bool:
+        return truth_of(self.proved or None, self.message)
+
 
 def prove_table(
     numbers: Hand, rules: Rules, targets: range, task: Task, file: FileName | None
 ) -> ProofTable:
     _require_provable(numbers, rules, targets, task)
     budget = task.new_budget()
+    # Memory counts from here: many targets can fill much of it before the budget first looks.
+    budget.reserve(0)
     span = f"{targets[0]}..{targets[-1]}"
     trees: dict[Fraction, Expression] = {}
-    missing: tuple[Fraction, ...] = ()
-    evidence = message = None
+    solutions: dict[Fraction, str] = {}
+    missing = evidence = message = None
     try:
-        trees.update(_solutions(numbers, rules, targets, budget))
-        missing = tuple(Fraction(target) for target in targets if target not in trees)
+        for target, tree in _solutions(numbers, rules, targets, budget):
+            trees[target], solutions[target] = tree, show(tree)
+        missing = as_fractions((target for target in targets if target not in trees), budget)
         evidence = Evidence("search", budget.elapsed)
         subject = f"{' '.join(map(str, numbers))} -> {span} ({rules.in_words()})"
         build = partial(build_table, numbers, rules, targets, trees)
@@ -79,7 +86,7 @@ def prove_table(
         numbers=numbers,
         targets=span,
         rules=rules,
-        solutions={target: show(tree) for target, tree in trees.items()},
+        solutions=solutions,
         missing=missing,
         complete=message is None,
         seconds=budget.elapsed,
@@ -103,8 +110,9 @@ def _solutions(
     numbers: Hand, rules: Rules, targets: range, budget: Budget
 ) -> Iterator[tuple[Fraction, Expression]]:
     with closing(Search(numbers, rules, budget)) as search:
-        made = sorted(set(search.values(targets)))
-        for done, target in enumerate(made, 1):
+        values = checker.ticking(search.values(targets), budget.check)
+        made = sorted({value.numerator for value in values})
+        for done, target in enumerate(map(Fraction, made), 1):
             budget.check()
             yield target, solution_of(search, Puzzle(numbers, target, rules))
             report_share(done / len(made))

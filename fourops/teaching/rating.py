@@ -10,7 +10,7 @@ from fourops.models.errors import UnfinishedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
-from fourops.models.result import Status
+from fourops.models.result import IS_SOLVABLE, Status, truth_of
 from fourops.models.rules import Rules
 from fourops.notation.printing import explain, show
 from fourops.teaching.effort import WEIGHTS, cost_of_copying
@@ -48,6 +48,9 @@ class Rating(AsJson):
     """Why the status is `unknown`."""
     tree: Expression | None = in_json("never", default=None, compare=False, repr=False)
     """The `solution` as a tree."""
+
+    def __bool__(self) -> bool:
+        return truth_of(IS_SOLVABLE.get(self.status), self.message)
 
 
 def rating_of(puzzle: Puzzle, task: Task) -> Rating:

@@ -1,21 +1,27 @@
 import csv
 import json
+import math
 import os
+import pickle
 import re
 import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import Future
 from fractions import Fraction
 from importlib.metadata import version
 from itertools import product
 
 import psutil
 import pytest
+from clocks import time_up_after
 from support import COMMAND, DATA, ENDLESS, ROOT, cli, is_gone, json_lines, wait_until
 
 import fourops
 from fourops.bulk.study import summed_up
+from fourops.frontend import compare
+from fourops.frontend.task import Task
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import usable_cores
 
@@ -110,6 +116,53 @@ def test_unknown_is_no_disagreement():
         None,
         ["unknown"] * 2,
     )
+
+
+class InThisProcess:
+    """A worker whose calls can be watched, and whose time is up after so many looks."""
+
+    def __init__(self, looks):
+        self.looks, self.replies, self.is_killed = looks, [], False
+
+    def call(self, function, *arguments, timeout=None):
+        with time_up_after(self.looks if function is compare._solve else math.inf):
+            self.replies.append((timeout, function(*arguments)))
+        return self.replies[-1][1]
+
+    def kill(self):
+        self.is_killed = True
+
+
+def test_a_listing_that_runs_out_of_time_gives_its_count_and_sends_no_classes(monkeypatch):
+    cut_short, whole = InThisProcess(1000), InThisProcess(math.inf)
+    workers = {"search": cut_short, "sat": whole}
+    monkeypatch.setattr(compare.WorkerPool, "worker", lambda _, key: workers[key[0]])
+    task = Task("all", "search")
+    with compare.Comparer(["search"], task, jobs=1) as comparer:
+        (result,) = comparer.compare(
+            Puzzle((*range(1, 8),), Fraction(100), fourops.Rules())
+        ).results
+    assert (result.status, result.stopped_by, result.count > 1) == ("solved", "time", True)
+    assert cut_short.is_killed
+    assert len(pickle.dumps(cut_short.replies)) < 2000
+
+    with compare.Comparer(["sat"], task, jobs=1) as comparer:
+        comparer.compare(Puzzle((1, 2, 3, 4), Fraction(24), fourops.Rules()))
+    # The classes come in a call of their own, which has no deadline.
+    timeout, classes = whole.replies[-1]
+    assert (timeout, len(classes)) == (None, 4)
+
+
+@pytest.mark.parametrize(("so_far", "agree"), [(2, None), (3, False)])
+def test_a_count_so_far_contradicts_a_lower_whole_count(so_far, agree):
+    def entry(count, complete):
+        stated = (2, 2), Fraction(4), fourops.Rules(), "search", fourops.Status.SOLVED
+        future = Future()
+        result = fourops.Result(*stated, count=count, complete=complete)
+        future.set_result(compare._Entry(result, {}))
+        return future
+
+    assert compare._judge([entry(so_far, False), entry(2, True)]).agree is agree
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
@@ -279,7 +332,7 @@ puzzles = [read_puzzle(text, None, game_of()) for text in ("7 7", "2 3 5 7 9 10 
 compare._warm_up({name!r}, ())
 before = set(sys.modules)
 for puzzle in puzzles:
-    assert compare._solve(puzzle, compare.Task(backend={name!r})).result.complete
+    assert compare._solve(puzzle, compare.Task(backend={name!r})).complete
 print(sorted(set(sys.modules) - before))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

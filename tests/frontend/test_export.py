@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from solvers import OUTSIDE, cadical, cpsat, require_program, z3_program
-from support import ENDLESS, ROOT, cli, json_lines
+from support import ROOT, cli, json_lines
 
 import fourops
 from fourops.backends import Support
@@ -139,7 +139,7 @@ def test_a_blocked_near_miss_is_named_and_is_what_refutes():
     relaxed = re.sub(r"(p cnf \d+) (\d+)", lambda m: f"{m[1]} {int(m[2]) - removed}", relaxed)
     done = cli("decode - 1 0 10 --json", input=cadical(relaxed))
     (record,) = json_lines(done.stdout)
-    assert (done.returncode, record["status"]) == (1, "near_miss")
+    assert (done.returncode, record["status"]) == (3, "near_miss")
     assert record["reason"] in ("wrong_value", "division_by_zero")
 
 
@@ -153,14 +153,52 @@ def test_the_cpsat_export_of_a_line_is_its_term_model(target, status):
     assert (done.returncode, json_lines(done.stdout)[0]["status"]) == (status != "solved", status)
 
 
-def test_an_export_whose_hunt_is_cut_short_says_so(monkeypatch, caplog):
+@pytest.fixture
+def no_time_to_hunt(monkeypatch):
     def out_of_time(_):
-        raise fourops.UnfinishedError("out of time")
+        raise fourops.UnfinishedError("out of time", "time")
 
     monkeypatch.setattr("fourops.backends.z3_trees.TreeSolver.propose", out_of_time)
-    model = fourops.export(ENDLESS, to="dimacs")
-    assert "Others may be left" in model
-    assert "may be satisfiable" in caplog.text
+    monkeypatch.setattr("fourops.backends.cpsat_backend.CpSatSession.next_model", out_of_time)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "options"),
+    [
+        ("2 3 7 9 = 99991/97", {"to": "dimacs", "game": "four-fours"}),
+        ("1 0 10", {"to": "cpsat"}),
+        ("1 2 3 = 50", {"to": "cpsat", "game": "komachi"}),
+    ],
+)
+def test_an_export_that_may_be_wrongly_satisfiable_must_be_asked_for(
+    no_time_to_hunt, puzzle, options
+):
+    with pytest.raises(fourops.UnfinishedError, match="relaxed=True") as refusal:
+        fourops.export(puzzle, **options)
+    assert refusal.value.stopped_by == "time"
+    model = fourops.export(puzzle, relaxed=True, **options)
+    assert "relaxed: it may be satisfiable even if the puzzle has no solution" in model
+
+
+def test_the_export_of_a_solvable_puzzle_needs_no_whole_hunt(no_time_to_hunt):
+    model = fourops.export("3 3 8 8 24", to="dimacs")
+    assert ("Others may be left" in model, "relaxed" in model) == (True, False)
+
+
+def test_the_command_takes_relaxed_but_not_for_counting():
+    assert "every model is a solution" in cli("export 1 0 10 --to dimacs --relaxed").stdout
+    done = cli("export 1 0 10 --distinct written --relaxed")
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_a_near_miss_is_never_a_no():
+    answer = cadical(fourops.export(game="four-fours", target=1, to="dimacs"))
+    done = cli("decode - --game four-fours 1", input=answer)
+    assert (done.returncode, "near miss" in done.stdout) in ((0, False), (3, True))
+    near_miss = fourops.decode(cadical(fourops.export("3 3 8 8 24", to="dimacs")), "3 3 8 8 25")
+    with pytest.raises(fourops.UnfinishedError, match="near miss"):
+        bool(near_miss)
+    assert not fourops.decode("unsat", "1 1 24")
 
 
 def test_only_the_solvers_export():

@@ -1,12 +1,15 @@
 """The first missing value of a large hand, and which solutions `reach` shows."""
 
 import random
+import sys
+from fractions import Fraction
 from itertools import count
 
 import pytest
 
 import fourops
 from fourops import Rules
+from fourops.frontend import reach
 from fourops.runtime.budget import Budget
 from fourops.runtime.progress import watching
 from fourops.search.engine import Search
@@ -111,3 +114,21 @@ def test_each_solution_is_the_one_that_solve_prefers(prefer):
 def test_a_preference_that_cannot_be_met_is_refused(size, options, message):
     with pytest.raises(fourops.InputError, match=message):
         fourops.reach(range(1, size + 1), **options)
+
+
+def test_values_that_wait_to_be_merged_are_not_objects(monkeypatch):
+    """Objects by the ten million take seconds to free, long after the deadline."""
+    monkeypatch.setattr(reach, "_SORTED_AT_ONCE", 5000)
+    monkeypatch.setattr(reach, "_UNPACKED_AT_ONCE", 50)
+    values = [Fraction(n * 7919 % 50_000, 3) for n in range(100_000)]
+    before = sys.getallocatedblocks()
+    ascending = reach._ascending(iter(values), Budget())
+    first = next(ascending)
+    assert sys.getallocatedblocks() - before < len(values) / 5
+    assert [first, *ascending] == sorted(set(values))
+
+
+def test_values_that_are_one_float_are_still_in_order():
+    values = [Fraction(10**digits + n, 7) for digits in (30, 400) for n in (3, 1, 2, 1)]
+    values += [-value for value in values]
+    assert list(reach._ascending(iter(values), Budget())) == sorted(set(values))

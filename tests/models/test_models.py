@@ -167,3 +167,19 @@ def test_boxes_and_marks_mean_fixed_order(line):
 def test_an_unknown_keyword_is_an_error():
     with pytest.raises(TypeError, match="step"):
         fourops.solve("1 2 3", step="integer")
+
+
+@pytest.mark.parametrize(
+    ("answer", "rules", "reason"),
+    [
+        ("2*03+1", {"game": "komachi"}, "wrong_numbers"),
+        ("2*03+1", {"concat": True, "ops": "+*"}, "wrong_numbers"),
+        ("2*03+1", {"concat": True, "left_to_right": True}, "wrong_numbers"),
+        ("2*03+1", {"concat": True, "stock": "+*"}, "wrong_numbers"),
+        ("2*03+1", {"concat": True, "max_brackets": 0}, "wrong_numbers"),
+        ("-02*3+1", {"game": "komachi", "negation": True}, "wrong_numbers"),
+        ("2*(03+1)", {"game": "komachi"}, "operator_not_allowed"),
+    ],
+)
+def test_a_number_with_a_leading_zero_is_no_division(answer, rules, reason):
+    assert fourops.check(answer, [2, 0, 3, 1], 7, **rules).reason == reason

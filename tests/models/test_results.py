@@ -1,6 +1,8 @@
 """A result says no more than is known, and JSON says it so that any reader gets it right."""
 
 import json
+from dataclasses import replace
+from functools import partial
 
 import pyarrow.parquet as pq
 import pytest
@@ -127,3 +129,40 @@ def test_an_essential_listing_that_is_cut_short_has_no_count_and_no_twins(limit,
             results.show_verdict(result)
             assert "out of time" in capsys.readouterr().out
     assert solved > 3
+
+
+@pytest.mark.parametrize(
+    ("ask", "if_solvable"),
+    [
+        (fourops.solve, True),
+        (fourops.count, True),
+        (fourops.rate, True),
+        (fourops.prove, False),
+        (partial(fourops.solve, closest=True), True),
+        (partial(fourops.solve, hint=1), True),
+        (partial(fourops.solve, after="8/3"), True),
+    ],
+)
+def test_a_result_is_as_true_as_its_verdict(ask, if_solvable):
+    assert bool(ask([3, 3, 8, 8], 24)) is if_solvable
+    assert bool(ask([3, 3, 8, 8], 1000)) is not if_solvable
+    with time_up_after(0):
+        unknown = ask([3, 3, 8, 8, 11, 13], 123457, unary="sqrt")
+    with pytest.raises(fourops.UnfinishedError, match="no verdict: out of time"):
+        bool(unknown)
+
+
+def test_only_a_certificate_makes_a_proof_true():
+    assert fourops.prove([1, 2], targets="1..9")
+    for asked in {"target": 9}, {"targets": "1..9"}:
+        with pytest.raises(fourops.UnfinishedError, match="no certificate"):
+            bool(fourops.prove([1, 2], stock="+", backend="search", **asked))
+
+
+def test_a_comparison_and_a_study_are_true_for_agreement():
+    study = fourops.compare([1, 1], 24, backends="search,sat", repeat=2)
+    for result in study, study.comparisons[0]:
+        assert result
+        assert not replace(result, agree=False)
+        with pytest.raises(fourops.UnfinishedError, match="fewer than two"):
+            bool(replace(result, agree=None))

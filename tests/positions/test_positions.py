@@ -264,3 +264,18 @@ def test_the_command_exits_as_the_position_stands():
     false = cli("solve 3 3 8 8 24 --after 8+3=12")
     assert (false.returncode, false.stdout) == (2, "")
     assert "8+3 is 11, not 12" in false.stderr
+
+
+@pytest.mark.parametrize(
+    ("answer", "numbers", "steps"),
+    [
+        ("(-2/3)-(-2)", "3 -2/3 -2", [("(-2/3) - (-2) = 4/3", (3, Fraction(4, 3)), True)]),
+        ("(1/2)*2", "1/2 1 2 3", [("(1/2) * 2 = 1", (1, 1, 3), True)]),
+        ("(-1)*5", "-1 5 9", [("(-1) * 5 = -5", (-5, 9), True)]),
+    ],
+)
+def test_a_trace_takes_no_given_number_apart(answer, numbers, steps):
+    trace = fourops.check(answer, numbers, 4, trace=True).trace
+    assert [(step.text, tuple(sorted(step.left)), step.solvable) for step in trace] == [
+        (text, tuple(sorted(left)), solvable) for text, left, solvable in steps
+    ]

@@ -2,8 +2,10 @@
 
 import json
 import re
+import sys
 from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 from random import Random
 
 import brute_force
@@ -236,7 +238,7 @@ def test_out_of_time_nothing_is_called_missing(tmp_path):
     done = cli("prove 2 3 5 7 9 10 11 --targets 1..9999 --timeout 1e-9 --json --certificate", path)
     record = json.loads(done.stdout)
     assert (done.returncode, record["complete"], path.exists()) == (3, False, False)
-    assert record["missing"] == record["evidence"] == []
+    assert (record["missing"], record["evidence"]) == (None, [])
 
 
 def test_under_a_rule_that_the_checker_lacks_search_is_the_only_witness():
@@ -258,3 +260,30 @@ def test_under_a_rule_that_the_checker_lacks_search_is_the_only_witness():
 def test_bad_input_is_named(arguments, words):
     done = cli("prove", arguments)
     assert done.returncode == 2 and words in done.stderr
+
+
+@pytest.mark.parametrize("task", ["prove", "verify"])
+def test_a_long_table_takes_little_memory_between_looks_at_the_budget(tmp_path, monkeypatch, task):
+    file = tmp_path / "table.json"
+    calls = {
+        "prove": lambda: fourops.prove([1, 2, 3, 4], targets="1..100000", certificate=file),
+        "verify": lambda: fourops.verify(file),
+    }
+    assert calls["prove"]()
+    blocks = [sys.getallocatedblocks()]
+    monkeypatch.setattr(Budget, "check", lambda _: blocks.append(sys.getallocatedblocks()))
+    result = calls[task]()
+    blocks.append(sys.getallocatedblocks())
+    assert len(result.missing) == 100_000 - 31
+    assert max(later - earlier for earlier, later in pairwise(blocks)) < 30_000
+
+
+def test_a_table_of_a_million_targets_keeps_to_a_small_memory(tmp_path):
+    file = tmp_path / "table.json"
+    fourops.prove([1, 2, 3, 4], targets="1..100", certificate=file)
+    file.write_text(file.read_text().replace('"1..100"', '"1..1000000"'))
+    for done in (
+        cli("verify --memory 20M", file),
+        cli("prove 1 2 3 4 --targets 1..1000000 --memory 20M"),
+    ):
+        assert (done.returncode, "out of memory" in done.stdout + done.stderr) == (3, True)
