@@ -53,7 +53,7 @@ class Sweep(AsJson):
     solutions: int | None
     """None unless they were counted."""
     unknown: int
-    """Puzzles that ran out of time or memory. If any did, the other figures fall short."""
+    """Puzzles that ran out of time or memory. They add nothing to `solvable` or `solutions`."""
     backend: str
     seconds: float
     levels: tuple[int, ...] | None = in_json("if set", default=None)
@@ -148,9 +148,13 @@ class _SweepJob:
     def _ratings(self, hands: list[Hand], counts: Counter[str]) -> Iterator[Record]:
         for hand, target in product(hands, self.targets):
             rating = rating_of(Puzzle(hand, Fraction(target), self.rules), self.task)
-            counts["solvable"] += rating.status is Status.SOLVED
-            counts["solutions"] += rating.count or 0
-            counts["unknown"] += rating.status is Status.UNKNOWN
+            if self.task.goal == "count" and rating.status is Status.SOLVED and not rating.count:
+                # The rating has weighed only some of the solutions.
+                self._solve(hand, target, counts)
+            else:
+                counts["solvable"] += rating.status is Status.SOLVED
+                counts["solutions"] += rating.count or 0
+                counts["unknown"] += rating.status is Status.UNKNOWN
             counts["verdicts"] += rating.status is not Status.UNKNOWN
             counts[f"level {rating.level}"] += 1
             if self.renderer is not None:
@@ -195,9 +199,11 @@ class _SweepJob:
 
     def _solve(self, hand: Hand, target: Fraction | int, counts: Counter[str]) -> Result:
         result = Run(Puzzle(hand, Fraction(target), self.rules), self.task).result()
-        counts["solvable"] += result.status is Status.SOLVED
-        counts["solutions"] += result.count or 0
-        counts["unknown"] += not result.complete
+        if result.complete:
+            counts["solvable"] += result.status is Status.SOLVED
+            counts["solutions"] += result.count or 0
+        else:
+            counts["unknown"] += 1
         counts["verdicts"] += result.status is not Status.UNKNOWN
         return result
 

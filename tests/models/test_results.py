@@ -166,3 +166,15 @@ def test_a_comparison_and_a_study_are_true_for_agreement():
         assert not replace(result, agree=False)
         with pytest.raises(fourops.UnfinishedError, match="fewer than two"):
             bool(replace(result, agree=None))
+
+
+def test_a_sweep_counts_a_puzzle_that_was_cut_short_only_as_unknown():
+    with time_up_after(20):
+        sweep = fourops.sweep(cards="1,2,3,4,5", size=5, target=24, distinct="essential", jobs=1)
+    assert (sweep.unknown, sweep.solvable, sweep.solutions) == (1, 0, 0)
+
+
+def test_a_rated_sweep_also_counts_the_solutions_that_it_did_not_weigh():
+    rules = {"use": "repeat", "length": "1..3"}
+    sweep = fourops.sweep(cards=[2], size=1, target=2, rate=True, count=True, jobs=1, **rules)
+    assert sweep.solutions == fourops.count([2], 2, **rules).count > 1
