@@ -16,6 +16,7 @@ from fourops.bulk.seen import Seen, remembering
 from fourops.bulk.summary import BatchSummary, Tally
 from fourops.files.columns import Columns, cell_or_none, dotted
 from fourops.files.layout import Reading
+from fourops.files.prompt_column import stated_in
 from fourops.files.reading import Source, count_rows_roughly, open_source, read_puzzles
 from fourops.files.rendering import Format, Kind, Renderer, kind_of, to_json
 from fourops.files.resuming import ForeignFileError, Item, StoredRows
@@ -280,7 +281,9 @@ def _remember_other_file(path: Path, reading: Reading, seen: Seen) -> str:
     game, digest = for_other_files(reading.game), blake2b(digest_size=8)
     if reading.target is not None and (target := read_target(reading.target)).denominator == 1:
         game = game._replace(target=target.numerator)
-    like_the_input = replace(reading, game=game, target=None, answer_column=None)
+    like_the_input = replace(
+        reading, game=game, target=None, answer_column=None, wants_prose_rules=False
+    )
     try:
         if (
             (reading.numbers_column or reading.target_column or reading.prompt_column)
@@ -316,14 +319,19 @@ def _prepare_certificates(folder: Path, job: BatchJob, items: Iterator[Item]) ->
 def _first_prompt(source: Source, reword: Callable[[str], str]) -> dict[str, object] | None:
     """How it was read, for the user to hold against the text."""
     layout, record = source.layout, source.sample[0]
-    if layout.prompt is None:
+    paths = filter(None, (layout.prompt, *layout.prose))
+    texts = [question_of(cell_or_none(record, path)) for path in paths]
+    if layout.prompt is None and not any(texts):
         return None
-    text = question_of(cell_or_none(record, layout.prompt))
+    text = next(filter(None, texts), None)
     try:
         puzzle = layout.fitted(record, source.reading).puzzle(record, source.reading)
     except InputError as error:
         return {"text": text, "message": reword(str(error))}
-    return {"text": text, "numbers": puzzle.numbers, "target": puzzle.target}
+    stated = stated_in(record, layout.prose)
+    optional = {"rules": dict(stated.rules), "unread": stated.unread_for(len(puzzle.numbers))}
+    read = {"text": text, "numbers": puzzle.numbers, "target": puzzle.target}
+    return read | {key: value for key, value in optional.items() if value}
 
 
 def _warnings(tally: Tally, source: Source) -> Iterator[str]:

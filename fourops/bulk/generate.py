@@ -216,7 +216,7 @@ def puzzles_in(paths: Sequence[Path], decks: Sequence[Deck], game: Game) -> Iter
         size = decks[0].size if len(decks) == 1 else None
         game = game._replace(target=int(targets[0]), hand_size=size)
     for path in paths:
-        yield from read_puzzles(path, Reading(game))
+        yield from read_puzzles(path, Reading(game, wants_prose_rules=False))
 
 
 @dataclass(frozen=True)

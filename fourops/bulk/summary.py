@@ -36,7 +36,10 @@ class BatchSummary(AsJson):
     first_prompt: Mapping[str, Any] | None = in_json(
         "if set", default=None, hash=False, kw_only=True
     )
-    """The `text` of the first prompt, with the `numbers` and `target` read, or a `message`."""
+    """The `text` of the first prompt, with the `numbers` and `target` read, or a `message`.
+
+    Where it has any, also the `rules` that it states, and the sentences that are `unread`.
+    """
     rules: Rules | None = None
     """None if the rows have different rules."""
     mixed_rules: tuple[Mapping[str, Any], ...] | None = in_json("if set", default=None, hash=False)

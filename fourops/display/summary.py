@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from fourops.models.errors import quoted
-from fourops.models.rules import Rules
+from fourops.models.rules import RULES, Rules
 
 if TYPE_CHECKING:
     from fourops.bulk.summary import BatchSummary
@@ -29,6 +29,11 @@ def summary_lines(summary: "BatchSummary", graded: bool) -> Iterator[str]:
         )
         yield f"first prompt: {quoted(first['text'] or '', _LONGEST_PROMPT)}"
         yield f"{'refused' if 'message' in first else 'read as'}: {read}"
+        if stated := first.get("rules"):
+            words = (rule.in_words(stated[rule.name]) for rule in RULES if rule.name in stated)
+            yield f"rules that it states: {', '.join(words)}"
+        for sentence in islice(first.get("unread", ()), _MOST_LINES):
+            yield f"not read: {quoted(sentence, _LONGEST_PROMPT)}"
     if summary.rules is not None:
         yield f"rules: {summary.rules.in_words()}"
     for mixed in islice(summary.mixed_rules or (), _MOST_LINES):

@@ -20,7 +20,16 @@ from fourops.files.columns import (
     rivalry,
 )
 from fourops.files.decimal_commas import require_one_reading, with_point, without_decimal_commas
-from fourops.files.prompt_column import PROMPT_NAMES, completed, find_prompt
+from fourops.files.prompt_column import (
+    PROMPT_NAMES,
+    PROSE_NAMES,
+    completed,
+    find_prompt,
+    find_prompt_with_target,
+    find_prose,
+    stated_in,
+    under_prose,
+)
 from fourops.files.puzzle_columns import (
     LONGER_TARGET_NAMES,
     NUMBER_NAMES,
@@ -56,6 +65,8 @@ class Reading:
     answer_column: str | None = None
     prompt_column: str | None = None
     wants_answer: bool = False
+    wants_prose_rules: bool = True
+    """False for a file that is only looked in for its puzzles."""
     encoding: str = "utf-8"
     may_have_decimal_commas: bool = False
 
@@ -80,6 +91,8 @@ class Layout(NamedTuple):
     """The same for each object within those rows."""
     prompt: KeyPath | None = None
     """Prose that gives what no other column does."""
+    prose: tuple[KeyPath, ...] = ()
+    """The columns whose sentences may state rules."""
 
     def fitted(self, record: Record, reading: Reading) -> "Layout":
         """This layout, or the row's own: the rows of a JSON file need not all be alike."""
@@ -130,6 +143,15 @@ class Layout(NamedTuple):
         game = reading.game if self.rules is None else self.rules.game_of(record, reading.game)
         if self.prompt and not (self.numbers and (self.ends_with_target or _has_target(numbers))):
             numbers, target = completed(prompt, numbers, target, game)
+        if not self.prose or game.name:
+            return self._read(numbers, target, game, reading)
+        stated = stated_in(record, self.prose)
+        puzzle = self._read(numbers, target, under_prose(game, stated.rules), reading)
+        if not game.overrides:
+            stated.require_all_read(len(puzzle.numbers))
+        return puzzle
+
+    def _read(self, numbers: Any, target: Any, game: Game, reading: Reading) -> Puzzle:
         if self.ends_with_target:
             # The user has said where the target is, so the size of the hand raises no doubt.
             puzzle = read_puzzle(numbers, None, game._replace(target=None, cards=()))
@@ -158,7 +180,7 @@ class Layout(NamedTuple):
         if not self.numbers:
             columns["numbers"] = None
         optional = {
-            "prompt": [self.prompt] if self.prompt else [],
+            "prompt": [self.prompt] if self.prompt else self.prose,
             "answer": self.answers[:1],
         }
         columns |= {k: ",".join(map(dotted, paths)) for k, paths in optional.items() if paths}
@@ -183,6 +205,9 @@ def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
     keys = frozenset(key for record in sample for key in record)
     inner_keys = _inner_keys(columns)
     layout = Layout(numbers, target, (), rules, False, ends_with_target, keys, inner_keys, prompt)
+    if reading.wants_prose_rules:
+        chosen = None if reading.prompt_column is None else prompt
+        layout = layout._replace(prose=find_prose(columns, chosen))
     if not (
         target
         or prompt
@@ -190,10 +215,10 @@ def find_layout(sample: Sequence[Record], reading: Reading) -> Layout:
         or reading.knows_target
         or _states_targets(columns, layout, reading)
     ):
-        raise columns.complaint(
-            "no target",
-            '`target_column`, `target` or `game`, or `target_column="last"` if it ends the numbers',
-        )
+        if (prompt := find_prompt_with_target(columns)) is None:
+            last = '`target_column="last"` if it ends the numbers'
+            raise columns.complaint("no target", f"`target_column`, `target` or `game`, or {last}")
+        layout = layout._replace(prompt=prompt)
     if reading.answer_column is not None:
         return layout._replace(answers=(columns.named(reading.answer_column, "`answer_column`"),))
     if not reading.wants_answer:
@@ -241,7 +266,7 @@ def _is_all_null(columns: Columns, path: KeyPath) -> bool:
 
 @lru_cache(maxsize=1024)
 def _matters(path: KeyPath) -> bool:
-    known = (*NUMBER_NAMES, *TARGET_NAMES, *LONGER_TARGET_NAMES, *VAGUE_NUMBER_NAMES)
+    known = (*PROSE_NAMES, *NUMBER_NAMES, *TARGET_NAMES, *LONGER_TARGET_NAMES, *VAGUE_NUMBER_NAMES)
     return role_of(path) in ("output", "chat") or any(
         name in known or NUMBERED_NAME.fullmatch(name) or rule_named(name)
         for name in map(plain_name, path)

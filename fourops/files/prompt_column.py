@@ -1,16 +1,20 @@
-"""The column that holds a puzzle in prose, and the puzzle in one of its cells."""
+"""The columns that hold prose, and the puzzle and the rules in their cells."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
-from fourops.files.columns import Columns, KeyPath, is_blank
-from fourops.grading.chats import question_of
+from fourops.files.columns import Columns, KeyPath, Record, cell_or_none, is_blank
+from fourops.grading.chats import instructions_of, question_of
 from fourops.models.errors import InputError
-from fourops.models.games import Game
+from fourops.models.games import Game, game_of
 from fourops.notation.number_text import Target, read_target
+from fourops.notation.prompt_rules import Said, Stated, read_rules
 from fourops.notation.prompts import Prompt, read_prompt
 from fourops.notation.puzzle_text import Numbers
 
 PROMPT_NAMES = ("prompt", "question", "problem", "messages")
+PROSE_NAMES = (*PROMPT_NAMES, "system", "system_prompt", "instruction", "conversations")
 
 
 def find_prompt(columns: Columns, given: str | None, game: Game) -> KeyPath | None:
@@ -26,6 +30,41 @@ def find_prompt(columns: Columns, given: str | None, game: Game) -> KeyPath | No
     return columns.only(named, read, "prompt", "`prompt_column`")
 
 
+def find_prompt_with_target(columns: Columns) -> KeyPath | None:
+    """Beside a column of numbers."""
+
+    def read(cell: object) -> object:
+        return _prompt_in(cell, wants_hand=False).targets or None
+
+    named = [path for path in columns.called(PROMPT_NAMES) if _holds_prose(columns.cells(path))]
+    return columns.only(columns.readable(named, read), read, "prompt", "`prompt_column`")
+
+
+def find_prose(columns: Columns, chosen: KeyPath | None) -> tuple[KeyPath, ...]:
+    """The columns that may state rules. A prompt that the user chose leaves out its rivals."""
+    if columns.are_our_results:
+        return ()
+    paths = columns.called(PROSE_NAMES)
+    if chosen is not None:
+        # A path into a chat still has that chat's system turn.
+        rivals = [path for path in columns.called(PROMPT_NAMES) if path != chosen[: len(path)]]
+        paths = [chosen, *(path for path in paths if path not in (chosen, *rivals))]
+    return tuple(p for p in paths if not (cells := columns.cells(p)) or any(map(_prose_in, cells)))
+
+
+def stated_in(record: Record, paths: Sequence[KeyPath]) -> Stated:
+    return read_rules("\n".join(_prose_in(cell_or_none(record, path)) for path in paths))
+
+
+@lru_cache(maxsize=256)
+def under_prose(game: Game, stated: Said) -> Game:
+    """The rules that the user or the row has stated outrank those of the prose."""
+    if game.name or not stated:
+        return game
+    options: dict[str, Any] = dict(stated + game.overrides)
+    return game._replace(rules=game_of(**options).rules)
+
+
 def completed(
     cell: object, numbers: Numbers | None, target: Target | None, game: Game
 ) -> tuple[Numbers | None, Target | None]:
@@ -33,7 +72,8 @@ def completed(
     target = game.target if target is None and numbers is None else target
     if numbers is not None and (target is not None or game.target is not None):
         return numbers, target
-    prompt = _prompt_in(cell)
+    prompt = _prompt_in(cell, wants_hand=numbers is None)
+    mend = ["`numbers_column`"] * (numbers is None) + ["`target_column`"] * (target is None)
     if numbers is None and (prompt.hand is not None or game.numbers is None):
         numbers = prompt.require_hand().split()
     else:
@@ -41,15 +81,21 @@ def completed(
         strays = tuple(stray for stray in prompt.strays if not stray.endswith("s"))
         prompt = prompt._replace(strays=strays)
     target = prompt.require_target() if target is None else target
-    prompt.require_no_strays(read_target(target))
+    prompt.require_no_strays(read_target(target), " and ".join(mend))
     return numbers, target
 
 
-def _prompt_in(cell: object) -> Prompt:
+def _prompt_in(cell: object, wants_hand: bool = True) -> Prompt:
     text = question_of(cell)
     if text is None or is_blank(text):
         raise InputError("the prompt is no text, and no chat with a user's turn; fill it in")
-    return read_prompt(text)
+    return read_prompt(text, wants_hand)
+
+
+def _prose_in(cell: object) -> str:
+    text = instructions_of(cell)
+    # One word is a label, such as "easy-7".
+    return "" if text.isascii() and len(text.split(maxsplit=1)) < 2 else text
 
 
 def _holds_prose(cells: Sequence[object]) -> bool:

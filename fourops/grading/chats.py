@@ -24,6 +24,7 @@ _DEEPEST = 5
 
 _ASSISTANTS = ("assistant", "gpt", "model", "ai", "bot")
 _USERS = ("user", "human")
+_SYSTEMS = ("system", "developer")
 _ROLES_AS_TYPES = ("human", "ai", "system")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts", "choices", "generated_text")
 _TEXT_PARTS = ("text", "output_text")
@@ -67,6 +68,15 @@ def question_of(prompt: object) -> str | None:
         turns = [turn for turn in prompt if _role(turn) in _USERS] if is_chat(prompt) else []
         return content_of(turns[-1]) if turns else None
     return prompt if isinstance(prompt, str) else None
+
+
+def instructions_of(prompt: object) -> str:
+    """The text of a prompt, or all that a chat's system and user say."""
+    prompt = unpacked(prompt)
+    turns = [prompt] if isinstance(prompt, Mapping) else prompt
+    if isinstance(turns, list | tuple) and is_chat(turns):
+        return "\n".join(content_of(t) or "" for t in turns if _role(t) in (*_SYSTEMS, *_USERS))
+    return prompt if isinstance(prompt, str) else ""
 
 
 def content_of(message: Mapping[Any, Any]) -> str | None:

@@ -1,8 +1,17 @@
-"""The rules as sentences for someone who is about to play."""
+"""The rules as sentences for someone who is about to play, and those sentences read back.
 
-from collections.abc import Callable
+A sentence is read by guessing at its rule and writing that out again, so there is one wording.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import cache
+from itertools import combinations
+from typing import Any
 
+from fourops.models.errors import InputError
 from fourops.models.operators import OPERATORS, POWER, UNARY
 from fourops.models.rules import RULES, Rules
 from fourops.notation.printing import show_value
@@ -25,6 +34,7 @@ _DECIMAL = {
     "repeating": "You may give a number a decimal point, as in .4, but add no digit. "
     "Decimals may repeat: .(4) is .444…",
 }
+_NUMBER = re.compile(r"-?\d+(?:/\d+)?")
 _NEGATION = "You may put a minus before the first number."
 _CALCULATOR = "Work as on a pocket calculator: each step takes the last result and one more number."
 
@@ -119,3 +129,64 @@ SENTENCES: dict[str, Callable[[Rules], str]] = {
 def plain_rules(rules: Rules) -> list[str]:
     sentences = dict.fromkeys(SENTENCES[rule.name](rules) for rule in RULES)
     return list(filter(None, sentences))
+
+
+def rule_behind(sentence: str) -> tuple[str, Any] | None:
+    """The rule for which this very sentence is written, if any. It comes without its full stop.
+
+    >>> rule_behind("You may use at most 2 pairs of brackets")
+    ('max_brackets', 2)
+    """
+    numbers = _NUMBER.findall(sentence.replace("−", "-"))
+    signs = "".join(symbol * sentence.count(_signs(symbol)) for symbol in OPERATORS)
+    words = _words(sentence)
+    guesses = (g for g in _guesses(signs, numbers) if words in map(_words, _written(g)))
+    if (guess := _fixed_sentences().get(sentence) or next(guesses, None)) is None:
+        return None
+    name = next(iter(guess))
+    return name, getattr(Rules(**guess), name)
+
+
+@cache
+def openings() -> frozenset[str]:
+    """The first two words of each sentence that may be written."""
+    guesses = [*_choices(), *_guesses("+", ["1"]), *_guesses("", ["1"]), *_guesses("", ["1", "2"])]
+    return frozenset(" ".join(s.split()[:2]) for guess in guesses for s in _written(guess))
+
+
+def _words(sentence: str) -> list[str]:
+    """A list may come in any order."""
+    return sorted(sentence.replace(",", " ").split())
+
+
+def _guesses(signs: str, numbers: list[str]) -> Iterator[dict[str, Any]]:
+    """The rules whose values are those of a sentence."""
+    if signs:
+        yield from ({"ops": signs}, {"stock": signs})
+    if numbers:
+        yield {"require": tuple(numbers)}
+        yield from ({"length": "..".join(numbers)}, {"max_brackets": numbers[0]})
+        yield {"magnitude": numbers[0], "unary": "factorial"}
+        yield {"length": "..".join(numbers), "use": "repeat", "concat": True}
+
+
+def _choices() -> Iterator[dict[str, Any]]:
+    for rule in RULES:
+        yield from ({rule.name: v} for v in ((False, True) if rule.is_switch else rule.choices))
+    for count in range(1, len(UNARY) + 1):
+        yield from ({"unary": ",".join(names)} for names in combinations(UNARY, count))
+    yield {"concat": True, "use": "repeat"}
+    yield {"magnitude": Rules().magnitude, "unary": "sqrt,factorial"}
+
+
+@cache
+def _fixed_sentences() -> dict[str, dict[str, Any]]:
+    return {s: guess for guess in reversed(list(_choices())) for s in _written(guess)}
+
+
+def _written(guess: dict[str, Any]) -> list[str]:
+    """The sentences for its first rule. The others only set the scene."""
+    with suppress(InputError):
+        if text := SENTENCES[next(iter(guess))](Rules(**guess)):
+            return text.removesuffix(".").split(". ")
+    return []

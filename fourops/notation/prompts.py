@@ -1,4 +1,4 @@
-"""Reads a puzzle from the prose of a prompt.
+"""Reads the numbers and the target from the prose of a prompt.
 
 Every number must be accounted for: as the hand, the target, part of an example, or a count of
 something. So a wording that the lists here lack tends to get a prompt refused, not misread.
@@ -6,17 +6,53 @@ something. So a wording that the lists here lack tends to get a prompt refused, 
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.models.errors import InputError, quoted
-from fourops.notation.number_text import THOUSANDS, read_target
-from fourops.notation.prompt_numbers import Run, plain_prose, runs_in
+from fourops.notation.number_text import FROM_FULL_WIDTH, THOUSANDS, read_target
+from fourops.notation.prompt_rules import LONGEST_PROMPT, NUMBER_WORD, without_own_sentences
 
-LONGEST_PROMPT = 100_000
 _NEARBY = 60
 _MOST_SHOWN = 4
+
+_TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–、。【】\u00a0\u3000\t\r", "--,.[]    ")
+_MARKUP = re.compile(r"(?<!\d)\*\*|\*\*(?![\d(])|[$`\"'“”‘’]|\\[()\[\]]|\\(?=[{}])")
+_COUNTER = re.compile(
+    r"(?:\A|(?<![,\s])(?<!and) *\n\s*+)"
+    r"(?:(?:\(?\d{1,2}\)|\d{1,2}\.)(?= +[^\d\s]|[^\W\d]{2})|\d{1,2},(?=[\u4e00-\u9fff]))"
+)
+
+_NUMBER = r"(?:\d++(?:\.\d++)?+|(?<![\w.])\.\d++)"
+_OPERAND = rf"(?:[(√] ?|sqrt\(){{0,9}}+-?{_NUMBER}(?:!| ?\)){{0,9}}+"
+# The slash of `1/2` and the minus of `3 -1` make no expression.
+_OPERATOR = r"(?: ?(?:[+×÷^]|\*\*?|x|\\times|\\div|\\cdot) ?|-| - |(?<=\))/|/(?=\()| / )"
+_FRACTIONS = rf"{_OPERAND}(?:/{_OPERAND}){{0,9}}"
+_RESULT = rf"(?: ?(?:=|equals) ?{_FRACTIONS}(?:{_OPERATOR}{_FRACTIONS})*+)*+"
+_LEFT_OVER = r"(?:(?<=\d) \([a-zA-Z ]{1,30}:[-\d/., ]{1,99}\))?"
+_ITEM = re.compile(
+    # No item begins within a word, and to say so first spares trying each kind there.
+    r"(?=[-\d(√.#…π²³¼-¾]|(?<![a-zA-Z])[a-zA-Z])(?:"
+    rf"(?P<aside>between {_NUMBER} and {_NUMBER}"
+    r"|\d++ ?(?:to|through|\.\.|~|到|至) ?\d++"
+    r"|#\d++)"
+    rf"|(?P<expression>(?:{_FRACTIONS}(?:{_OPERATOR}{_FRACTIONS})++|√\d++|\d++!++(?= =)){_RESULT}"
+    rf"{_LEFT_OVER})"
+    # Numbers that may be meant, but are not read: "two sixes", "plus an ace", "1.000".
+    rf"|(?P<unread>\b(?i:(?:{NUMBER_WORD})e?s|(?:an?|also|plus) (?:{NUMBER_WORD}"
+    r"|ace|jack|queen|king))\b(?!-)|[1-9]\d{0,2}\.\d\d0\b)"
+    rf"|(?P<number>(?<![a-zA-Z\d_^/])(?<![a-zA-Z]-)(?<!negative )(?<!minus )(?<!负)-?{_NUMBER}"
+    r"(?:/\d++)?+(?![a-zA-Z%/^°²³¼-¾]|\.\d|![,!]|! \d))"
+    r"|(?P<card>(?<![\w-])[ATJQK](?![\w-]))"
+    r"|(?P<name>(?<![a-zA-Z])[a-zA-Z]{2,30}+[-_]?\d++(?:\.\d++)?|\d++(?:st|nd|rd|th|-[a-z]++)\b)"
+    rf"|(?P<word>\b(?i:zero|one|{NUMBER_WORD}"
+    r"|[a-z]{3,5}(?:teen|ty)|ace|jack|queen|king|[tjqk]|etc)\b|\.\.\.|…|π)"
+    r"|(?P<other>[\d²³¼-¾]++[a-zA-Z]*+))"
+)
+_GAP = re.compile(r"(?P<last>(?:,? (?:and|&)(?: an?)?| ?[和与及]) ?)|(?P<comma> *[,;]\s*)| +")
 
 _TARGET_BEFORE = re.compile(
     r"(?:\b(?:target|goal|result|total|sum|outcome|value|game of|equal|give"
@@ -47,6 +83,12 @@ _HEADING_OR_BOUND = re.compile(
 )
 _ADDS = re.compile(r"\b(?:also|plus|an?|another|extra) \Z", re.IGNORECASE)
 _EXAMPLE = re.compile(r"(?:\b(?:example|e\.g\.|for instance|such as)|例如|示例)[^.\n]*\Z", re.I)
+_CALLED_AN_EXAMPLE = re.compile(
+    r"(?:(?:^|(?<=[\n(])|(?<=[.!?] ))[#\- ]{0,9}(?:(?:for|as an|an|here is an) )?"
+    r"(?:example|e\.g\.|instance)|例如|示例)(?: \d)?(?::\s{0,9})?[^.\n]*\Z",
+    re.IGNORECASE,
+)
+_MAKES_POINTS = re.compile(r"\b(?:calculate|compute|make|reach) \Z", re.IGNORECASE)
 _ANSWERED = re.compile(r"\b(?:answer|output|solution) ?: *(?:no|none|impossible)\b.*", re.I)
 _END_OF_SENTENCE = re.compile(r"\n|[.!?;] |\Z")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+")
@@ -78,13 +120,13 @@ class Prompt(NamedTuple):
             )
         return self.targets[0]
 
-    def require_no_strays(self, target: Fraction) -> None:
+    def require_no_strays(self, target: Fraction, mend: str) -> None:
         """The target may be said again in any words."""
         if strays := [stray for stray in self.strays if stray != str(target)]:
             hand = f"the numbers {self.hand} and " if self.hand else ""
             raise InputError(
                 f"the prompt has {hand}the target {target}, but {quoted(strays[0])} could also be "
-                "a number or the target; give `numbers_column` and `target_column`"
+                f"a number or the target; give {mend}"
             )
 
     def _found(self) -> str:
@@ -95,25 +137,123 @@ class Prompt(NamedTuple):
 
 # A trainer scores many replies to each prompt.
 @lru_cache(maxsize=256)
-def read_prompt(text: str) -> Prompt:
-    """Raises InputError if more than one hand could be meant.
+def read_prompt(text: str, wants_hand: bool = True) -> Prompt:
+    """Raises InputError if the hand is wanted, and more than one could be meant.
 
     >>> read_prompt("Make 24 from 3, 3, 8 and 8 in under 200 words.")
     Prompt(hand='3 3 8 8', targets=(Fraction(24, 1),), strays=())
     """
     if len(text) > LONGEST_PROMPT:
         raise InputError(f"the prompt is over {LONGEST_PROMPT:,} characters long")
-    return _Reader(plain_prose(text)).read()
+    reader = _Reader(_plain_prose(without_own_sentences(text)))
+    with suppress(InputError):
+        return reader.read()
+    if not wants_hand:
+        return reader.without_examples().read_targets()
+    # With nothing left to choose from, the complaint is of the example.
+    rest = reader.without_examples()
+    return (rest if rest.hands else reader).read()
+
+
+class Item(NamedTuple):
+    kind: str
+    """A group of `_ITEM`."""
+    text: str
+
+
+class Run(NamedTuple):
+    """Items with only commas, spaces or "and" between them."""
+
+    items: tuple[Item, ...]
+    gaps: tuple[str, ...]
+    start: int
+    end: int
+
+    @property
+    def numbers(self) -> tuple[str, ...]:
+        return tuple(item.text for item in self.items if item.kind in ("number", "card"))
+
+    @property
+    def is_even(self) -> bool:
+        """Whether it is one list: all numbers, parted alike, with "and" only before the last."""
+        if len(self.numbers) < len(self.items):
+            return False
+        gaps = self.gaps[:-1] if self.gaps[-1:] == ("and",) else self.gaps
+        # "A 5 5 5" may begin with an article.
+        may_be_a_word = self.items[0].text == "A" and gaps[:1] == (" ",) and self.is_one_card
+        return len(set(gaps)) < 2 and not may_be_a_word
+
+    @property
+    def is_one_card(self) -> bool:
+        return sum(item.kind == "card" for item in self.items) == 1
+
+
+def _plain_prose(text: str) -> str:
+    """Without markup, and without the numbers of a list's items."""
+    return _COUNTER.sub("\n", _MARKUP.sub("", text.translate(_TO_ASCII)))
+
+
+def _runs_in(prose: str) -> Iterator[Run]:
+    found: list[re.Match[str]] = []
+    gaps: list[str] = []
+    for match in _ITEM.finditer(prose):
+        gap = _gap(prose[found[-1].end() : match.start()], found[-1], match) if found else None
+        if gap is not None:
+            gaps.append(gap)
+        elif found:
+            yield from _runs_of(found, gaps)
+            found, gaps = [], []
+        found.append(match)
+    yield from _runs_of(found, gaps)
+
+
+def _gap(between: str, before: re.Match[str], after: re.Match[str]) -> str | None:
+    if (gap := _GAP.fullmatch(between)) is None:
+        return None
+    if gap["last"]:
+        return "and"
+    if gap["comma"]:
+        return between.strip() + " " * (between[-1].isspace())
+    # As in "these four 1 2 3 4".
+    return None if {before.lastgroup, after.lastgroup} & {"word", "name"} else " "
+
+
+def _runs_of(found: list[re.Match[str]], gaps: list[str]) -> Iterator[Run]:
+    items = tuple(Item(match.lastgroup or "", match[0]) for match in found)
+    kinds = {item.kind for item in items}
+    if len(items) == 2 and "card" in kinds and gaps == [" "]:
+        # "A 24 game" and "24 A" hold no hand.
+        for match in found:
+            yield from _runs_of([match], [])
+    elif kinds - {"card", "word", "name"} or (kinds == {"card"} and len(items) > 2):
+        yield Run(items, tuple(gaps), found[0].start(), found[-1].end())
 
 
 class _Reader:
     def __init__(self, prose: str) -> None:
         self._prose = prose
-        self._runs = list(runs_in(prose))
+        self._runs = list(_runs_in(prose))
+        self.hands = self._without_requirements([run for run in self._runs if self._is_hand(run)])
+
+    def without_examples(self) -> "_Reader":
+        """Without each sentence that gives a hand and calls it an example."""
+        kept, at = [], 0
+        for hand in self.hands:
+            near = max(hand.start - _NEARBY, 0)
+            if hand.start >= at and (
+                mark := _CALLED_AN_EXAMPLE.search(self._prose, near, hand.start)
+            ):
+                kept.append(self._prose[at : mark.start()])
+                closing = _END_OF_SENTENCE.search(self._prose, hand.end)
+                at = closing.end() if closing else len(self._prose)
+        return _Reader("\n".join([*kept, self._prose[at:]]))
+
+    def read_targets(self) -> Prompt:
+        targets, strays = self._lone_numbers(0, len(self._prose))
+        return Prompt(None, tuple(dict.fromkeys(targets)), tuple(dict.fromkeys(strays)))
 
     def read(self) -> Prompt:
-        hands = self._without_requirements([run for run in self._runs if self._is_hand(run)])
-        hand, start, end = self._choose(hands)
+        hand, start, end = self._choose(self.hands)
         targets, strays = self._lone_numbers(start, end)
         if not targets:
             # What is said once, before the examples, holds for the puzzle too.
@@ -165,7 +305,9 @@ class _Reader:
         """None unless the text goes on to work with this hand, or to say that it has no answer."""
         given = Counter(_DIGITS.findall(" ".join(hand.numbers)))
         worked = [
-            run for run in runs_in(self._prose[hand.end : end]) if run.items[0].kind == "expression"
+            run
+            for run in _runs_in(self._prose[hand.end : end])
+            if run.items[0].kind == "expression"
         ]
         first = worked[0].items[0].text.partition("=")[0] if worked else ""
         if worked and Counter(_DIGITS.findall(first)) <= given:
@@ -220,7 +362,11 @@ class _Reader:
             return True
         before = self._before(run)
         is_cued = _TARGET_BEFORE.search(before) or re.search(r"[\d\])] ?= ?\Z", before)
-        return bool(is_cued and _ENDS_A_VALUE.match(self._prose, run.end))
+        end = run.end
+        # "Get 5 points" may be a score.
+        if self._text_of(run) == "24" or _MAKES_POINTS.search(before):
+            end += len(" points") * self._prose.startswith(" points", end)
+        return bool(is_cued and _ENDS_A_VALUE.match(self._prose, end))
 
     def _is_aside(self, run: Run) -> bool:
         before = self._before(run)

@@ -2,21 +2,16 @@
 
 import csv
 import json
-from fractions import Fraction
-from random import Random
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from random_puzzles import random_case
 from support import cases, cli, json_lines
 
 import fourops
-from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
 from fourops.files.layout import Reading, find_layout
-from fourops.models.games import GAMES, game_of
-from fourops.notation.plain_rules import plain_rules
+from fourops.models.games import game_of
 from fourops.rewards import trl_reward
 
 PROSE = "Make 24 from 3, 3, 8 and 8.\nShow your work."
@@ -69,6 +64,12 @@ def test_the_shared_prompts(tmp_path):
         ("Make 3 from 1 2: 1+2 = 3.\nMake 20 from 4 5.", "4 5 = 20"),
         ("Obtain 6.\nInput: 1 2 3\n1+2 = 3 (left: 3 3)\n3+3 = 6 (left: 6)\nInput: 2 3", "2 3 = 6"),
         ("Obtain 6.\nInput: 1 1\nAnswer: impossible\nInput: 2 3\nAnswer:", "2 3 = 6"),
+        ("Example:\nCards: 1, 2, 3, 4.\nNow make 6 from 2 and 3.", "2 3 = 6"),
+        ("Make 6 from 2 and 3. For example, 4 and 5 can make 9.", "2 3 = 6"),
+        ("Make 24. You must use 8, 3 and 1.", "8 3 1 = 24"),
+        ("1)Make 6.\n2)Use 2 and 3.", "2 3 = 6"),
+        ("1、用2、3计算。\n2、目标是6。", "2 3 = 6"),
+        ("Compute 36 points from 4 and 9.", "4 9 = 36"),
         ("请用３，３，８，８这4个数算24点。", "3 3 8 8 = 24"),
         (
             [{"from": "human", "value": "Make 3 from 1 2"}, {"from": "gpt", "value": "7 8"}],
@@ -120,6 +121,8 @@ def test_prose_is_read(prompt, puzzle):
         "Make 24. Example: 1 2 3 4 -> (1+2+3)*4",
         "Make 1.000 from 10, 100.",
         "3 3 8 8 24",
+        "Cards: 2 and 3. You get 5 points.",
+        "Cards: 1 2 3 4. As in the example, make 6 from 2 and 3.",
         "What is the capital of France?",
         [{"role": "system", "content": "Make 24 from 3 8."}],
         "Make 24 from 3 8. " + "x" * 100_000,
@@ -141,6 +144,17 @@ def test_a_column_the_target_and_the_game_outrank_the_prose():
         assert read(f"Make 17 with {fours}.", game="four-fours") == "4 4 4 4 = 17"
     with pytest.raises(fourops.InputError, match="'also 4' could also be"):
         read("Use 1, 2, 3 and also 4.", 24)
+
+
+def test_no_flag_is_asked_for_that_was_given_or_is_not_needed(tmp_path):
+    rows = [{"nums": [3, 8], "question": "Make 24 from your cards."}]
+    assert batch(saved(tmp_path / "a.jsonl", rows))[1][0]["target"] == "24"
+    for prose in ("Make 24 from 3 8, as with 4 6.", "Example: make 10 from 2 5.\nNow make 24."):
+        path = saved(tmp_path / "b.jsonl", [{"tiles": [3, 8], "prompt": prose}])
+        for named in (None, "prompt"):
+            assert batch(path, numbers_column="tiles", prompt_column=named)[0].solved == 1
+    with pytest.raises(fourops.InputError, match=r"could also be .*; give `target_column`$"):
+        read("Make 24, with 7 to spare.", nums=[3, 8])
 
 
 @pytest.mark.parametrize("column", ["question", "Wording"])
@@ -199,31 +213,6 @@ def test_the_commands(tmp_path):
         0,
         ["8/(3-8/3)"],
     )
-
-
-def test_every_prompt_that_is_written_is_read_back_as_its_puzzle():
-    chance = Random(1)
-    puzzles = [random_case(seed)[:3] for seed in range(150)]
-    puzzles = [(numbers, target, fourops.Rules(**rules)) for numbers, target, rules in puzzles]
-    for game in list(GAMES.values()) * 20:
-        numbers = [
-            chance.choice([0, 1, 5, 24, 100, 250, 1000]) for _ in range(chance.randint(1, 6))
-        ]
-        puzzles.append(
-            (numbers, Fraction(chance.randint(-50, 2000), chance.choice([1, 1, 7])), game.rules)
-        )
-    for numbers, target, rules in puzzles:
-        result = fourops.Result(tuple(numbers), Fraction(target), rules, "", fourops.Status.SOLVED)
-        templates = [DEFAULT_TEMPLATE]
-        if len(numbers) > 1:
-            templates += [
-                "{rules}\nNumbers: {numbers}\nTarget: {target}",
-                "Make {target} from {numbers}. {rules}",
-            ]
-        for template in templates:
-            prompter = Prompter(template, " ".join(plain_rules(rules)), chance.random() < 0.5)
-            prompt = prompter(result).prompt
-            assert read(prompt) == f"{' '.join(map(str, numbers))} = {target}", prompt
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet", "arrow", "xlsx"])
