@@ -1,8 +1,8 @@
 """Tells this code from any other. Commits with one version number may differ in verdicts."""
 
+import os
+import zlib
 from functools import cache
-from hashlib import blake2b
-from pathlib import Path
 
 from fourops.models.errors import InputError
 
@@ -15,17 +15,19 @@ OTHER_SOURCE = (
 @cache
 def source_digest() -> str:
     """Eight hexadecimal digits, the same wherever and however this source is installed."""
-    package = Path(__file__).parents[1]
-    files = {
-        path.relative_to(package).as_posix(): path
-        for path in package.rglob("[!.]*.p*")
-        if path.suffix in (".py", ".pyx", ".pxd")
-    }
-    digest = blake2b(digest_size=4)
-    for name in sorted(files):
-        # Git may change the ends of lines on Windows.
-        digest.update(name.encode() + b"\0" + files[name].read_bytes().replace(b"\r", b""))
-    return digest.hexdigest()
+    return f"{_checksum(os.path.dirname(os.path.dirname(__file__)), 0):08x}"
+
+
+def _checksum(folder: str, so_far: int) -> int:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        stem, _, suffix = entry.name.partition(".")
+        if stem and suffix in ("py", "pyx", "pxd"):
+            with open(entry, "rb") as file:
+                # Git may change the ends of lines on Windows.
+                so_far = zlib.crc32(entry.name.encode() + file.read().replace(b"\r", b""), so_far)
+        elif entry.is_dir() and stem not in ("", "__pycache__"):
+            so_far = _checksum(entry.path, so_far)
+    return so_far
 
 
 def require_source(digest: str) -> None:

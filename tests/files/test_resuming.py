@@ -106,6 +106,18 @@ def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path):
 RELEASED = DATA / "stored" / "release-0.2"
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
+@pytest.mark.parametrize(("task", "resumed"), [("solve", 3), ("rate", 3), ("check", 0)])
+def test_a_row_that_now_means_another_puzzle_is_made_again(tmp_path, task, resumed, suffix):
+    """The release ignored the column `use`, and so found no way for the first row."""
+    output, fresh = tmp_path / f"out.{suffix}", tmp_path / f"fresh.{suffix}"
+    output.write_bytes((RELEASED / f"{task}.{suffix}").read_bytes()[:-20])
+    summary = fourops.batch(RELEASED / "input.csv", output=output, task=task, resume=True)
+    assert (summary.resumed, summary.solved + summary.correct) == (resumed, 3)
+    fourops.batch(RELEASED / "input.csv", output=fresh, task=task)
+    assert untimed(output) == untimed(fresh)
+
+
 def test_proofs_of_the_release_are_resumed_and_still_verify(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "copy"))
     os.truncate("prove.jsonl", os.path.getsize("prove.jsonl") - 20)
