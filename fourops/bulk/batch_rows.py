@@ -111,12 +111,13 @@ class BatchJob:
 
         Of what other code stored, only a whole verdict on the very same puzzle stands.
         """
+        if not _is_about(stored, puzzle, self.reading.game.rules):
+            return None
         late = self.renderer.late_columns
         record = {name: value for name, value in stored.items() if name not in late}
         if self.stamper.is_own(stored):
             return record
-        is_whole = stored.get("status") in ("solved", "unsolvable") and not stored.get("message")
-        if not is_whole or not _is_about(stored, puzzle, self.reading.game.rules):
+        if stored.get("status") not in ("solved", "unsolvable") or stored.get("message"):
             return None
         if self.certificates is not None and str(stored["row"]) != str(number):
             return None
@@ -186,7 +187,7 @@ def _is_about(stored: Record, puzzle: Puzzle, usual_rules: Rules) -> bool:
     rules = stored.get("rules") or usual_rules.as_dict()
     defaults = {rule.name: rule.default for rule in RULES}
     return (
-        json_value(stored["numbers"]) == json_value(puzzle.numbers)
+        json_value(stored.get("numbers")) == json_value(puzzle.numbers)
         and without_guard(stored["target"]) == str(puzzle.target)
         and json_value(defaults | rules) == json_value(defaults | puzzle.rules.as_dict())
     )

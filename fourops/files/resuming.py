@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -148,6 +148,5 @@ def _as_record(cells: list[tuple[str, str]], first_own: int) -> Record:
     record: Record = {name: cell or None for name, cell in cells[first_own:]}
     for name in _JSON_CELLS:
         if record.get(name):
-            with suppress(ValueError):
-                record[name] = json.loads(record[name])
+            record[name] = json.loads(record[name])
     return record | {"input": dict(cells[:first_own])}

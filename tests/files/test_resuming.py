@@ -126,6 +126,26 @@ def test_proofs_of_the_release_are_resumed_and_still_verify(tmp_path, monkeypatc
     assert all(fourops.verify(f"proofs/{row}.json") for row in (1, 3, 4))
 
 
+def test_an_old_error_row_for_a_line_that_is_no_row_is_dropped(tmp_path, monkeypatch):
+    (source := tmp_path / "a.txt").write_text("no puzzle\n3 8 24\nnor this\n")
+    options = {"output": tmp_path / "out.jsonl", "resume": True}
+    assert fourops.batch(source, **options).errors == 2
+    source.write_text("\n3 8 24\n")
+    with pytest.raises(fourops.InputError, match="cannot resume"):
+        fourops.batch(source, **options)
+    monkeypatch.setattr("fourops.bulk.batch.source_digest", lambda: "0123abcd")
+    summary = fourops.batch(source, **options)
+    assert (summary.rows, summary.resumed, summary.errors) == (1, 1, 0)
+
+
+def test_grades_that_a_spreadsheet_has_rewritten_are_refused(tmp_path):
+    options = {"output": (output := tmp_path / "out.csv"), "task": "check", "resume": True}
+    fourops.batch(RELEASED / "input.csv", **options)
+    output.write_bytes(output.read_bytes().replace(b",false,", b",FALSE,"))
+    with pytest.raises(fourops.InputError, match="damaged"):
+        fourops.batch(RELEASED / "input.csv", **options)
+
+
 def test_only_this_codes_own_unknown_rows_are_kept(tmp_path, monkeypatch):
     (source := tmp_path / "a.txt").write_text(f"3 8 24\n{ENDLESS}\n")
     options = {"output": tmp_path / "out.jsonl", "resume": True, "timeout": 0.2, "jobs": 1}
