@@ -7,7 +7,7 @@ from typing import Unpack
 
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
-from fourops.grading.equations import fault_of
+from fourops.grading.verdict import fault_of
 from fourops.grading.position import Tile
 from fourops.models.errors import InputError
 from fourops.models.expression import Leaf

@@ -7,10 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from fourops.grading.equations import read_sides, size_of
-from fourops.grading.prose import pieces_of
-from fourops.grading.steps import may_go_on
-from fourops.grading.values import value_of
+from fourops.grading.equations import pieces_of, read_sides, size_of, value_of
 from fourops.models.errors import InputError
 from fourops.models.expression import Expression, Negation, Operation, Unary, leaves
 from fourops.models.puzzle import Puzzle
@@ -157,7 +154,8 @@ def _is_whole_answer(work: Parsed, puzzle: Puzzle) -> bool:
     if size_of(work) < len(puzzle.numbers):
         return False
     # One step may have as many numbers as a short hand, as `1/2*4` has, and yet not be the last.
-    may_be_a_step = may_go_on(puzzle.rules) or not puzzle.language.has_plain_numbers
+    rules = puzzle.rules
+    may_be_a_step = rules.unary or rules.use == "repeat" or not puzzle.language.has_plain_numbers
     return not may_be_a_step or _operands_in(work.expression) > 2
 
 

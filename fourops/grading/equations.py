@@ -1,35 +1,248 @@
-"""Grades one expression, with the results that it is said to equal."""
+"""Picks equations out of prose, Markdown and LaTeX, and reads their sides. It knows no puzzle.
+
+Every pattern here is bounded or anchored, so that the time is linear in the length of a line.
+"""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
-from typing import get_args
+from typing import NamedTuple
 
-from fourops.grading.values import is_lone_value, is_vast, value_of
-from fourops.grading.verdict import Check, Place
+from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS, NoValueError, Ratio, ratio_of
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import Expression, Leaf, Negation, Operation, Unary, leaves
-from fourops.models.laws import Law
-from fourops.models.legality import Reason, Violation, violation
-from fourops.models.operators import FOUR_OPERATORS
-from fourops.models.puzzle import Puzzle
-from fourops.models.rules import Rules
+from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary, leaves
+from fourops.models.operators import NEGATION, OPERATORS, POWER, UNARY
 from fourops.notation.number_text import CARDS
-from fourops.notation.parser import MOST_CHARACTERS, ForeignNumber, Parsed, parse
-from fourops.notation.printing import describe, show
-from fourops.notation.readings import readings, whole_number
-from fourops.notation.tokens import plain_signs
+from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse
+from fourops.notation.readings import whole_number
+from fourops.notation.respelling import respelled
+from fourops.notation.tokens import POSTFIX, SPELLINGS, UNKNOWN, any_of, plain_signs
 
 _MOST_SIDES = 100
-_CHEAP_MAGNITUDE = 100
-_REASONS: tuple[str, ...] = get_args(Reason)
+_FLOAT_DIGITS = 12
+# More than the parser lets any number have, and less than Python will print.
+_MOST_BITS = 14_000
+# Room for a product of three powers at the largest `magnitude`.
+_MOST_BITS_ON_THE_WAY = 100_000
 
 EQUALS = re.compile(r"=>|&?==?|->|[→⇒⟶➡➔➜]|\\(?:to|(?:[lL]ong)?[rR]ightarrow|implies)(?![a-zA-Z])")
 # An x beside a card is a times sign.
 _CARD = re.compile(rf"(?<![a-wyz\\\d])[{''.join(CARDS)}](?![a-wyz\d])", re.IGNORECASE | re.ASCII)
 _EXCLAIMED = re.compile(r"[-\d/. ]+!+")
+
+_LINE_BREAK = re.compile(r"[\n\r\u2028\v\f]|\\\\|\\n(?![a-z])")
+_CONTINUED = re.compile(
+    r"\n(?:[\s$&]{0,20}(?==[^=])"
+    r"|(?:(?<=[\d)][+/]\n)|(?<=[\d)] [-+*/x]\n)|(?<=[\d)] [-+*/x] \n)) {0,20}"
+    # Not after a heading such as "Attempt 2 -", nor before an item of a list.
+    r"(?<![a-z] \d -\n)(?<![a-z] \d - \n)(?=[\d(])(?!\d\d?[.)] )"
+    # A plus that begins a line may be the mark of a list, whose items are equations.
+    r"|(?<=[\d)]\n) {0,20}(?=[+/] ?[\d(][^\n=]{0,200}(?:\n|$)))"
+)
+_DISPLAYED = re.compile(r"\\\[.{1,300}?\\\]|\$\$[^$]{1,300}+\$\$|\{(?<=[a-z}^]\{) ?\n", re.DOTALL)
+_FILLED = re.compile(r"[^\W_]")
+_FENCE = re.compile(r"\s*(?:```|~~~)\w*\s*")
+
+_OPERATOR_WORDS = {word for word in SPELLINGS if word[0].isalpha() and len(word) > 1}
+_BINARY_IN_WORDS = {symbol: any_of(each.words) for symbol, each in OPERATORS.items() if each.words}
+_AFTER_A_POSTFIX = f"(?<={any_of(sign[-1] for sign in POSTFIX)})"
+
+_NUMBER_NEXT = (
+    r"(?=[ $*]{0,4}(?:-?\d|\\boxed|\\d?frac))(?! \d{1,9} (?:of|and|way|step|solution|number))"
+)
+_IN_WORDS = {
+    "≠": rf"(?:is not|isn't|(?:does not|doesn't) (?:equal|make|give))(?: equal to)?{_NUMBER_NEXT}",
+    "=": r"(?:(?:which|that|this|it) )?(?:does )?(?:indeed )?(?:is equal to|equals?|is|gives(?: us)?"
+    r"|makes|yields|results? in|(?:evaluates|simplifies|comes) to)"
+    rf"(?: exactly| a (?:total|result|value) of)?{_NUMBER_NEXT}",
+    **_BINARY_IN_WORDS,
+    "^2": "squared",
+    "^3": "cubed",
+}
+_SIGN_IN_WORDS = re.compile(
+    rf"(?<=[\d)\]}}$*`]) ?,? {{1,3}}\(?(?:({')|('.join(_IN_WORDS.values())}))(?![a-z])",
+    re.IGNORECASE,
+)
+_CHINESE_SIGNS = {"加": "+", "减": "-", "乘": "*", "除以": "/", "等于": "="}
+_CHINESE_SIGNS |= {"根号": "√", "负": "-"}
+_SIGN_IN_CHINESE = re.compile(
+    rf"(?:(?<=[\d)]) ?|(?=[根负]))({'|'.join(_CHINESE_SIGNS)})[上去以]? ?(?=[\d(])"
+)
+_SIGNS = [f" {sign} " for sign in _IN_WORDS]
+_STATED_IN_BRACKETS = re.compile(r"\(?(= ?-?[\d./]{1,40})\)(?=[ .]|$)")
+# One word in brackets that touch a number, as in `3(pi)`, is a factor.
+_NOTE = re.compile(
+    r"(?P<result>= ?-?[\d/.]{1,40}+!? ?)?[(\[](?!(?<=[\d)].)[a-zA-Z]+[)\]]) ?"
+    r"(?P<words>(?=[^\W\d]{2})(?:[^()\[\]]|\([^()]{0,60}\)){0,200}+)[)\]]"
+)
+_STEP = re.compile(r"[\d)] ?[-+*x^] ?[\d(]")
+_DASH = re.compile(r"(?<=[\d)}!]) -+ (?=([^\W\d]{2,20}))")
+_NUMBERS_LEFT = re.compile(
+    r"(= ?(-?[\d/.]{1,40})),? (?:(?:->|→) )?\\?(?:[\[{]|\((?=[-\d/.]{1,40}[, ]))"
+    r"((?: ?-?[\d/.]{1,40}+,?){1,40}+) ?\\?[\]})](?=[,;.]|$| [^\W_])"
+)
+_TEXT_COMMAND = re.compile(r"\\(?:text[a-z]{0,2}|mathrm|[mf]box) ?\{([^{}]{0,200})\}")
+_LAYOUT = re.compile(
+    r"\\(?:(?:begin|end|tag)\{[a-z*\d]{1,20}\}|[,;:! ()\[\]]|q?quad|checkmark|therefore"
+    r"|[lL]arge|[hH]uge|(?:text)?color\{[a-zA-Z]{1,20}\})|</?(?!su[bp]>|del>)[a-zA-Z_]{1,20} ?/?>"
+    r"|[\[{](?= ?[\"'])|(?<=[\"']) ?[\]}]"
+    r"|(?<= ):-?\)$"
+    r"|[$`\"“”「」✓✔✅]|&(?= ?=)|(?<![a-zA-Z])'|'(?![a-zA-Z])"
+)
+_STARS = re.compile(r"([\d)\]}] {0,3}\*\*(?= {0,3}(?:[-+.]?\d|[(\[{]|\\[a-z])))|\*{2,3}|__")
+_COUNTER = r"\d{1,2}[.)]|[a-zA-Z]\)"
+_LONE_MARK = re.compile(rf"^ *(?:[*•>]|{_COUNTER}) +")
+_LIST_MARK = re.compile(rf"^ *(?:[-*•>]|#{{1,6}}|{_COUNTER}|\(\d{{1,2}}\)(?= +\d)) +")
+_MARK_AFTER_A_RESULT = re.compile(rf"(= ?-?[\d/.]{{1,40}})[,;]? (?:{_COUNTER}) (?=[\d(])")
+_GOES_ON = re.compile(r"(= ?-?\d{1,40})(?:,? then|,) (?=[-+*/x] ?\d{1,40} ?=)")
+_DECIMAL_COMMA = re.compile(r"^([^,=]*\d),(?=\d+ ?[-+*/x][^,=]*(?:=[^=]*)?$)")
+_STEP_NAME = re.compile(r"\bstep ?\d{1,2}(?: ?[:.)]| -)?", re.IGNORECASE)
+_RESULT_WITH_COMMA = re.compile(r"(= ?-?\d{1,9})((?:,\d{1,9}){1,6})(?!,?\d| ?[-+*/x:])")
+_THOUSANDS = re.compile(r"(?<![\d,=])(?<!= )\d{1,3}(?:,\d{3}){1,6}(?!\d)")
+_AFTER_A_RESULT = re.compile(r"(= ?-?[\d/.]{1,40}) +(?=\d+ ?[-+*/x])")
+_GREEK = re.compile(r"[\u0370-\u03ff\u2100-\u214f\U0001d400-\U0001d7cb]")
+_EDGES = frozenset("0123456789()[]{}⁰¹²³⁴⁵⁶⁷⁸⁹")
+# Marks that are layout in pairs or round words, each with a sign that is never layout.
+_STRAY_MARKS = (
+    ("'", re.compile(r"^([^'=]*[\d)])'(?![^']*')"), r"\1′"),
+    ("|", re.compile(r"^([^|]*)\|(?=[-\d(])([^|]*[\d)])\|(?![^|]*\|)"), r"\1‖\2‖"),
+    ("..", re.compile(r"^([^=]*[\d)])\.\.+"), r"\1…"),
+    ("..", re.compile(r"(?<![\w.])\.{2,9}(?=[\d(])"), "…"),
+)
+_BREAK = re.compile(
+    r"(?P<command>\\[a-zA-Z]+)|(?P<word>[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹¼-¾⅐-⅞]+(?:['-][a-zA-Z]{1,20})?)"
+    r"(?: ?:|!(?![\d(]))?"
+    r"|[,;|、。।?\U0001f300-\U0001faff]|\.(?!\d|\(\d{1,99}\))|(?<=\S):(?= |$)"
+)
+# Not "This gives", which may follow an exclamation mark.
+_WORDS_AFTER_A_POSTFIX = re.compile(
+    rf"(?<=[\d)])({any_of(POSTFIX)})(?= (?:{'|'.join(_BINARY_IN_WORDS.values())}|is|equals)\b)"
+)
+_CARDS_TIMES = re.compile(r"x?(?:[atjqk]x)*[atjqk]?", re.IGNORECASE)
+_OPERATOR_SIGN = any_of(
+    sign for each in (*OPERATORS.values(), *UNARY.values()) for sign in each.all_spellings
+)
+_OPERATOR = re.compile(rf"{_OPERATOR_SIGN}|[(⁰¹²³⁴⁵⁶⁷⁸⁹%]|\\[a-z]", re.IGNORECASE)
+_OPERAND = re.compile(r"[\d]|(?<![a-z\\])[atjqk](?![a-wyz])", re.IGNORECASE)
+
+
+def _unary_rewrites() -> dict[str, str]:
+    """Patterns for unary operators that prose would hide, each with the sign to put there."""
+    functions = [each for each in UNARY.values() if each.notation == "function"]
+    call = any_of(
+        [
+            *(name for name in UNARY if UNARY[name] is not NEGATION),
+            *(each.unicode for each in functions),
+        ]
+    )
+    # Stars with a space on one side only are Markdown.
+    stars = r"(?:\*\*| \*\* )"
+    rewrites = {
+        rf"(?<=[\d)\]}}]){stars}(?={call}|\.\()": POWER,
+        rf"{_AFTER_A_POSTFIX}{stars}(?={call}|[-.]?\d|\.?\()": POWER,
+    }
+    operand = rf"(?=\.?\d|\.\(|{call})"
+    for each in functions:
+        rewrites[rf"\b{re.escape(each.symbol)} ?{operand}"] = each.unicode
+        for words in each.words:
+            rewrites[rf"\b(?:the )?{words} of(?: ?{operand}| (?=\())"] = each.unicode
+    for name, each in UNARY.items():
+        if each.notation == "postfix" and each.words:
+            rewrites[rf"(?<=[\d)]) (?:{any_of(each.words)})\b(?! ?\(| of\b)"] = each.symbol
+        if "-" in name:
+            rewrites[rf"\b{name.replace('-', '[ _]')}(?= ?\()"] = name
+    return rewrites
+
+
+_REWRITES = _unary_rewrites()
+_REWRITTEN = re.compile("|".join(f"({pattern})" for pattern in _REWRITES))
+# Most lines have none of these, which is far quicker to tell.
+_SIGN_OF_A_REWRITE = re.compile(
+    any_of(["**", *UNARY, *(words for each in UNARY.values() for words in each.words)])
+)
+
+
+class Piece(NamedTuple):
+    """A stretch of arithmetic, and the words and punctuation on its line since the last one."""
+
+    words: str
+    math: str
+
+    @property
+    def is_equation(self) -> bool:
+        return EQUALS.search(self.math.lstrip("= ")) is not None
+
+    @property
+    def has_operator(self) -> bool:
+        return _OPERATOR.search(EQUALS.sub("", self.math).lstrip("- ")) is not None
+
+
+def lines_of(passage: str) -> list[str]:
+    """The lines that say something. One that is broken at `=` or an operator is made whole."""
+    if "\n" in passage:
+        passage = _CONTINUED.sub(" ", _DISPLAYED.sub(_on_one_line, passage))
+    lines = _LINE_BREAK.split(passage)
+    return [line for line in lines if _FILLED.search(line) and not _FENCE.fullmatch(line)]
+
+
+def without_markup(line: str) -> str:
+    line = _LAYOUT.sub(" ", _TEXT_COMMAND.sub(r" \1 ", line)).replace("\\*", "*")
+    line = " ".join(_STARS.sub(lambda stars: stars[1] or " ", line).split())
+    return line[1:-1] if len(line) > 2 and line[0] + line[-1] in ("**", "__", "<>") else line
+
+
+def lists_numbers_left(line: str) -> bool:
+    return _NUMBERS_LEFT.search(line) is not None
+
+
+def pieces_of(line: str, *, may_be_listed: bool = False) -> list[Piece]:
+    """The line, cut at words and punctuation. The last piece holds the closing words, if any."""
+    line = respelled(line)
+    if _SIGN_OF_A_REWRITE.search(line):
+        line = _replace_groups(_REWRITTEN, [*_REWRITES.values()], line)
+    for mark, pattern, replacement in _STRAY_MARKS:
+        if mark in line:
+            line = pattern.sub(replacement, line)
+    line = without_markup(line)
+    if line.startswith("|"):
+        # Each cell of a table is a sentence.
+        line = line.replace("|", " . ")
+    # Outside a list, a dash before the answer is a minus.
+    line = (_LIST_MARK if may_be_listed else _LONE_MARK).sub("", line)
+    if "=" in line:
+        line = _NUMBERS_LEFT.sub(_without_numbers_left, line)
+        line = _GOES_ON.sub(r"\1 ", _MARK_AFTER_A_RESULT.sub(r"\1; ", line))
+    is_ascii = line.isascii()
+    if not is_ascii:
+        line = _SIGN_IN_CHINESE.sub(lambda sign: _CHINESE_SIGNS[sign[1]], line)
+    # A sign in words may follow the end of mathematics, and the parser passes over that.
+    line = _WORDS_AFTER_A_POSTFIX.sub(r"\1$", line)
+    line = _replace_groups(_SIGN_IN_WORDS, _SIGNS, line)
+    line = _NOTE.sub(_as_clause, _STEP_NAME.sub(". ", " ".join(line.split())))
+    line = _DASH.sub(lambda dash: dash[0] if _is_operator(dash[1]) else "; ", line)
+    if line.count(")") > line.count("(") or "(=" in line:
+        line = _STATED_IN_BRACKETS.sub(r"\1", line)
+    if "," in line:
+        line = _RESULT_WITH_COMMA.sub(_one_number, line)
+        line = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), line)
+        # Chinese has no space after a comma.
+        line = _DECIMAL_COMMA.sub(r"\1.", line) if is_ascii else line
+    return cut_at_words(_AFTER_A_RESULT.sub(r"\1;", line) if "=" in line else line)
+
+
+def cut_at_words(line: str) -> list[Piece]:
+    """A Latin word that touches arithmetic stays in it, and so makes it unreadable."""
+    pieces, start, said = [], 0, 0
+    for cut in _BREAK.finditer(line + ";"):
+        word, (first, last) = cut["word"], cut.span()
+        if cut["command"] or (word and _is_arithmetic(word, line, first)):
+            continue
+        may_touch = word and word.isascii()
+        end = first + len(word) if may_touch and line[first - 1 : first] in _EDGES else first
+        if _OPERAND.search(math := line[start:end]):
+            pieces.append(Piece(line[said : end - len(math.lstrip())], math.strip()))
+            said = start + len(math.rstrip())
+        start = first if may_touch and cut[0] == word and line[last : last + 1] in _EDGES else last
+    return [*pieces, Piece(line[said:], "")] if line[said:].strip() else pieces
 
 
 def read_sides(text: str) -> list[Parsed]:
@@ -60,31 +273,13 @@ def size_of(*sides: Parsed) -> int:
     return max(len(leaves(side.expression)) for side in sides)
 
 
-def grade_equation(sides: list[Parsed], puzzle: Puzzle) -> Check:
-    first = None
-    for side in _candidates(sides):
-        # Only the first side's fault is told, and that of a vast power is slow to put in words.
-        if first is None or not side.further_operators or value_of(side) == puzzle.target:
-            if check := _grade_side(side, puzzle):
-                return with_stated(check, [other for other in sides if other is not side])
-            first = check if first is None else first
-    assert first is not None
-    return first
-
-
-def _candidates(sides: list[Parsed]) -> list[Parsed]:
-    """The sides that may be the answer. The others are stated results or working."""
+def work_of(sides: list[Parsed]) -> Parsed:
+    """The side that is the answer, by its form. The others are stated results or working."""
     if len(sides) == 1:
-        return sides
-    most = size_of(*sides)
-    longest = [side for side in sides if size_of(side) == most]
-    worked = [side for side in sides if not is_lone_value(side.expression)]
-    if not worked and has_decimals(sides[0]):
-        worked = sides[:1]
-    if not worked or size_of(*worked) > 1:
-        return longest
+        return sides[0]
     # In `4! = 24` and `sqrt(.25) = 1/2`, the result has as many numbers as the work, or more.
-    return worked + [side for side in longest if not isinstance(side.expression, Leaf)]
+    worked = [side for side in sides if not is_lone_value(side.expression)]
+    return max(worked or (sides[:1] if has_decimals(sides[0]) else sides), key=size_of)
 
 
 def has_decimals(side: Parsed) -> bool:
@@ -92,101 +287,121 @@ def has_decimals(side: Parsed) -> bool:
     return any(whole_number(number) is None for number in leaves(side.expression))
 
 
-def grade_tree(tree: Expression, puzzle: Puzzle, place: Place) -> Check:
-    fault, shown = fault_of(tree, puzzle), show(tree)
-    if fault is None:
-        return Check(True, None, puzzle.target, "correct", shown, place)
-    value = value_of(Parsed(tree)) if fault.value is None else fault.value
-    if value is not None and is_vast(value):
-        message = f"it makes a number with thousands of digits, not {puzzle.target}"
-        return Check(False, fault.reason, None, message, shown, place)
-    return Check(False, fault.reason, value, describe(fault), shown, place)
+def value_of(side: Parsed) -> Fraction | None:
+    """None if it is undefined, irrational, vast, or made by an unknown operator."""
+    try:
+        return None if side.too_long else exact_value(side.expression)
+    except ArithmeticError:
+        return None
 
 
-def _best_reading(expression: Expression, puzzle: Puzzle) -> Expression:
-    """The one that gets furthest, since `1/2` may be a division or one given number."""
-    candidates = list(readings(expression, puzzle))
-    if len(candidates) == 1:
-        return candidates[0]
-    best, furthest = candidates[0], -1
-    for reading in candidates:
-        fault = fault_of(reading, puzzle)
-        # No other reading has another value.
-        if fault is None or fault.reason == "wrong_value":
-            return reading
-        if (rank := _REASONS.index(fault.reason)) > furthest:
-            best, furthest = reading, rank
-    return best
+def stated_value(side: Parsed) -> Fraction | None:
+    """Its value, but 24 for `24.000000000000004`, which is how a program may print that."""
+    value, node = value_of(side), side.expression
+    number = node.operand if isinstance(node, Negation) else node
+    if value and isinstance(number, DecimalNumber) and len(number.decimals) >= _FLOAT_DIGITS:
+        simple = value.limit_denominator(1000)
+        return simple if abs(simple - value) < abs(value) / 10**_FLOAT_DIGITS else value
+    return value
 
 
-def fault_of(expression: Expression, puzzle: Puzzle) -> Violation | None:
-    if puzzle.rules.magnitude > _CHEAP_MAGNITUDE:
-        # Then a hundred vast powers are not multiplied, only to find that they were not given.
-        cheap = replace(puzzle, rules=_with_cheap_magnitude(puzzle.rules))
-        fault = fault_of(expression, cheap)
-        if fault is None or fault.reason not in ("step_not_allowed", "division_by_zero"):
-            return fault
-    return violation(expression, puzzle, minus_anywhere=allows_minus_anywhere(puzzle))
+def exact_value(node: Expression) -> Fraction:
+    """Raises ZeroDivisionError or NoValueError."""
+    return Fraction(*_within(_ratio(node), _MOST_BITS))
 
 
-@lru_cache(maxsize=256)
-def _with_cheap_magnitude(rules: Rules) -> Rules:
-    return replace(rules, magnitude=_CHEAP_MAGNITUDE)
+def is_vast(value: Fraction) -> bool:
+    return _bits(value.as_integer_ratio()) > _MOST_BITS
 
 
-def allows_minus_anywhere(puzzle: Puzzle) -> bool:
-    """Whether further minuses can always be moved to the first number, and so gain nothing."""
-    rules = puzzle.rules
-    if not rules.negation or rules.require or rules.use == "repeat":
-        return False
-    language = puzzle.language
-    # Moving a minus turns sums into differences, which no limit on the spelling may notice.
-    is_movable = language.keeps(Law.REGROUPS | Law.LOCAL) and language.has_plain_numbers
-    return is_movable and rules.ops == FOUR_OPERATORS and not language.unary
-
-
-def with_stated(check: Check, results: Iterable[Parsed]) -> Check:
-    """A correct answer stays so only if it equals each result that is stated for it."""
-    if not check.correct or check.value is None:
-        return check
-    for result in results:
-        if (stated := value_of(result)) != check.value:
-            message = f"it makes {check.value}, but is said to equal {in_words(stated)}"
-            return replace(check, correct=False, reason="wrong_value", message=message)
-    return check
+def is_lone_value(node: Expression) -> bool:
+    """Whether it is written as one value: `24`, `-7/2`, `3.5`."""
+    if isinstance(node, Negation):
+        node = node.operand
+    if not isinstance(node, Operation):
+        return isinstance(node, int | DecimalNumber)
+    top = node.left.operand if isinstance(node.left, Negation) else node.left
+    return node.operator == "/" and None not in (whole_number(top), whole_number(node.right))
 
 
 def in_words(value: Fraction | None) -> str:
     return "something that has no exact value" if value is None else quoted(value).strip("'")
 
 
-def refusal_of(side: Parsed, rules: Rules) -> str | None:
-    """Why one of its further operators is not allowed."""
-    for name, spelling in side.further_operators:
-        if name not in (*rules.ops, *rules.unary_names):
-            allowed = ", ".join([rules.ops, *rules.unary_names])
-            return f"{quoted(spelling)} is not allowed; the operators are {allowed}"
-    return None
+def _on_one_line(display: re.Match[str]) -> str:
+    """Displayed mathematics is one piece, unless it has a step on each line."""
+    return display[0] if display[0].count("=") > 1 else display[0].replace("\n", " ")
 
 
-def _grade_side(side: Parsed, puzzle: Puzzle) -> Check:
-    if message := refusal_of(side, puzzle.rules):
-        return Check(False, "operator_not_allowed", None, message, None, "text")
-    if not side.foreign_number:
-        return grade_tree(_best_reading(side.expression, puzzle), puzzle, "text")
-    fault = fault_of(_with_numbers_whole(side.expression), puzzle)
-    if not (fault and fault.reason == "operator_not_allowed"):
-        fault = Violation("wrong_numbers", f"{quoted(side.foreign_number)} is not a given number")
-    return Check(False, fault.reason, value_of(side), describe(fault), None, "text")
+def _replace_groups(pattern: re.Pattern[str], signs: list[str], line: str) -> str:
+    """The pattern is a choice of groups, and each group has its sign."""
+    return pattern.sub(lambda match: signs[(match.lastindex or 1) - 1], line)
 
 
-def _with_numbers_whole(node: Expression) -> Expression:
-    """The fraction that stands for `03` is no division, and needs no brackets."""
-    if isinstance(node, ForeignNumber):
-        return node.left
+def _as_clause(note: re.Match[str]) -> str:
+    """Words in brackets, unlike `(sqrt 4)` or `(KxQ)`. A step's `(left: 4 20)` is dropped."""
+    result, words = note["result"] or "", note["words"]
+    if _is_operator(re.split(r"[\W\d]", words)[0]) or words.partition("(")[0] in _OPERATOR_WORDS:
+        return note[0]
+    return f"{result}, " if result and not _STEP.search(words) else f"{result}, {words}, "
+
+
+def _is_operator(word: str) -> bool:
+    return word in _OPERATOR_WORDS or _CARDS_TIMES.fullmatch(word) is not None
+
+
+def _without_numbers_left(step: re.Match[str]) -> str:
+    """Drops the list in `8-3=5 {4, 4, 5}`. One that lacks the result may be a factor."""
+    return f"{step[1]};" if step[2] in step[3].replace(",", " ").split() else step[0]
+
+
+def _one_number(result: re.Match[str]) -> str:
+    groups = result[2].split(",")[1:]
+    return result[1] + ("" if all(len(group) == 3 for group in groups) else ".").join(["", *groups])
+
+
+def _is_arithmetic(word: str, line: str, start: int) -> bool:
+    """Whether letters belong to an expression, so that none is graded with a part cut off."""
+    if not word.isascii():
+        # A symbol such as π is no word, even where it stands apart.
+        return _GREEK.fullmatch(word) is not None
+    end = start + len(word)
+    before, after = line[max(start - 2, 0) : start], line[end : end + 2]
+    if after.startswith("("):
+        return True
+    if word in _OPERATOR_WORDS:
+        return after.lstrip()[:1].isdecimal() or after == " ("
+    before_sign, after_sign = before.rstrip()[-1:], after.lstrip()[:1]
+    if word in ("x", "X"):
+        return after_sign != "="
+    if len(word) == 1 or _CARDS_TIMES.fullmatch(word.replace("-", "x")):
+        is_beside_times = before.lower() == "x " or after.lower() == " x"
+        if is_beside_times or "x" in word.lower() or "-" in word or before[-1:].isdecimal():
+            return True
+        return before_sign in OPERATORS or after_sign in OPERATORS
+    # "half * 8" is no answer of 8, but a dash may be punctuation.
+    return after_sign == "+" and after[-1:] != "-"
+
+
+def _ratio(node: Expression) -> Ratio:
     if isinstance(node, Operation):
-        left, right = _with_numbers_whole(node.left), _with_numbers_whole(node.right)
-        return Operation(node.operator, left, right)
-    if isinstance(node, Negation | Unary):
-        return node._replace(operand=_with_numbers_whole(node.operand))
-    return node
+        if node.operator == UNKNOWN:
+            raise NoValueError("has an unknown operator")
+        value = EXACT_STEPS[node.operator](*_ratio(node.left), *_ratio(node.right))
+        return _within(value, _MOST_BITS_ON_THE_WAY)
+    if isinstance(node, Negation):
+        top, bottom = _ratio(node.operand)
+        return -top, bottom
+    if isinstance(node, Unary):
+        return EXACT_UNARY_STEPS[node.operator](*_ratio(node.operand))
+    return ratio_of(node)
+
+
+def _within(value: Ratio, bits: int) -> Ratio:
+    if _bits(value) > bits and _bits(value := Fraction(*value).as_integer_ratio()) > bits:
+        raise NoValueError("is too long to work out")
+    return value
+
+
+def _bits(value: Ratio) -> int:
+    return max(value[0].bit_length(), value[1].bit_length())

@@ -1,17 +1,15 @@
 """The one judge of a step. Grading, `solve` from a position, traces and the page all ask it."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from fourops.grading.equations import allows_minus_anywhere, fault_of, in_words
-from fourops.grading.matching import Match, Matcher
-from fourops.grading.position import Move, Position, Tile
-from fourops.grading.rewriting import rewritings
-from fourops.grading.values import value_of
-from fourops.grading.verdict import Reason
+from fourops.grading.equations import in_words, value_of
+from fourops.grading.position import Match, Matcher, Move, Position, Tile
+from fourops.grading.verdict import Reason, allows_minus_anywhere, fault_of
 from fourops.models.expression import (
     DecimalNumber,
     Expression,
@@ -20,13 +18,19 @@ from fourops.models.expression import (
     Operation,
     Unary,
     bracket_pairs,
+    chain,
+    family_of,
+    steps,
 )
 from fourops.models.laws import Law
 from fourops.models.legality import Violation
+from fourops.models.operators import OPERATORS, SUM
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import MOST_NUMBERS, Rules
 from fourops.notation.parser import Parsed
 from fourops.notation.printing import Format, show
+
+_Link = tuple[bool, Expression]
 
 
 class Fault(NamedTuple):
@@ -252,3 +256,58 @@ def _counterpart(part: Expression, match: Match) -> Expression | None:
         elif isinstance(work, Negation | Unary) and isinstance(tree, Negation | Unary):
             pending.append((work.operand, tree.operand))
     return None
+
+
+def rewritings(node: Expression, rules: Rules) -> Iterator[Expression]:
+    """The node, and other ways to write it. They have its value, but need not obey the rules.
+
+    >>> difference = Operation("-", 9, Operation("-", 5, 2))
+    >>> [show(each) for each in rewritings(difference, Rules())]
+    ['9-(5-2)', '9-5+2', '9+2-5', '2+9-5']
+    """
+    yield node
+    for other in _others(node, rules):
+        # An operator that the player has taken from the stock stays taken.
+        if rules.stock is None or _operators_of(other) == _operators_of(node):
+            yield other
+
+
+def _others(node: Expression, rules: Rules) -> Iterator[Expression]:
+    if rules.left_to_right:
+        # This rule is about the steps themselves, so they may not be regrouped.
+        if isinstance(node, Operation) and OPERATORS[node.operator].commutes:
+            yield Operation(node.operator, node.right, node.left)
+        return
+    if isinstance(node, Negation) and family_of(node.operand):
+        yield _negated(node.operand)
+    if (family := family_of(node)) is None:
+        return
+    links = chain(node, family)
+    yield _line_of(links, family)
+    if rules.order == "any":
+        # Adding before subtracting keeps steps positive, as multiplying first keeps them whole.
+        links.sort(key=lambda link: link[0])
+        for at, (is_inverted, _) in enumerate(links):
+            if not is_inverted:
+                yield _line_of([links[at], *links[:at], *links[at + 1 :]], family)
+
+
+def _line_of(links: list[_Link], family: str) -> Expression:
+    (_, line), *rest = links
+    for is_inverted, operand in rest:
+        line = Operation(family[is_inverted], line, operand)
+    return line
+
+
+def _negated(node: Expression) -> Expression:
+    """With the minus on its first number."""
+    if isinstance(node, Negation):
+        return node.operand
+    if not isinstance(node, Operation) or family_of(node) is None:
+        return Negation(node)
+    operator = SUM.replace(node.operator, "") if node.operator in SUM else node.operator
+    return Operation(operator, _negated(node.left), node.right)
+
+
+def _operators_of(node: Expression) -> Counter[str]:
+    return Counter(step.operator for step in steps(node) if isinstance(step, Operation))

@@ -4,21 +4,25 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from fourops.grading.equations import grade_tree, has_decimals, in_words, refusal_of, size_of
-from fourops.grading.judge import Fault, Judge, without_limits_on_spelling
+from fourops.grading.equations import (
+    exact_value,
+    has_decimals,
+    in_words,
+    is_lone_value,
+    size_of,
+    value_of,
+)
+from fourops.grading.judge import Fault, Judge
 from fourops.grading.position import Move, Position, Readings, start_of
-from fourops.grading.values import exact_value, is_lone_value, value_of
-from fourops.grading.verdict import Check, Reason, unreadable
+from fourops.grading.verdict import Check, Reason, grade_tree, refusal_of, unreadable
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError, quoted
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
 from fourops.models.puzzle import Puzzle
-from fourops.models.rules import MOST_NUMBERS as LONGEST_HAND
-from fourops.models.rules import Rules, Use
+from fourops.models.rules import Rules
 from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed
 from fourops.notation.printing import show
 from fourops.notation.readings import whole_number
@@ -56,26 +60,6 @@ def grade_steps(steps: list[WrittenStep], puzzle: Puzzle) -> Check:
     except InputError as error:
         return unreadable(error, "steps")
     return replace(replay.verdict(), played=replay.played())
-
-
-def may_go_on(rules: Rules) -> bool:
-    """Whether a step may follow one that has used all of the numbers, as in `1+3=4, 4!=24`."""
-    return bool(rules.unary) or rules.use == "repeat"
-
-
-@lru_cache(maxsize=256)
-def without_limits(rules: Rules, use: Use) -> Rules:
-    """The rules for telling which numbers an expression takes, however it is written."""
-    length = f"1..{LONGEST_HAND}" if use == "repeat" else None
-    free = replace(rules, use=use, require=(), length=length, stock=None)
-    return without_limits_on_spelling(free, f"{rules.unary},minus")
-
-
-def false_step(step: WrittenStep, number: int, rules: Rules) -> Check | None:
-    """The verdict on a step whose arithmetic is false."""
-    value = value_of(step.work)
-    fault = None if value is None else _falsehood(step, value, rules)
-    return None if fault is None else _verdict_on(fault, number)
 
 
 class Replay:

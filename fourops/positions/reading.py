@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fourops.grading.equations import read_sides
-from fourops.grading.passages import lines_of
+from fourops.grading.equations import lines_of, pieces_of, read_sides
 from fourops.grading.position import Position
-from fourops.grading.prose import pieces_of
 from fourops.grading.steps import Replay, steps_of
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle

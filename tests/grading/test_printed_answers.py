@@ -11,7 +11,7 @@ from support import as_keywords, cli
 
 import fourops
 from fourops.display import results
-from fourops.grading.equations import allows_minus_anywhere
+from fourops.grading.verdict import allows_minus_anywhere
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
 from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import parse_expression

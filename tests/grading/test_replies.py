@@ -19,7 +19,7 @@ WRONG = "1+2+3+4"
 @pytest.fixture(autouse=True)
 def patient_search(monkeypatch):
     """On a busy machine, the usual second could leave "no solution" undecided."""
-    monkeypatch.setattr("fourops.grading.no_solution._SECONDS", 120)
+    monkeypatch.setattr("fourops.grading.answers._SECONDS", 120)
 
 
 @pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: ascii(case["answer"]))
