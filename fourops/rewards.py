@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Literal, Unpack, get_args
 
 from fourops.files.columns import Record, attempt
 from fourops.files.layout import Reading, find_layout
 from fourops.files.puzzle_columns import is_number_list
+from fourops.files.row_rules import rule_named
 from fourops.grading.answers import grade
-from fourops.grading.chats import content_of, is_chat, text_of
-from fourops.grading.places import opens_a_thought
+from fourops.grading.chats import opens_in_thought
 from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import RuleOptions, game_of
@@ -24,7 +24,9 @@ from fourops.notation.number_text import read_target
 __all__ = ["compute_score", "make_reward", "trl_reward"]
 
 _NOT_COLUMNS = ("completion_ids",)
-_THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking")
+_Paid = Literal[Extract, "any"]
+_SETTINGS = ("extract", "format_score", "prompt_column", "starts_in_thought")
+_KEYWORDS = (*_SETTINGS, *RuleOptions.__annotations__)
 
 
 def trl_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
@@ -34,7 +36,7 @@ def trl_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
         completions: The replies, each a text or a list of chat messages.
         **columns: The data set's columns, a value for each reply. The numbers, the target and any
             rules are found as `fourops.batch` finds them, and `prompts` is the column "prompt".
-            Other keywords are ignored.
+            A keyword that is no list of that length may be a setting, as in `make_reward`.
 
     Returns:
         A score for each reply.
@@ -42,7 +44,7 @@ def trl_reward(completions: Sequence[Any], **columns: Any) -> list[float]:
     Raises:
         InputError: The columns hold no puzzle, or a bad one. No reply ever raises.
     """
-    return _Scorer(Reading(game_of())).score_batch(completions, columns)
+    return _TrlReward({})(completions, **columns)
 
 
 def compute_score(
@@ -51,7 +53,7 @@ def compute_score(
     ground_truth: Any,
     extra_info: Mapping[str, Any] | None = None,
     *,
-    extract: Extract | None = None,
+    extract: _Paid | None = None,
     format_score: float = 0.0,
     prompt_column: str | None = None,
     starts_in_thought: bool = False,
@@ -65,11 +67,13 @@ def compute_score(
         ground_truth: The puzzle, as a mapping with the numbers and the target, as that in JSON,
             or as a line such as "3 3 8 8 = 24". It may be only the target.
         extra_info: Further columns, which hold what `ground_truth` does not.
-        extract: Accept an answer only in this place: "tag", "box" or "label".
+        extract: Pay an answer only in this place: "tag", "box" or "label". By default any of
+            them is paid, and so is a reply that is all mathematics. "any" also pays one in prose.
         format_score: The score of an answer that is readable but wrong.
         prompt_column: The key of `extra_info`, or "ground_truth", that has the puzzle in prose.
         starts_in_thought: The prompts end in <think>, so a reply is a thought until it closes that.
-        **options: `game`, `rules` or single rules, from verl's `reward_kwargs`. Others are ignored.
+        **options: `game`, `rules` or single rules, from verl's `reward_kwargs`. Others are ignored,
+            unless they are one letter off.
 
     Returns:
         1.0, `format_score`, or 0.0 for an unreadable reply.
@@ -77,15 +81,15 @@ def compute_score(
     Raises:
         InputError: There is no puzzle, or it or an option is bad. No reply ever raises.
     """
-    rules = {name: options[name] for name in options.keys() & RuleOptions.__annotations__}
-    scorer = _Scorer(_reading(rules, prompt_column), extract, format_score, starts_in_thought)
+    reading = _reading(_known(options), prompt_column)
+    scorer = _Scorer(reading, extract, format_score, starts_in_thought)
     return scorer.score_one(solution_str, ground_truth, extra_info)
 
 
 def make_reward(
     trainer: Literal["trl", "verl"] = "trl",
     *,
-    extract: Extract | None = None,
+    extract: _Paid | None = None,
     format_score: float = 0.0,
     prompt_column: str | None = None,
     starts_in_thought: bool = False,
@@ -96,7 +100,8 @@ def make_reward(
 
     Args:
         trainer: Whose signature it has: that of `trl_reward`, or that of `compute_score`.
-        extract: Accept an answer only in this place: "tag", "box" or "label".
+        extract: Pay an answer only in this place: "tag", "box" or "label". By default any of
+            them is paid, and so is a reply that is all mathematics. "any" also pays one in prose.
         format_score: The score of an answer that is readable but wrong.
         prompt_column: The column that has the puzzle in prose.
         starts_in_thought: The prompts end in <think>, so a reply is a thought until it closes that.
@@ -111,43 +116,34 @@ def make_reward(
         InputError: An option is bad.
     """
     require_choice("trainer", trainer, ("trl", "verl"))
-    scorer = _Scorer(_reading(rules, prompt_column), extract, format_score, starts_in_thought)
-    name = name or _name_of(scorer)
-    if trainer == "trl":
-        return _TrlReward(scorer, name)
-    reward = partial(
-        compute_score,
-        extract=extract,
-        format_score=format_score,
-        prompt_column=prompt_column,
-        starts_in_thought=starts_in_thought,
-        **rules,
-    )
-    vars(reward)["__name__"] = name
+    if unknown := rules.keys() - _known(rules):
+        raise InputError(f"there is no rule {quoted(min(unknown))}")
+    values = extract, format_score, prompt_column, starts_in_thought
+    settings: dict[str, Any] = {**dict(zip(_SETTINGS, values, strict=True)), **rules}
+    usual_name = _name_of(_scorer_for(**settings))
+    reward = _TrlReward(settings) if trainer == "trl" else partial(compute_score, **settings)
+    vars(reward)["__name__"] = name or usual_name
     return reward
 
 
 @dataclass(frozen=True)
 class _Scorer:
     reading: Reading
-    extract: Extract | None = None
+    extract: _Paid | None = None
     format_score: float = 0.0
     starts_in_thought: bool = False
 
     def __post_init__(self) -> None:
         if self.extract is not None:
-            require_choice("extract", self.extract, get_args(Extract))
+            require_choice("extract", self.extract, get_args(_Paid))
 
-    def score_batch(self, replies: Sequence[Any], keywords: Mapping[str, Any]) -> list[float]:
-        lists = {name: _plain(keywords[name]) for name in keywords if name not in _NOT_COLUMNS}
-        columns = {n: v for n, v in lists.items() if isinstance(v, list) and len(v) == len(replies)}
+    def score_batch(self, replies: Sequence[Any], columns: dict[str, list[Any]]) -> list[float]:
         if "prompts" in columns and self.reading.prompt_column != "prompts":
             columns.setdefault("prompt", columns.pop("prompts"))
         scores = []
         for at, reply in enumerate(replies):
             row = {name: column[at] for name, column in columns.items()}
-            prompt = row.get("prompt", row.get("prompts"))
-            scores.append(self._score(reply, _puzzle_in(row, self.reading), prompt))
+            scores.append(self._score(reply, _puzzle_in(row, self.reading), row))
         return scores
 
     def score_one(self, reply: object, ground_truth: object, extra_info: object) -> float:
@@ -155,12 +151,15 @@ class _Scorer:
         reading = self.reading
         if isinstance(row["extra_info"], dict) and reading.prompt_column in row["extra_info"]:
             reading = replace(reading, prompt_column=f"extra_info.{reading.prompt_column}")
-        return self._score(reply, _puzzle_in(row, reading), None)
+        return self._score(reply, _puzzle_in(row, reading), row["extra_info"])
 
-    def _score(self, reply: object, puzzle: Puzzle, prompt: object) -> float:
-        if (self.starts_in_thought or _ends_in_thought(prompt)) and not _has_thought_apart(reply):
-            reply = f"<think>{text_of(reply, puzzle) or ''}"
-        check = grade(reply, puzzle, self.extract)
+    def _score(self, reply: object, puzzle: Puzzle, row: object) -> float:
+        in_thought = self.starts_in_thought or (
+            isinstance(row, dict) and opens_in_thought(row, row.get(self.reading.prompt_column))
+        )
+        extract = None if self.extract == "any" else self.extract
+        must_commit = self.extract != "any"
+        check = grade(reply, puzzle, extract, starts_in_thought=in_thought, must_commit=must_commit)
         if check.correct:
             return 1.0
         return 0.0 if check.reason == "unreadable" else float(self.format_score)
@@ -169,12 +168,51 @@ class _Scorer:
 class _TrlReward:
     """Not a `functools.partial`, which TRL would unwrap, and log under the function's name."""
 
-    def __init__(self, scorer: _Scorer, name: str) -> None:
-        self._scorer = scorer
-        self.__name__ = name
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
 
-    def __call__(self, completions: Sequence[Any], **columns: Any) -> list[float]:
-        return self._scorer.score_batch(completions, columns)
+    def __call__(self, completions: Sequence[Any], **keywords: Any) -> list[float]:
+        columns, others = {}, {}
+        for name, given in keywords.items():
+            if name in _NOT_COLUMNS:
+                continue
+            value = _plain(given)
+            # No trainer passes a column as a tuple, but `unary=("sqrt", "minus")` is a rule.
+            is_list = isinstance(value, list) and not (type(given) is tuple and name in _KEYWORDS)
+            if is_list and len(value) == len(completions):
+                columns[name] = value
+            else:
+                others[name] = given
+        return _scorer_for(**self._settings | _known(others)).score_batch(completions, columns)
+
+
+def _scorer_for(
+    extract: _Paid | None = None,
+    format_score: float = 0.0,
+    prompt_column: str | None = None,
+    starts_in_thought: bool = False,
+    **rules: Any,
+) -> _Scorer:
+    return _Scorer(_reading(rules, prompt_column), extract, format_score, starts_in_thought)
+
+
+def _known(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Trainers pass keywords of their own, so only one that looks like a slip is refused."""
+    for name in keywords.keys() - _KEYWORDS:
+        if (meant := _meant_by(name)) is not None:
+            raise InputError(f"there is no setting {quoted(name)}; did you mean {quoted(meant)}?")
+    return {name: value for name, value in keywords.items() if name in _KEYWORDS}
+
+
+@lru_cache(maxsize=256)
+def _meant_by(name: str) -> str | None:
+    """The keyword that it is one letter off, or the rule that a column of this name would state."""
+
+    def shortened(word: str) -> set[str]:
+        return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
+
+    near = (keyword for keyword in _KEYWORDS if shortened(keyword) & shortened(name.lower()))
+    return next(near, rule_named(name))
 
 
 def _reading(options: Mapping[str, Any], prompt_column: str | None) -> Reading:
@@ -195,17 +233,6 @@ def _name_of(scorer: _Scorer) -> str:
     flags = "" if game.rules == game_of(game=game.name).rules else game.rules.as_flags()
     words = ["fourops", game.name, *re.findall(r"[^-\s'][^\s']*", flags), scorer.extract, "reward"]
     return "_".join(filter(None, words))
-
-
-def _ends_in_thought(prompt: object) -> bool:
-    if isinstance(prompt, list) and is_chat(prompt):
-        prompt = content_of(prompt[-1])
-    return isinstance(prompt, str) and opens_a_thought(prompt)
-
-
-def _has_thought_apart(reply: object) -> bool:
-    """TRL may have moved the thought, with its marks, out of a message's content."""
-    return isinstance(reply, list) and is_chat(reply) and any(map(reply[-1].get, _THOUGHT_KEYS))
 
 
 def _puzzle_in(row: Record, reading: Reading) -> Puzzle:

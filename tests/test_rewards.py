@@ -93,7 +93,7 @@ def test_each_reward_has_a_name_of_its_own_that_trl_sees():
     "prompt", ["Go.\n<think>\n", "Go. [THINK]", [{"role": "assistant", "content": "Well. <think>"}]]
 )
 def test_a_thought_that_the_prompt_opens_is_not_rewarded(prompt):
-    replies = ["Perhaps 3*8", "Perhaps 3+8</think>3*8"]
+    replies = ["Answer: 3*8", "Perhaps 3+8</think>3*8"]
     row = {"nums": [[3, 8]] * 2, "target": [24] * 2}
     assert trl_reward(replies, prompts=[prompt] * 2, **row) == [0.0, 1.0]
     assert trl_reward(replies, prompts=["Use <think> tags."] * 2, **row) == [1.0, 1.0]

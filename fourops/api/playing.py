@@ -7,8 +7,8 @@ from typing import Unpack
 
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
-from fourops.grading.verdict import fault_of
 from fourops.grading.position import Tile
+from fourops.grading.verdict import fault_of
 from fourops.models.errors import InputError
 from fourops.models.expression import Leaf
 from fourops.models.games import RuleOptions, game_of

@@ -17,7 +17,7 @@ from fourops.files.stamping import STAMP, Stamper
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.grading.answers import grade
-from fourops.grading.chats import samples_of
+from fourops.grading.chats import opens_in_thought, samples_of
 from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
@@ -136,7 +136,10 @@ class BatchJob:
         if self.kind == "prove":
             return self._prove(puzzle, number, chunk.certificates)
         if self.kind == "check":
-            return self._grade(puzzle, layout.answer(columns))
+            in_thought = opens_in_thought(
+                columns, layout.prompt and cell_or_none(columns, layout.prompt)
+            )
+            return self._grade(puzzle, layout.answer(columns, self.reading), in_thought)
         if self.kind == "rate":
             return rating_of(puzzle, self.task).as_dict()
         return Run(puzzle, self.task).result().as_dict()
@@ -151,19 +154,19 @@ class BatchJob:
         file = None if self.certificates is None else self.certificates / f"{row}.json"
         return prove_puzzle(puzzle, self.task, file, keep).as_dict()
 
-    def _grade(self, puzzle: Puzzle, answer: object) -> Record:
+    def _grade(self, puzzle: Puzzle, answer: object, in_thought: bool) -> Record:
         if (samples := samples_of(answer, puzzle)) is None:
-            record = self._check(answer, puzzle).as_dict()
+            record = self._check(answer, puzzle, in_thought).as_dict()
         else:
-            checks = [self._check(sample, puzzle) for sample in samples]
+            checks = [self._check(sample, puzzle, in_thought) for sample in samples]
             record = max(checks, key=_merit).as_dict()
             record["samples"] = [check.as_dict() for check in checks]
         numbers, target = json_value(puzzle.numbers), str(puzzle.target)
         record.update(numbers=numbers, target=target, rules=puzzle.rules.as_dict())
         return record
 
-    def _check(self, answer: object, puzzle: Puzzle) -> Check:
-        check = grade(answer, puzzle, self.extract)
+    def _check(self, answer: object, puzzle: Puzzle, in_thought: bool) -> Check:
+        check = grade(answer, puzzle, self.extract, starts_in_thought=in_thought)
         return traced(check, puzzle, self.task) if self.trace else check
 
     def _count(

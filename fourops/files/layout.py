@@ -69,6 +69,8 @@ class Reading:
     """False for a file that is only looked in for its puzzles."""
     encoding: str = "utf-8"
     may_have_decimal_commas: bool = False
+    has_lists_as_text: bool = False
+    """The format has no lists, and every answer is written as one."""
 
     @property
     def knows_target(self) -> bool:
@@ -159,9 +161,10 @@ class Layout(NamedTuple):
         strict = reading.target is None and not self.is_typed_line
         return read_puzzle(numbers, target, game, strict=strict)
 
-    def answer(self, record: Record) -> object:
+    def answer(self, record: Record, reading: Reading) -> object:
         path = self.answers[0]
-        answer = unpacked(cell_or_none(record, path))
+        cell = cell_or_none(record, path)
+        answer = unpacked(cell)
         for copy in self.answers[1:]:
             other = unpacked(cell_or_none(record, copy))
             if not is_blank(other) and str(text_of(other)).strip() != str(text_of(answer)).strip():
@@ -170,8 +173,10 @@ class Layout(NamedTuple):
         if is_ours and path in (("solution",), ("solutions",)):
             # One of our own results, whose answer may be that there is none.
             return "no solution" if record.get("status") == "unsolvable" else text_of(answer)
+        if reading.has_lists_as_text:
+            return answer
         # A column of bare numbers arrives as ints.
-        return str(answer) if type(answer) is int else answer
+        return str(cell) if type(cell) is int else cell
 
     def in_words(self) -> dict[str, str | None]:
         """Which columns are read as what."""

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from fourops.files.columns import Record, plain_name
+from fourops.files.columns import KeyPath, Record, cell_or_none, is_blank, plain_name
 from fourops.files.delimited import find_table, records
 from fourops.files.json_document import ARRAY_OF_ROWS, document_rows
 from fourops.files.layout import LAST, Layout, Reading, find_layout
 from fourops.files.rows import TEXT, Row, checked_row
 from fourops.files.tables import table_rows
 from fourops.files.text import PARQUET_SUFFIXES, read_lines, suffix_of
+from fourops.grading.chats import unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.notation.puzzle_text import is_blank_line
@@ -38,6 +39,7 @@ class Source(NamedTuple):
 def open_source(path: Path, reading: Reading) -> Source:
     """Raises InputError now if the file as a whole is unreadable or ambiguous."""
     arrow = layout = None
+    asked = reading
     if path.is_dir() or suffix_of(path) in _ARROW_SUFFIXES:
         from fourops.files.arrow_input import ArrowInput
 
@@ -49,6 +51,7 @@ def open_source(path: Path, reading: Reading) -> Source:
         rows, table = excel_rows(path, reading)
         numbers_column = table.numbers_column or reading.numbers_column
         reading = replace(reading, numbers_column=numbers_column, may_have_decimal_commas=True)
+        reading = replace(reading, has_lists_as_text=True)
     else:
         rows, layout, reading = _text_rows(path, reading)
     first_rows = list(islice(rows, _SAMPLE))
@@ -62,7 +65,15 @@ def open_source(path: Path, reading: Reading) -> Source:
     if not sample:
         raise InputError(f"line {first_rows[0].line}: {parsed[0][1]}")
     layout = layout or find_layout(sample, reading)
-    return Source(chain(first_rows, rows), layout, reading, sample, arrow)
+    rows = chain(first_rows, rows)
+    if reading.has_lists_as_text and layout.answers:
+        # A model may write a list too, so one reply that is none shows that they are all replies.
+        if path.is_file() and suffix_of(path) not in _EXCEL_SUFFIXES:
+            again = _text_rows(path, asked)[0]
+        else:
+            rows, again = tee(rows)
+        reading = replace(reading, has_lists_as_text=_are_lists(again, layout.answers[0]))
+    return Source(rows, layout, reading, sample, arrow)
 
 
 def read_puzzles(path: Path, reading: Reading) -> Iterator[Puzzle]:
@@ -111,6 +122,7 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
             reading,
             numbers_column=table.numbers_column or reading.numbers_column,
             may_have_decimal_commas=separator != "," and len(table.header) > 1,
+            has_lists_as_text=True,
         )
         return table_rows(records(lines, separator, reading), table), None, reading
     ends_with_target = plain_name(reading.target_column) == LAST
@@ -121,6 +133,11 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
         return _typed_lines(lines), None, reading
     layout = Layout(((TEXT,),), is_typed_line=True, ends_with_target=ends_with_target)
     return _typed_lines(lines), layout, reading
+
+
+def _are_lists(rows: Iterable[Row], column: KeyPath) -> bool:
+    cells = (cell_or_none(row.columns()[0], column) for row in rows)
+    return all(is_blank(cell) or isinstance(unpacked(cell), list) for cell in cells)
 
 
 def _typed_lines(lines: Iterable[str]) -> Iterator[Row]:

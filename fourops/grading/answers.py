@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fourops.grading.chats import text_of
+from fourops.grading.chats import has_thought_apart, text_of, written_chat
 from fourops.grading.equations import size_of
 from fourops.grading.offers import Offer
 from fourops.grading.places import NoAnswerError, choose
@@ -29,10 +29,11 @@ def grade(
         return unreadable("the answer is not text, chat messages or a list of steps")
     if len(text) > LONGEST_TEXT:
         return unreadable(f"the text is over {LONGEST_TEXT:,} characters long")
+    text = written_chat(text) or text
     if " -> " in text:
         # The line with which our own output begins. That of `5 -3 -> 8` is no false step.
         text = text.removeprefix(f"{puzzle}\n")
-    if starts_in_thought:
+    if starts_in_thought and not has_thought_apart(answer):
         text = f"<think>{text}"
     try:
         mark, offers, stated = choose(text, puzzle, extract, must_commit=must_commit)

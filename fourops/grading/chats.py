@@ -3,11 +3,14 @@
 import ast
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from io import StringIO
+from tokenize import TokenError, generate_tokens
 from typing import Any
 
 from fourops.grading.equations import pieces_of, read_sides, size_of, value_of
+from fourops.grading.places import opens_a_thought
 from fourops.models.errors import InputError
 from fourops.models.expression import Expression, Negation, Operation, Unary, leaves
 from fourops.models.puzzle import Puzzle
@@ -26,6 +29,8 @@ _ROLES_AS_TYPES = ("human", "ai", "system")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts", "choices", "generated_text")
 _TEXT_PARTS = ("text", "output_text")
 _THOUGHT_PARTS = ("thinking", "reasoning", "reasoning_text", "redacted_thinking")
+_THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking")
+_PROMPT_KEYS = ("prompt", "prompts", "question", "problem", "input", "query")
 _CLOSING_ITEM = re.compile(r"\W{0,9}(?:final )?answer\b", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\s{0,9}\[\s{0,9}\[?(?:["']|\{\s{0,9}["'])""")
 
@@ -93,11 +98,50 @@ def unpacked(cell: object) -> object:
     if isinstance(cell, str) and _WRITTEN_LIST.match(cell):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
-        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            # NumPy prints a list with no commas, and Python would join its strings into one.
-            listed = re.sub(r"""(?<=['"}])\s+(?=['"{])""", ", ", cell)
-            return ast.literal_eval(listed) if len(cell) < _LONGEST_LITERAL else cell
+        with suppress(ValueError, TypeError, SyntaxError, TokenError, RecursionError, MemoryError):
+            return list(_items_in(cell.strip())) if len(cell) < _LONGEST_LITERAL else cell
     return cell
+
+
+def written_chat(text: str) -> str | None:
+    """The reply in a chat that is written out as text; None if it is no chat."""
+    chat = unpacked(text)
+    return text_of(chat) if isinstance(chat, list) and (is_chat(chat) or _is_parts(chat)) else None
+
+
+def opens_in_thought(row: Mapping[str, Any], prompt: object = None) -> bool:
+    """Whether a prompt ends in `<think>`: the one given, or one of a data set's row."""
+    for cell in (prompt, *map(row.get, _PROMPT_KEYS)):
+        prompt = unpacked(cell)
+        if isinstance(prompt, list) and is_chat(prompt):
+            prompt = content_of(prompt[-1])
+        if isinstance(prompt, str) and opens_a_thought(prompt):
+            return True
+    return False
+
+
+def has_thought_apart(reply: object) -> bool:
+    """A trainer may have moved the thought, with its marks, out of a message's content."""
+    return isinstance(reply, list) and is_chat(reply) and any(map(reply[-1].get, _THOUGHT_KEYS))
+
+
+def _items_in(printed: str) -> Iterator[object]:
+    """One by one, since NumPy prints no commas, and Python would join its strings into one."""
+    opening, *tokens, closing = (
+        token.string
+        for token in generate_tokens(StringIO(printed).readline)
+        if token.string.strip()
+    )
+    item, depth = [], 0
+    for token in tokens:
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if depth or token != ",":
+            item.append(token)
+        if item and not depth:
+            yield ast.literal_eval(" ".join(item))
+            item = []
+    if item or (opening, closing) != ("[", "]"):
+        raise ValueError("it is no list")
 
 
 def is_chat(items: list[Any] | tuple[Any, ...]) -> bool:

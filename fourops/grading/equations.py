@@ -51,8 +51,8 @@ _NUMBER_NEXT = (
 )
 _IN_WORDS = {
     "≠": rf"(?:is not|isn't|(?:does not|doesn't) (?:equal|make|give))(?: equal to)?{_NUMBER_NEXT}",
-    "=": r"(?:(?:which|that|this|it) )?(?:does )?(?:indeed )?(?:is equal to|equals?|is|gives(?: us)?"
-    r"|makes|yields|results? in|(?:evaluates|simplifies|comes) to)"
+    "=": r"(?:(?:which|that|this|it) )?(?:does )?(?:indeed )?(?:is equal to|equals?|is|makes"
+    r"|gives(?: us)?|yields|results? in|(?:evaluates|simplifies|comes) to)"
     rf"(?: exactly| a (?:total|result|value) of)?{_NUMBER_NEXT}",
     **_BINARY_IN_WORDS,
     "^2": "squared",

@@ -111,6 +111,7 @@ class _Item:
     pieces: list[Piece]
     at: int = 0
     math: str = ""
+    is_indented: bool = False
 
     @cached_property
     def sides(self) -> list[Parsed]:
@@ -152,8 +153,8 @@ class Reader:
         checks: list[_Item] = []
         for group in self._groups(items, marked_lines=0):
             if not self._is_check(group):
-                stated = (side for check in checks for side in check.sides)
-                return self._offer(group) if not group[0].pieces else self._offer(group, *stated)
+                rivals = self._rivals(items, group[0])
+                return self._offer(group, *(side for i in checks + rivals for side in i.sides))
             checks.append(group[-1])
         # What is left cannot be right, or has a word too many. It is read only to say why.
         unread = [item for item in items if item.pieces and not self.lone_value(item.math)]
@@ -265,7 +266,7 @@ class Reader:
                         lambda f: f"({f[0]})" if f[0] in results else f[0], piece.math
                     )
                     results.add(piece.math.rpartition("=")[2].strip())
-                    items.append(_Item(number, pieces, at, math))
+                    items.append(_Item(number, pieces, at, math, line.startswith(" ")))
             for is_last in claims:
                 items.insert(len(items) if is_last else before, _Item(number, []))
         return items[-_MOST_PIECES:]
@@ -299,6 +300,16 @@ class Reader:
                 if ends_bare_working or self._is_offered(group, item.line < marked_lines):
                     used.update(map(id, group))
                     yield group
+
+    def _rivals(self, items: list[_Item], offer: _Item) -> list[_Item]:
+        """The answers that are listed with it on its line, which are held to the target too."""
+        rivals = []
+        for item in reversed([i for i in items if i.pieces is offer.pieces and i.at < offer.at]):
+            if _WORD.search(item.pieces[item.at + 1].words.replace(" or ", "")):
+                break
+            if self._claims_target(item) and self._size_fits(item.taken):
+                rivals.append(item)
+        return rivals
 
     def _is_offered(self, group: list[_Item], is_marked: bool) -> bool:
         item = group[-1]
@@ -334,9 +345,16 @@ class Reader:
         # Elsewhere a step may look like a whole answer, since results may equal given numbers.
         is_plain = self._puzzle.language.has_plain_numbers and not self._is_by_digits
         may_go_on = is_bare and (rules.use != "all" or rules.unary or not is_plain)
+        # As `--explain` prints them, steps may be set in below the answer that they explain.
+        headings = (
+            at + 1
+            for at in reversed(range(end if last.is_indented else 0))
+            if not items[at].is_indented and self._claims_target(items[at])
+        )
+        first = next(headings, 0)
         chosen, needs = [end], last.taken
         complete = chosen[:] if self._is_complete(needs) else []
-        for at in reversed(range(end)):
+        for at in reversed(range(first, end)):
             if (complete and not may_go_on) or not items[at].pieces:
                 break
             result = items[at].result
@@ -352,7 +370,9 @@ class Reader:
             is_whole = not complete and self._size_fits(last.taken)
             return [last] if is_whole else [items[at] for at in reversed(chosen)]
         start = chosen[-1]
-        while start and items[start - 1].result and not self._ends_working(items, start - 1):
+        while (
+            start > first and items[start - 1].result and not self._ends_working(items, start - 1)
+        ):
             start -= 1
         return items[start : end + 1]
 

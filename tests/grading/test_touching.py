@@ -110,7 +110,7 @@ def test_a_box_must_be_the_whole_of_its_mathematics():
         "|8*3|",
         "~~8*3~~",
         "8*3 = 24 [2]",
-        "8*3 = 24. We made 25!",
+        "8*3, so we made 25!",
         "8 3 * *",
         "2 8 3 *",
         "pow(8*3)",
