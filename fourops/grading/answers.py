@@ -1,5 +1,6 @@
 """Grades the answer that `places` has chosen: generous about notation, strict about the rules."""
 
+import re
 from dataclasses import replace
 
 from fourops.grading.chats import has_thought_apart, text_of, written_chat
@@ -13,6 +14,11 @@ from fourops.models.puzzle import Puzzle
 
 LONGEST_TEXT = 1_000_000
 _SECONDS = 1.0
+_OWN_ENDING = re.compile(
+    r"(?<=^no solution) under the rules: .*"
+    r"|^(?:solved|\d{1,20} solutions? \([a-z]{1,20}\)(?: so far: .{1,200})?) \([^()\n]{1,60}\)$",
+    re.MULTILINE,
+)
 
 
 def grade(
@@ -30,9 +36,9 @@ def grade(
     if len(text) > LONGEST_TEXT:
         return unreadable(f"the text is over {LONGEST_TEXT:,} characters long")
     text = written_chat(text) or text
-    if " -> " in text:
-        # The line with which our own output begins. That of `5 -3 -> 8` is no false step.
-        text = text.removeprefix(f"{puzzle}\n")
+    if " -> " in text and text.startswith(heading := f"{puzzle}\n"):
+        # Our own output. Its first line, such as `5 -3 -> 8`, is no false step.
+        text = _OWN_ENDING.sub("", text.removeprefix(heading))
     if starts_in_thought and not has_thought_apart(answer):
         text = f"<think>{text}"
     try:
@@ -40,7 +46,7 @@ def grade(
     except NoAnswerError as error:
         return unreadable(error, error.mark)
     check = _grade_offer(offers[0], puzzle, mark or "text")
-    if check.correct and check.value is not None:
+    if check.correct and check.value is not None and len(offers) > 1:
         others = (_grade_offer(offer, puzzle, mark or "text") for offer in offers[1:])
         check = next((other for other in others if not other.correct), check)
     if mark and check.found_in != mark:

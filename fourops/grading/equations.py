@@ -4,7 +4,10 @@ Every pattern here is bounded or anchored, so that the time is linear in the len
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS, NoValueError, Ratio, ratio_of
@@ -27,6 +30,10 @@ _MOST_BITS_ON_THE_WAY = 100_000
 EQUALS = re.compile(r"=>|&?==?|->|[→⇒⟶➡➔➜]|\\(?:to|(?:[lL]ong)?[rR]ightarrow|implies)(?![a-zA-Z])")
 # An x beside a card is a times sign.
 _CARD = re.compile(rf"(?<![a-wyz\\\d])[{''.join(CARDS)}](?![a-wyz\d])", re.IGNORECASE | re.ASCII)
+_PLAIN_NUMBER = re.compile(r"([1-9][0-9]{0,17})")
+# Each number is a 1 here. Any other digit, or two together, was no plain number.
+_PLAIN_SHAPE = re.compile(r"(?:[-+()= ]|\*(?!\*)|/(?!/)|1(?!1))+")
+_LONGEST_SHAPE = 200
 _EXCLAIMED = re.compile(r"[-\d/. ]+!+")
 
 _LINE_BREAK = re.compile(r"[\n\r\u2028\v\f]|\\\\|\\n(?![a-z])")
@@ -247,6 +254,34 @@ def cut_at_words(line: str) -> list[Piece]:
 
 def read_sides(text: str) -> list[Parsed]:
     """The expressions between the equals signs. Raises InputError if one is none."""
+    # Answers differ in their numbers far more than in their shapes, so a shape is parsed once.
+    if len(text) < _LONGEST_SHAPE:
+        parts = _PLAIN_NUMBER.split(plain_signs(text))
+        if shapes := _sides_of_shape("1".join(parts[::2])):
+            numbers = map(int, parts[1::2])
+            return [Parsed(_filled(shape, numbers)) for shape in shapes]
+    return _parsed_sides(text)
+
+
+@lru_cache(maxsize=4096)
+def _sides_of_shape(shape: str) -> list[Expression]:
+    """Empty unless it has only plain numbers, brackets and the four operators."""
+    with suppress(InputError):
+        if _PLAIN_SHAPE.fullmatch(shape):
+            return [side.expression for side in _parsed_sides(shape)]
+    return []
+
+
+def _filled(shape: Expression, numbers: Iterator[int]) -> Expression:
+    if isinstance(shape, Operation):
+        operator, left, right = shape
+        return Operation(operator, _filled(left, numbers), _filled(right, numbers))
+    return (
+        Negation(_filled(shape.operand, numbers)) if isinstance(shape, Negation) else next(numbers)
+    )
+
+
+def _parsed_sides(text: str) -> list[Parsed]:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the expression is over {MOST_CHARACTERS:,} characters long")
     text = _CARD.sub(lambda card: f" {CARDS[card[0].lower()]} ", plain_signs(text).strip())

@@ -51,13 +51,15 @@ _HARMLESS_WORDS = """
     verified wanted way we well which will with works would yes yields you
     addition subtraction multiplication division है 입니다 이다
 """
-_HARMLESS = re.compile(
+_HARMLESS = frozenset(_HARMLESS_WORDS.split())
+# Each other word or sign is the group. Those before it are harmless where they stand.
+_WORDS = re.compile(
     r"(?:(?:one|a)(?= (?:possible|valid|correct|such|way|solution|expression|total|result))"
     r"|(?<=here is )one|(?-i:I)(?= [a-z])"
-    rf"|{'|'.join(_HARMLESS_WORDS.split())})(?![a-z'])"
+    r")(?![a-z'])"
     r"|所以|因此|答案|表达式|算式|[的]?结果|可以|得到|每个数字|一次|最终|[这此本]道?题|[是为即用点]"
     r"|答え|です|[とに]なります|は"
-    r"|[-\s,.:;!()\[\]{}*_>#|=→、。।🎉😊👍]|\\boxed",
+    r"|[-\s,.:;!()\[\]{}*_>#|=→、。।🎉😊👍]|\\boxed|(है|[a-z']+|\w+|.)",
     re.IGNORECASE,
 )
 _NUMBERS_NAMED = re.compile(
@@ -210,7 +212,8 @@ class Reader:
         math = pieces[at].math
         # The box and its result may stand in brackets together.
         sides = read_sides(math[1:-1] if re.fullmatch(r"\([^()]*=[^()]*\)", math) else math)
-        others = [side for side in sides if side != read_sides(stand_in)[0]]
+        (box,) = read_sides(stand_in)
+        others = [side for side in sides if side != box]
         if len(others) == len(sides):
             raise InputError("the box holds only a part of the expression")
         claims_target |= any(map(self._is_target, others))
@@ -231,7 +234,11 @@ class Reader:
 
     def lone_value(self, text: str) -> Parsed | None:
         """The value, if the text is only one: `24`, `**7/2**.`, `24, as wanted`."""
-        pieces = pieces_of(text) if len(text) < 200 and not _STEP.search(text) else []
+        pieces = (
+            pieces_of(text)
+            if len(text) < 200 and not _STEP.search(text) and "=" not in text
+            else []
+        )
         if not pieces or _WORD.search(pieces[0].words) or any(p.has_operator for p in pieces[1:]):
             return None
         with suppress(InputError):
@@ -242,11 +249,14 @@ class Reader:
                 return exclaimed if stated_value(exclaimed) == self._puzzle.target else side
         return None
 
-    def is_offer(self, line: str) -> bool:
-        """Whether it has arithmetic, or speaks of there being no solution."""
-        has_work = any(piece.has_operator for piece in pieces_of(line))
+    def may_offer(self, line: str) -> bool:
+        """Whether it has arithmetic or only a number, or speaks of there being no solution."""
         return bool(
-            has_work or _NO_SOLUTION.search(line) or _BARE_NO.fullmatch(without_markup(line))
+            _STEP.search(line)
+            or any(piece.has_operator for piece in pieces_of(line))
+            or self.lone_value(line)
+            or _NO_SOLUTION.search(line)
+            or _BARE_NO.fullmatch(without_markup(line))
         )
 
     def takes_the_hand(self, side: Parsed) -> bool:
@@ -284,7 +294,7 @@ class Reader:
         opening = _OPENING.match(sentence)
         rest, count = _NO_SOLUTION.subn(" ", sentence[opening.end() if opening else 0 :])
         rest = _NUMBERS_NAMED.sub(" ", rest).replace(str(self._puzzle.target), " ")
-        return count == 1 and not _HARMLESS.sub("", rest).strip("+/")
+        return count == 1 and not _unknown_in(re.sub("[+/]", "", rest))
 
     def _groups(self, items: list[_Item], marked_lines: int) -> Iterator[list[_Item]]:
         """The items of each offer, from the last offer to the first."""
@@ -504,10 +514,13 @@ def is_all_answer(passage: str, offer: Offer) -> bool:
 
 def _as_one_equation(passage: str) -> list[Parsed]:
     """Its sides, if it is one line with nothing else."""
-    if "\n" not in (passage := passage.strip()) and not lists_numbers_left(passage):
-        with suppress(InputError):
-            return read_sides(passage)
-    return []
+    passage = passage.strip(' \n"')
+    if "\n" in passage or ("=" in passage and lists_numbers_left(passage)):
+        return []
+    try:
+        return read_sides(passage)
+    except InputError:
+        return []
 
 
 def _is_alternative(piece: Piece) -> bool:
@@ -515,9 +528,13 @@ def _is_alternative(piece: Piece) -> bool:
 
 
 def _require_harmless(words: str) -> None:
-    for word in re.finditer(rf"{_HARMLESS.pattern}|(?P<unknown>[\w']+|.)", words, re.IGNORECASE):
-        if word["unknown"]:
-            raise InputError(f"{quoted(word[0])} stands beside the answer, and may change it")
+    if unknown := _unknown_in(words):
+        raise InputError(f"{quoted(unknown)} stands beside the answer, and may change it")
+
+
+def _unknown_in(words: str) -> str | None:
+    unknown = (word for word in _WORDS.findall(words) if word and word.lower() not in _HARMLESS)
+    return next(unknown, None)
 
 
 def _numbers_in(side: Parsed) -> Counter[object]:

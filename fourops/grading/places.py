@@ -31,9 +31,9 @@ _WANTED = {
 
 # How other families of models open and close a thought.
 _OTHER_THINK = re.compile(
-    r"(<\|begin_of_thought\|>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>)"
+    r"<\|begin_of_thought\|>()|\[THINK\]()|◁think▷()|<\|channel\|>analysis<\|message\|>()"
     r"|<\|end_of_thought\|>|\[/THINK\]|◁/think▷"
-    r"|(?:<\|end\|>\s?<\|start\|>assistant)?<\|channel\|>final<\|message\|>"
+    r"|<\|(?:end\|>\s?<\|start\|>assistant<\|)?channel\|>final<\|message\|>"
 )
 _THINK = re.compile(r"<(/?)(?:seed:)?(?:think(?:ing)?|thought)>", re.IGNORECASE)
 _ECHOED_PROMPT = re.compile(
@@ -45,13 +45,11 @@ _END_OF_TURN = re.compile(
     r"<\|(?:im_end|end|eot(?:_id)?|end[_▁]?of[_▁]?(?:text|turn|sentence)|return|[uU]ser)\|>"
     r"|</s>|<(?:eos|end_of_turn)>|\[(?:EOS|INST)\]|\n(?:#{2,3} )?(?:User|Human|USER):"
     r"|<(?:\|im_start\||\|start_header_id\||start_of_turn)>user"
-    # How our own `solve` or `count` ends.
-    r"|(?<=no solution) under the rules: use "
-    r"|\n(?:solved|\d{1,20} solutions? \([a-z]{1,20}\)(?: so far: [^\n]{1,200})?)"
-    r" \([^()\n]{1,60}\)(?=\s*\Z)"
 )
+_MAY_HAVE_MARKS = re.compile(r"[<\[◁\n]")
 _OTHER_MARK = re.compile(r"<\|[^<>|]{1,40}\|>|<s>|<pad>")
 
+_MAY_BE_MARKED = re.compile(r"[a-zA-Z#\[答]")
 _TAG = re.compile(r"[<\[](/?)((?:final[_ ])?answer|solution)[>\]]", re.IGNORECASE)
 _BOX = re.compile(r"\\boxed\s{0,9}\{|\[\[(?P<inside>(?:[^\[\]]|\[[^\[\]]{0,200}\]){1,400}+)\]\]")
 _BRACE = re.compile(r"[{}]")
@@ -73,6 +71,7 @@ _STARTS_A_LINE = re.compile(
 _FIELD = re.compile(
     r"""\s{0,40}("(?:[^"\\]|\\.){0,10000}+"|'[^'\n]{0,10000}+'|\[[^\]]{0,10000}+\]|[^,}\n]{0,200})"""
 )
+_DIGIT = re.compile(r"\d")
 _FILLED = re.compile(r"[^\W_]")
 # A dash after "Attempt 2" or after a word; a heading's mark; an escape; an earlier box.
 _LAYOUT_BEFORE = re.compile(
@@ -102,8 +101,12 @@ class _Place(NamedTuple):
     start: int
     inside: str
     end: int
-    goes_on: bool = False
-    """Only the first line after a label is sure to be the answer."""
+    first_line: str = ""
+    """After a label, only this is sure to be the answer, though the place goes on."""
+
+    @property
+    def goes_on(self) -> bool:
+        return bool(self.first_line)
 
 
 class NoAnswerError(InputError):
@@ -123,7 +126,7 @@ def choose(
     text, reader, place = _said_in(reply), Reader(puzzle), None
     try:
         place, stated = _marked_place(text, reader, only)
-        if place is not None and (not place.goes_on or _begins_at_once(place, reader)):
+        if place is not None and (not place.goes_on or reader.may_offer(place.first_line)):
             offers = reader.all_offers(place.inside, goes_on=place.goes_on)
             stated += _stated_outside(text, place, offers, reader)
             if must_commit and place.goes_on and not _STARTS_A_LINE.fullmatch(_lead(text, place)):
@@ -152,7 +155,7 @@ def opens_a_thought(prompt: str) -> bool:
 def _said_in(reply: str) -> str:
     """The first turn, without its thoughts."""
     reply = plain_signs(reply).replace("’", "'")
-    if not any(sign in reply for sign in "<[◁\n"):
+    if not _MAY_HAVE_MARKS.search(reply):
         return reply
     if echo := _ECHOED_PROMPT.match(reply):
         reply = reply[echo.end() :]
@@ -179,22 +182,24 @@ def _said_in(reply: str) -> str:
 
 
 def _with_think_tags(text: str) -> str:
-    return _OTHER_THINK.sub(lambda mark: "<think>" if mark[1] else "</think>", text)
+    return _OTHER_THINK.sub(lambda mark: "<think>" if mark.lastindex else "</think>", text)
 
 
 def _marked_place(
     text: str, reader: Reader, only: Mark | None
 ) -> tuple[_Place | None, list[Parsed]]:
     r"""The place, and the results of those that hold only a number, as `8*3 = \boxed{24}` does."""
+    if not _MAY_BE_MARKED.search(text):
+        return None, []
     if only in (None, "tag") and (tag := _last_tag(text)):
-        later = _numbers_marked(text[tag.end :], reader)
-        return tag, later
+        return tag, _numbers_marked(text[tag.end :], reader)
     stated: list[Parsed] = []
     first = None
     for place in _boxes_and_labels(text, only):
-        value = reader.lone_value(_first_line(place))
-        is_equated = without_markup(_lead(text, place)).endswith("=")
-        if value is None or (reader.takes_the_hand(value) and not is_equated):
+        value = reader.lone_value(place.first_line or place.inside)
+        if value is None or (
+            reader.takes_the_hand(value) and not without_markup(_lead(text, place)).endswith("=")
+        ):
             later = _numbers_marked(text[place.end :], reader) if place.mark == "box" else []
             return place, stated + later
         stated.append(value)
@@ -204,9 +209,10 @@ def _marked_place(
 
 
 def _numbers_marked(text: str, reader: Reader) -> list[Parsed]:
-    places = _boxes_and_labels(text, None) if text.strip() else ()
-    with suppress(InputError):
-        return [value for place in places if (value := reader.lone_value(_first_line(place)))]
+    if _DIGIT.search(text):
+        with suppress(InputError):
+            lines = (place.first_line or place.inside for place in _boxes_and_labels(text, None))
+            return [value for line in lines if (value := reader.lone_value(line))]
     return []
 
 
@@ -261,7 +267,10 @@ def _box_at(match: re.Match[str]) -> _Place:
 def _label_at(match: re.Match[str]) -> _Place:
     text = match.string
     if not match["field"]:
-        return _Place("label", match.start(), text[match.end() :], match.end(), goes_on=True)
+        rest = text[match.end() :]
+        lines = lines_of(rest[: MOST_CHARACTERS + 1])
+        first = next((line for line in lines if _FILLED.search(without_markup(line))), "")
+        return _Place("label", match.start(), first and rest, len(text), first)
     field = _FIELD.match(text, match.end())
     assert field is not None
     inside = field[1].strip("'\"")
@@ -280,38 +289,26 @@ def _lead(text: str, place: _Place) -> str:
     return text[max(place.start - _NEARBY, 0) : place.start].rpartition("\n")[2]
 
 
-def _first_line(place: _Place) -> str:
-    if not place.goes_on:
-        return place.inside
-    lines = lines_of(place.inside[: MOST_CHARACTERS + 1])
-    return next((line for line in lines if _FILLED.search(without_markup(line))), "")
-
-
-def _begins_at_once(label: _Place, reader: Reader) -> bool:
-    line = _first_line(label)
-    return any(piece.math for piece in pieces_of(line)[:1] if not piece.words) or reader.is_offer(
-        line
-    )
-
-
 def _stated_outside(text: str, place: _Place, offers: list[Offer], reader: Reader) -> list[Parsed]:
     """Raises InputError if the text round a place may change it, or takes it back."""
     after = text[place.end :]
     if offers[0].equations and after and reader.claims_none(after):
         raise InputError("it gives an expression, and then says that there is no solution")
-    claims_target = reader.claims_target(offers[0])
-    if place.goes_on and not claims_target:
-        reader.require_harmless(_lead(text, place))
+    lead = _lead(text, place)
     if place.mark == "tag":
-        ends = _EQUATED_BEFORE.search(_lead(text, place)), _EQUATED_AFTER.match(after)
+        ends = "=" in lead and _EQUATED_BEFORE.search(lead), _EQUATED_AFTER.match(after)
         return [value for end in ends if end and (value := reader.lone_value(end[1]))]
     if place.mark == "label":
+        if place.goes_on and lead and not reader.claims_target(offers[0]):
+            reader.require_harmless(lead)
         return []
     before = _LAYOUT_BEFORE.sub("; ", text[max(place.start - _NEARBY, 0) : place.start])
     lines = lines_of(before + _STAND_IN + after[:_NEARBY])
     line = next(line for line in lines if _STAND_IN in line)
+    if without_markup(line).rstrip(" .") == _STAND_IN:
+        return []
     line = _ITALICS.sub(r"\1", _EXCLAMATION.sub(r"\1.", line))
     # A dash is the mark of a list only among other lines, and outside mathematics.
     is_listed = len(lines) > 1 and not line.lstrip().startswith(("$", "\\"))
     pieces = pieces_of(line, may_be_listed=is_listed)
-    return reader.stated_beside(pieces, _STAND_IN, claims_target=claims_target)
+    return reader.stated_beside(pieces, _STAND_IN, claims_target=reader.claims_target(offers[0]))

@@ -14,7 +14,7 @@ from fourops.models.laws import Law
 from fourops.models.legality import Reason as RuleReason
 from fourops.models.legality import Violation, violation
 from fourops.models.operators import FOUR_OPERATORS
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Puzzle, are_plain
 from fourops.models.records import AsJson, in_json
 from fourops.models.rules import Rules
 from fourops.notation.parser import ForeignNumber, Parsed
@@ -57,6 +57,8 @@ def unreadable(message: object, found_in: Place | None = None) -> Check:
 
 
 def grade_equation(sides: list[Parsed], puzzle: Puzzle, place: Place) -> Check:
+    if len(sides) == 1:
+        return _grade_side(sides[0], puzzle, place)
     work = work_of(sides)
     check = _grade_side(work, puzzle, place)
     return with_stated(check, [side for side in sides if side is not work])
@@ -139,6 +141,11 @@ def _grade_side(side: Parsed, puzzle: Puzzle, place: Place) -> Check:
     if message := refusal_of(side, puzzle.rules):
         return Check(False, "operator_not_allowed", None, message, None, place)
     if not side.foreign_number:
+        if are_plain(puzzle.numbers):
+            check = grade_tree(side.expression, puzzle, place)
+            # Only `4.0` has another reading then, and that has the same value.
+            if check.reason in (None, "wrong_value") and "." not in (check.expression or ""):
+                return check
         return grade_tree(_best_reading(side.expression, puzzle), puzzle, place)
     fault = fault_of(_with_numbers_whole(side.expression), puzzle)
     if not (fault and fault.reason == "operator_not_allowed"):
