@@ -179,14 +179,13 @@ def _items(name: str, cell: object, flags: Game) -> _Stated:
     if is_blank(cell):
         return ()
     if name != "rules":
-        return _hashable({name: cell})
+        return ((name, tuple(cell) if isinstance(cell, list) else cell),)
     if _is_map(cell):
         if len(dict(cell)) < len(cell):
             raise InputError(f"the rules {quoted(cell)} give one twice; keep one")
         cell = dict(cell)
     items = _hashable(cell) if isinstance(cell, dict) else _items_in(str(cell))
-    is_foreign = not (items and any(rule_named(str(key)) for key, _ in items))
-    if is_foreign and (flags.name or flags.overrides):
+    if (flags.name or flags.overrides) and not any(rule_named(str(key)) for key, _ in items or ()):
         # The user has said what is meant by prose, or by another program's settings.
         return ()
     if items is not None:

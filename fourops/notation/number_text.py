@@ -44,13 +44,20 @@ def without_numpy(text: str) -> str:
 
 
 def read_number(item: object) -> Number:
+    if isinstance(item, str):
+        return _number_from_text(item[:LONGEST_LINE])
     if type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool)):
         return _within_range(int(item))
     if isinstance(item, Rational) and not isinstance(item, bool):
         return _within_range(Fraction(int(item.numerator), int(item.denominator)))
     if isinstance(item, float) and _LARGEST_EXACT_FLOAT < abs(item) < math.inf:
         raise InputError(f"{item} has lost digits as a float; give it as an integer or as text")
-    text = _without_exponent(str(item)[:LONGEST_LINE].translate(TO_ASCII).strip())
+    return _number_from_text(str(item)[:LONGEST_LINE])
+
+
+@lru_cache(maxsize=1024)
+def _number_from_text(typed: str) -> Number:
+    text = _without_exponent(typed.translate(TO_ASCII).strip())
     # In a spreadsheet, `=1/2` is the way to type a half that does not become a date.
     text = text.removeprefix("=")
     if match := _WHOLE.fullmatch(text):
@@ -137,6 +144,7 @@ def _target_from_decimal(target: Real | Decimal) -> Fraction:
     return Fraction(decimal)
 
 
+@lru_cache(maxsize=1024)
 def _target_from_text(target: str) -> Fraction:
     if len(target) > LONGEST_LINE:
         raise _target_too_long()

@@ -182,7 +182,7 @@ def _require_one_hand(
     line = str(numbers)
     if len(hand) == 1 and "[" not in strip_comment(line):
         _require_no_digits(items, hand[0], rules)
-    if "," in line or "，" in line or _MARK.search(line):
+    if not line.isascii() or "?" in line or _DECIMAL_COMMA.search(line):
         listed = _listed_and_target(line)[0]
         _require_marks_in_all_gaps(listed, hand)
         if len(hand) > 2 and (pair := _DECIMAL_COMMA.search(listed)):
