@@ -160,7 +160,6 @@ def generate(
     from fourops.bulk.generate import Request, generate_puzzles, puzzles_in
     from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
     from fourops.bulk.seen import remembering
-    from fourops.files.row_rules import for_other_files
     from fourops.notation.plain_rules import plain_rules
 
     game = game_of(**rules)
@@ -196,7 +195,7 @@ def generate(
 
     def deal() -> list[Result]:
         with remembering() as seen:
-            seen.add_other_file(puzzles_in(excluded, request.decks, for_other_files(game)))
+            seen.add_other_file(puzzles_in(excluded, request.decks, game))
             return generate_puzzles(request, seen if excluded else None, progress)
 
     if path is None:

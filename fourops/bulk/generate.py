@@ -19,6 +19,7 @@ from fourops.bulk.seen import Seen, hand_key
 from fourops.files.layout import Reading
 from fourops.files.reading import read_puzzles
 from fourops.files.rendering import Kind
+from fourops.files.row_rules import for_other_files
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
@@ -210,7 +211,7 @@ def _too_few(request: Request, status: Status, found: str, fruitless_deals: int)
 
 def puzzles_in(paths: Sequence[Path], decks: Sequence[Deck], game: Game) -> Iterator[Puzzle]:
     """The puzzles in these files. A row with no target or rules of its own has the deck's."""
-    game = game._replace(name=None, overrides=())
+    game = for_other_files(game._replace(name=None, overrides=()))
     targets = decks[0].targets
     if len(targets) == 1 and targets[0].denominator == 1:
         size = decks[0].size if len(decks) == 1 else None

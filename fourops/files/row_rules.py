@@ -24,6 +24,7 @@ from fourops.models.errors import InputError, quoted
 from fourops.models.games import GAMES, Game, game_of
 from fourops.models.operators import UNARY
 from fourops.models.rules import RULES, Rules
+from fourops.notation.number_text import FROM_FULL_WIDTH
 
 _RULES = {rule.name: rule for rule in RULES}
 _WHOLE_SETS = ("rules", "game")
@@ -74,11 +75,15 @@ class RuleColumns(NamedTuple):
 
 
 def for_other_files(game: Game) -> Game:
-    """For a file that is only looked in: it may well hold hands without a required number."""
-    if not game.rules.require:
-        return game
-    overrides = tuple(pair for pair in game.overrides if pair[0] != "require")
-    return game._replace(rules=replace(game.rules, require=()), overrides=overrides)
+    """For a file that is only looked in. Of its rules, just the order tells its puzzles apart.
+
+    It may well hold hands without a required number.
+    """
+    rules = replace(game.rules, require=())
+    overrides = dict(game_of(rules=rules).overrides)
+    if game.name is None and "order" not in dict(game.overrides):
+        del overrides["order"]
+    return game._replace(rules=rules, overrides=tuple(overrides.items()))
 
 
 def find_rule_columns(columns: Columns, beside: KeyPath) -> RuleColumns | None:
@@ -129,7 +134,11 @@ def states_rule(name: str, cells: Sequence[object]) -> bool:
     """
     if name == "game" and 2 * sum(plain_name(cell) in GAMES for cell in cells) >= len(cells):
         return True
-    return any(_is_in_words_of(name, plain_name(cell)) for cell in cells)
+    return any(_is_in_words_of(name, _text_of(cell)) for cell in cells)
+
+
+def _text_of(cell: object) -> str:
+    return plain_name(cell).translate(FROM_FULL_WIDTH)
 
 
 def _is_in_words_of(name: str, text: str) -> bool:
@@ -142,7 +151,9 @@ def _is_in_words_of(name: str, text: str) -> bool:
         case "ops" | "stock":
             return bool(re.fullmatch(r"(?:[^\w]|x)+", _operators_in(text)))
         case "unary":
-            return text == "none" or any(operator in text for operator in UNARY)
+            return text in ("none", "true") or any(operator in text for operator in UNARY)
+        case "use" if "once" in text:
+            return True
         case "length":
             return ".." in text
         case "require" | "max_brackets":
@@ -221,7 +232,7 @@ def _items_in(text: str) -> _Stated | None:
 @lru_cache(maxsize=256)
 def _game(stated: _Stated, flags: Game) -> Game:
     """The user's rules outrank the row's, and those outrank the defaults of a game."""
-    options = dict(flags.overrides) | ({"game": flags.name} if flags.name else {})
+    options: dict[str, Any] = dict(flags.overrides) | ({"game": flags.name} if flags.name else {})
     own: dict[str, Any] = {}
     for name, value in _values(stated, outranked=options):
         if own.setdefault(name, value) != value:
@@ -249,7 +260,7 @@ def _values(stated: _Stated, outranked: dict[str, Any]) -> Iterator[tuple[str, A
 
 
 def _value(name: str, cell: Any) -> object:
-    rule, text = _RULES[name], plain_name(cell)
+    rule, text = _RULES[name], _text_of(cell)
     if rule.is_switch:
         return rule.read(_SWITCHES.get(text, cell))
     if rule.choices:

@@ -99,7 +99,7 @@ def read_puzzle(
 
 def takes_last_as_target(numbers: Numbers | None, target: Target | None, game: Game) -> bool:
     """Whether nothing else gives the target, so that a forgotten one costs the last number."""
-    if target is not None or game.target is not None:
+    if target is not None or marked_game(numbers, game).target is not None:
         return False
     return not isinstance(numbers, str) or _items_and_target(numbers)[1] is None
 

@@ -47,6 +47,7 @@ def test_a_column_named_as_a_rule_is_that_rule(tmp_path):
     ("columns", "rules"),
     [
         ({"order": "fixed", "steps": "non-negative"}, {"order": "fixed", "steps": "nonnegative"}),
+        ({"use": "ａｎｙ"}, {"use": "any"}),
         ({"operators": "['+', '-']"}, {"ops": "+-"}),
         ({"Allowed operators": "× ÷"}, {"ops": "*/"}),
         ({"operations": ["add", "multiply"]}, {"ops": "+*"}),
@@ -73,6 +74,7 @@ def test_only_the_rules_own_words_make_it_so(run, columns, rules):
     ("columns", "said"),
     [
         ({"steps": "integers"}, "steps cannot be 'integers'"),
+        ({"use": "at most once"}, "use cannot be"),
         ({"ops": "+-%"}, "ops cannot be"),
         ({"operators": ["+", "+", "*"]}, "allowed or those to hand"),
         ({"use": "any", "rules": {"use": "all"}}, "could each be the row's use"),
@@ -122,3 +124,11 @@ def test_our_own_output_is_not_changed_by_the_rule_columns_that_it_passes_on(tmp
     (source := tmp_path / "a.csv").write_text("nums,target,use\n3 8 5,24,any\n")
     fourops.batch(source, output=(written := tmp_path / "b.csv"), use="all")
     assert read_back(written)[1].unsolvable == 1
+
+
+def test_the_rules_of_a_file_that_is_only_looked_in_are_no_matter(tmp_path, run):
+    (other := tmp_path / "other.csv").write_text("nums,target,use,rules\n3 8,24,all,Any way\n")
+    assert run("a.txt", "3 8 24", game="countdown", against=other)[0]["also_in"] == 1
+    deck = {"game": "countdown", "cards": "3,8", "size": 2, "target": 24}
+    with pytest.raises(fourops.InputError, match="too few"):
+        list(fourops.generate(1, exclude=[other], **deck))
