@@ -83,3 +83,4 @@ def test_a_rounded_target_is_refused(tmp_path):
     book = workbook(tmp_path / "in.xlsx", one=[["numbers", "target"], ["1 3", third]])
     for path in (table, book):
         assert "rounded" in read_back(path)[0][0]["message"]
+        (tmp_path / "again.jsonl").unlink()
