@@ -136,9 +136,8 @@ class BatchJob:
         if self.kind == "prove":
             return self._prove(puzzle, number, chunk.certificates)
         if self.kind == "check":
-            in_thought = opens_in_thought(
-                columns, layout.prompt and cell_or_none(columns, layout.prompt)
-            )
+            paths = filter(None, (layout.prompt, *layout.prose))
+            in_thought = opens_in_thought(columns, *(cell_or_none(columns, path) for path in paths))
             return self._grade(puzzle, layout.answer(columns, self.reading), in_thought)
         if self.kind == "rate":
             return rating_of(puzzle, self.task).as_dict()

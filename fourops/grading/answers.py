@@ -94,7 +94,8 @@ def _grade_claim(puzzle: Puzzle, place: Place) -> Check:
         message = f"there is a solution, such as {result.solutions[0]}"
         return Check(False, "has_solution", None, message, None, place)
     if result.status == "unsolvable":
-        return Check(True, None, None, "correct: there is no solution", None, place)
+        limit = f" at magnitude {puzzle.rules.magnitude}" if puzzle.rules.is_bounded else ""
+        return Check(True, None, None, f"correct: there is no solution{limit}", None, place)
     return _undecided("a second of search was not enough", place)
 
 

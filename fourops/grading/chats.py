@@ -9,13 +9,10 @@ from io import StringIO
 from tokenize import TokenError, generate_tokens
 from typing import Any
 
-from fourops.grading.equations import pieces_of, read_sides, size_of, value_of
+from fourops.grading.offers import Reader
 from fourops.grading.places import opens_a_thought
-from fourops.models.errors import InputError
-from fourops.models.expression import Expression, Negation, Operation, Unary, leaves
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import Parsed
-from fourops.notation.readings import spelled_value, whole_number
+from fourops.notation.tokens import plain_signs
 
 _LONGEST_STEP = 300
 _MOST_STEPS = 100
@@ -109,10 +106,9 @@ def written_chat(text: str) -> str | None:
     return text_of(chat) if isinstance(chat, list) and (is_chat(chat) or _is_parts(chat)) else None
 
 
-def opens_in_thought(row: Mapping[str, Any], prompt: object = None) -> bool:
-    """Whether a prompt ends in `<think>`: the one given, or one of a data set's row."""
-    for cell in (prompt, *map(row.get, _PROMPT_KEYS)):
-        prompt = unpacked(cell)
+def opens_in_thought(row: Mapping[str, Any], *prompts: object) -> bool:
+    """Whether a prompt ends in `<think>`: one of those given, or one of a data set's row."""
+    for prompt in map(unpacked, (*prompts, *map(row.get, _PROMPT_KEYS))):
         if isinstance(prompt, list) and is_chat(prompt):
             prompt = content_of(prompt[-1])
         if isinstance(prompt, str) and opens_a_thought(prompt):
@@ -168,42 +164,8 @@ def _is_thought(part: Mapping[Any, Any]) -> bool:
 
 
 def _is_working(items: list[Any] | tuple[Any, ...], puzzle: Puzzle) -> bool:
-    """Whether the items are equations, of which a later one goes on from an earlier one."""
-    if not 1 < len(items) <= _MOST_STEPS:
+    if not 1 < len(items) <= _MOST_STEPS or not all(isinstance(item, str) for item in items):
         return False
-    results: set[object] = set()
-    goes_on = False
-    is_closed = isinstance(items[-1], str) and _CLOSING_ITEM.match(items[-1])
-    for item in items[:-1] if is_closed else items:
-        if not isinstance(item, str) or len(item) > _LONGEST_STEP or "<" in item or "=" not in item:
-            return False
-        try:
-            pieces = pieces_of(item, may_be_listed=True)
-            (equation,) = (piece for piece in pieces if piece.is_equation)
-            work, *_, result = read_sides(equation.math)
-        except (InputError, ValueError):
-            return False
-        if not results and _is_whole_answer(work, puzzle):
-            return False
-        value = value_of(result)
-        taken = leaves(work.expression)
-        goes_on |= any(number in results or whole_number(number) in results for number in taken)
-        if value is not None:
-            results.add(abs(value.numerator))
-        results.update(leaves(result.expression)[:1])
-    return goes_on
-
-
-def _is_whole_answer(work: Parsed, puzzle: Puzzle) -> bool:
-    if size_of(work) < len(puzzle.numbers):
-        return False
-    # One step may have as many numbers as a short hand, as `1/2*4` has, and yet not be the last.
-    rules = puzzle.rules
-    may_be_a_step = rules.unary or rules.use == "repeat" or not puzzle.language.has_plain_numbers
-    return not may_be_a_step or _operands_in(work.expression) > 2
-
-
-def _operands_in(node: Expression) -> int:
-    if isinstance(node, Operation) and spelled_value(node) is None:
-        return _operands_in(node.left) + _operands_in(node.right)
-    return _operands_in(node.operand) if isinstance(node, Negation | Unary) else 1
+    steps = items[:-1] if _CLOSING_ITEM.match(items[-1]) else items
+    are_short = all(len(step) <= _LONGEST_STEP and "<" not in step for step in steps)
+    return are_short and Reader(puzzle).build_on_each_other(list(map(plain_signs, steps)))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from fourops.grading.equations import (
@@ -133,6 +133,10 @@ class _Item:
             return None
         first, *_, last = self.sides
         return first if work_of(self.sides) is last else last
+
+    @cached_property
+    def made(self) -> Counter[object]:
+        return _numbers_in(self.result) if self.result else Counter()
 
     @property
     def is_alone(self) -> bool:
@@ -259,6 +263,15 @@ class Reader:
             or _BARE_NO.fullmatch(without_markup(line))
         )
 
+    def build_on_each_other(self, lines: list[str]) -> bool:
+        """Whether each is one equation, and a later one takes the result of an earlier one."""
+        items = self._items(lines)
+        if [item.line for item in items if item.result] != list(range(len(lines))):
+            return False
+        if self._size_fits(items[0].taken) and not self._may_go_on:
+            return False
+        return any(earlier.made & later.taken for earlier, later in combinations(items, 2))
+
     def takes_the_hand(self, side: Parsed) -> bool:
         return self._is_complete(_numbers_in(side))
 
@@ -351,10 +364,7 @@ class Reader:
 
         Among words, other steps may be tries that were given up. In bare working they all count.
         """
-        rules, last = self._puzzle.rules, items[end]
-        # Elsewhere a step may look like a whole answer, since results may equal given numbers.
-        is_plain = self._puzzle.language.has_plain_numbers and not self._is_by_digits
-        may_go_on = is_bare and (rules.use != "all" or rules.unary or not is_plain)
+        last = items[end]
         # As `--explain` prints them, steps may be set in below the answer that they explain.
         headings = (
             at + 1
@@ -365,12 +375,11 @@ class Reader:
         chosen, needs = [end], last.taken
         complete = chosen[:] if self._is_complete(needs) else []
         for at in reversed(range(first, end)):
-            if (complete and not may_go_on) or not items[at].pieces:
+            if (complete and not (is_bare and self._may_go_on)) or not items[at].pieces:
                 break
-            result = items[at].result
-            if result is not None and (made := _numbers_in(result)) <= needs:
+            if items[at].made and items[at].made <= needs:
                 chosen.append(at)
-                needs = needs - made + items[at].taken
+                needs = needs - items[at].made + items[at].taken
                 complete = chosen[:] if self._is_complete(needs) else complete
         is_one_step = is_bare and last.taken.total() == 2 and not self._size_fits(last.taken)
         if (complete == [end] and not is_one_step) or not last.sides:
@@ -476,6 +485,12 @@ class Reader:
         return Counter(re.findall(r"\d", "".join(map(str, numbers.elements()))))
 
     @property
+    def _may_go_on(self) -> bool:
+        """Whether a step may look like a whole answer, as `1+3 = 4` does before `4! = 24`."""
+        rules, is_plain = self._puzzle.rules, self._puzzle.language.has_plain_numbers
+        return rules.use != "all" or bool(rules.unary) or not is_plain or self._is_by_digits
+
+    @property
     def _is_by_digits(self) -> bool:
         return self._puzzle.rules.concat or self._puzzle.rules.decimal != "none"
 
@@ -548,5 +563,5 @@ def _needs_of(group: list[_Item]) -> Counter[object]:
     """The numbers that the steps take and do not make."""
     needs = group[-1].taken
     for item in reversed(group[:-1]):
-        needs = needs - (_numbers_in(item.result) if item.result else Counter()) + item.taken
+        needs = needs - item.made + item.taken
     return needs

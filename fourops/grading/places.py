@@ -82,6 +82,7 @@ _LAYOUT_BEFORE = re.compile(
 _EXCLAMATION = re.compile(
     rf"({re.escape(_STAND_IN)}(?:[$*]|\\[)\]])+|[a-z:] {re.escape(_STAND_IN)})!"
 )
+_DELIMITERS = re.compile(r"[\s$]|\\[\[\]()]")
 _ITALICS = re.compile(rf"(?<![\d)] )(?<![^ ])\*({re.escape(_STAND_IN)})\*")
 _EQUATED_BEFORE = re.compile(r"(-?[\d./]+)[ $]*=[ $]*\Z")
 _EQUATED_AFTER = re.compile(r"[ $]*=([^\n]*)")
@@ -305,7 +306,7 @@ def _stated_outside(text: str, place: _Place, offers: list[Offer], reader: Reade
     before = _LAYOUT_BEFORE.sub("; ", text[max(place.start - _NEARBY, 0) : place.start])
     lines = lines_of(before + _STAND_IN + after[:_NEARBY])
     line = next(line for line in lines if _STAND_IN in line)
-    if without_markup(line).rstrip(" .") == _STAND_IN:
+    if _DELIMITERS.sub("", line).removesuffix(".") == _STAND_IN:
         return []
     line = _ITALICS.sub(r"\1", _EXCLAMATION.sub(r"\1.", line))
     # A dash is the mark of a list only among other lines, and outside mathematics.

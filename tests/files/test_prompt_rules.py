@@ -40,8 +40,6 @@ def graded(tmp_path, rows, **options):
 
 @pytest.mark.parametrize("case", cases("prompt-rules.jsonl"), ids=lambda case: case["kind"])
 def test_the_shared_cases(tmp_path, case):
-    if case["kind"] == "open-thought":
-        pytest.xfail("batch does not yet see a thought that the prompt opens")
     _, (record,) = graded(tmp_path, [{key: case[key] for key in ("prompt", "completion")}])
     if record.get("status") == "error":
         assert case["may_refuse"], record["message"]
