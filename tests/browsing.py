@@ -36,8 +36,11 @@ def watched_page(browser, server):
     page.on("console", lambda note: "Security Policy" in note.text and faults.append(note.text))
     page.on("request", lambda sent: server.address in sent.url or faults.append(sent.url))
     # On a busy machine, the first try at a list or a strip may run out of time.
+    # A real click would take the focus, and would wait for a button that has gone meanwhile.
     page.add_locator_handler(
-        page.get_by_text("Give it up to").first, lambda more: more.click(), no_wait_after=True
+        page.get_by_text("Give it up to").first,
+        lambda more: more.evaluate_all("(all) => all.forEach((each) => each.click())"),
+        no_wait_after=True,
     )
     yield page
     is_too_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")

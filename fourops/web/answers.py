@@ -18,6 +18,7 @@ from fourops.api import (
     teaching,
 )
 from fourops.models.errors import InputError, UnfinishedError
+from fourops.models.records import json_value
 from fourops.models.result import Result, Status
 from fourops.web import trees
 from fourops.web.reading import reading
@@ -118,7 +119,7 @@ def _progress(tell: Tell) -> Callable[[int, int | None], None]:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
-            tell({"progress": {"done": done, "total": total}})
+            tell({"progress": json_value({"done": done, "total": total})})
 
     return report
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Unpack
 
-from fourops.models.errors import InputError, UnsupportedError
+from fourops.models.errors import UnsupportedError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.rules import Rules
 from fourops.notation.number_text import Target
 from fourops.notation.plain_rules import plain_rules
-from fourops.notation.puzzle_text import Numbers, read_hand, read_puzzle, takes_last_as_target
+from fourops.notation.puzzle_text import Numbers, read_puzzle
 from fourops.proof.header import header_of
 
 
@@ -20,6 +20,8 @@ class Reading(AsJson):
     numbers: Hand
     target: Fraction
     rules: Rules
+    hand: str
+    """The numbers as text with no target, and with boxes if marks between them set a rule."""
     plain_rules: tuple[str, ...]
     """The rules as sentences."""
     no_certificate: str | None
@@ -35,13 +37,18 @@ def reading(
 ) -> Reading:
     """Read a puzzle without solving it, and give its rules in plain words."""
     game = game_of(**rules)
-    if strict and takes_last_as_target(numbers, target, game):
-        read_hand(numbers, game)
-        raise InputError("`target` is empty; type the number to make")
     puzzle = read_puzzle(numbers, target, game, strict=strict)
     require_solvable_size(puzzle.numbers)
-    sentences = tuple(plain_rules(puzzle.rules))
-    return Reading(puzzle.numbers, puzzle.target, puzzle.rules, sentences, _no_certificate(puzzle))
+    gap = " " if puzzle.rules == game.rules else " □ "
+    hand = gap.join(map(str, puzzle.numbers))
+    return Reading(
+        puzzle.numbers,
+        puzzle.target,
+        puzzle.rules,
+        hand=hand if len(puzzle.numbers) > 1 else f"[{hand}]",
+        plain_rules=tuple(plain_rules(puzzle.rules)),
+        no_certificate=_no_certificate(puzzle),
+    )
 
 
 def _no_certificate(puzzle: Puzzle) -> str | None:

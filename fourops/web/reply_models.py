@@ -22,10 +22,12 @@ class Refusal(BaseModel):
 
 
 def json_type(kind: Any) -> Any:
-    """The type that a value of this type has after `as_dict`."""
+    """The type that a value of this type has after `as_dict`. A vast whole number is text."""
     origin, members = get_origin(kind), get_args(kind)
     if kind is Fraction:
         return str
+    if kind is int:
+        return int | str
     if kind is Rules:
         return dict[str, Any]
     if isinstance(kind, type) and issubclass(kind, AsJson):

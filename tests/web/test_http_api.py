@@ -176,3 +176,12 @@ def test_a_body_that_is_no_json_object_is_refused(server, body):
     reply = server.send("POST", "/api/solve", body)
     assert reply.status in (400, 422)
     assert reply.json["message"]
+
+
+@pytest.mark.parametrize(
+    "line", ["6: 1 2 3", "1?2?3 = 6", "[1158] = 10", "-1/2 4 = 2", "1□2□3□4□5□6□7□8□9＝100"]
+)
+def test_the_hand_of_a_reading_is_the_same_puzzle_with_any_target(server, line):
+    first = server.post("read", numbers=line, strict=True).json
+    again = server.post("read", numbers=first["hand"], target="7", strict=True).json
+    assert again == first | {"target": "7"}

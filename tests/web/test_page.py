@@ -1,6 +1,7 @@
 """Solve and Compare, in real Chromium."""
 
 import io
+import json
 import os
 import re
 from contextlib import closing
@@ -16,6 +17,7 @@ import fourops
 from fourops.models.rules import RULES
 
 HARD = "numbers={}&target={}".format(*ENDLESS.split(" = "))
+OVERFLOWS = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
 # Reads MathML aloud, adding no brackets but those that its layout implies.
 AS_TEXT = """(formulas) => formulas.map(function read(node) {
     const parts = [...node.children].map(read);
@@ -59,6 +61,7 @@ def test_solve_lists_every_solution_and_shows_the_one_chosen(visit):
         press(page, "Show more")
         expect(page.locator(".solutions li")).to_have_count(shown)
     press(page, listed[-1])
+    expect(page.locator(".equation")).to_be_in_viewport(ratio=1)
     steps = fourops.explain(listed[-1], "unicode")
     expect(page.locator("#answer .steps li")).to_have_text(steps)
 
@@ -137,6 +140,33 @@ def test_long_numbers_stay_exact(visit):
     page = visit(f"solve?numbers={'+'.join(map(str, numbers))}&target={product}")
     expect(page.locator("#answer .small-tile")).to_have_text([*map(str, numbers), str(product)])
     expect(page.locator("#answer .steps li").last).to_contain_text(f"= {product}")
+    visit("solve?numbers=1234567/12345671+1&target=13580238/12345671")
+    expect(page.locator(".tree .root text")).to_have_text("13580238/12345671")
+    visit("solve?numbers=123456789012345677+2&target=61728394506172838")
+    expect(heading(page, "/2 (61,728,394,506,172,838.5), off by 1/2 (0.5)")).to_be_visible()
+
+
+def test_a_fraction_is_given_as_a_decimal_without_floats(visit):
+    decimals = {
+        "7": "",
+        "-1/3": " (about −0.333)",
+        "1/800": " (0.00125)",
+        "99999/1000": " (about 100)",
+        "2001/20": " (100.05)",
+        f"{3 * 10**30 + 1}/3": f" (about {10**30:,}.33)",
+        f"1/{10**400}": "",
+    }
+    script = "async (all) => all.map((await import('./static/js/wording.js')).asDecimal)"
+    assert visit().evaluate(script, list(decimals)) == list(decimals.values())
+
+
+def test_the_strip_stops_where_the_targets_do(visit):
+    for sign, arrow, end in ("", "Higher targets", -1), ("-", "Lower targets", 0):
+        page = visit(f"solve?numbers=1+2&target={sign}{10**18 - 150}")
+        press(page, arrow)
+        expect(page.locator(".strip button").nth(end)).to_contain_text(str(10**18 - 1))
+        expect(page.get_by_role("button", name=arrow)).to_be_disabled()
+        expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_errors_appear_beside_their_field_and_stay_text(visit):
@@ -146,7 +176,7 @@ def test_errors_appear_beside_their_field_and_stay_text(visit):
     field(page, "Numbers").fill("1 2")
     field(page, "Target").fill("")
     press(page, "Solve")
-    expect(page.get_by_role("alert")).to_contain_text("Type the number to make.")
+    expect(page.get_by_role("alert")).to_contain_text("There is no target. Give one with “Target”")
     expect(field(page, "Target")).to_have_attribute("aria-invalid", "true")
     visit("solve?numbers=1+2&target=3&timeout=999")
     expect(page.locator("[data-field=timeout] .error")).to_be_visible()
@@ -183,18 +213,20 @@ def test_compare_shows_each_verdict_as_it_arrives(visit):
 
 
 def test_compare_counts(visit):
-    page = visit("compare?numbers=1+2+3+4&target=10&count=true&backends=search")
-    count = fourops.count("1 2 3 4 = 10", backend="search").count
-    expect(page.get_by_role("cell", name=str(count), exact=True)).to_be_visible()
+    for distinct, link in ("algebraic", ""), ("written", "&distinct=written"):
+        page = visit(f"compare?numbers=1+2+3+4&target=10&count=true&backends=search{link}")
+        count = fourops.count("1 2 3 4 = 10", backend="search", distinct=distinct).count
+        expect(page.get_by_role("cell", name=str(count), exact=True)).to_be_visible()
+        expect(page.locator("#comparison")).to_contain_text(f"“Distinct” is {distinct}: solutions")
 
 
 def test_compare_offers_the_textbook_models(visit):
     page = visit("compare?numbers=1+2+3&target=50&backends=search")
-    for label in "z3, textbook", "CP-SAT, textbook":
+    for label in "z3 (textbook)", "CP-SAT (textbook)":
         page.get_by_role("checkbox", name=label).click()
     press(page, "Compare")
     expect(heading(page, "The back ends agree")).to_be_visible()
-    expect(page.locator("tbody th")).to_have_text(["Search", "z3, textbook", "CP-SAT, textbook"])
+    expect(page.locator("tbody th")).to_have_text(["Search", "z3 (textbook)", "CP-SAT (textbook)"])
 
 
 def test_solve_shows_double_factorials_and_joined_repeats(visit):
@@ -250,13 +282,13 @@ def test_there_is_one_count(visit):
     expect(heading(page, "3 distinct solutions")).to_be_visible()
     expect(heading(page, "The easiest solution")).to_be_visible()
     expect(page.locator("#answer")).not_to_contain_text("4 solutions")
+    expect(page.locator("#answer")).to_contain_text("“Distinct” is essential")
 
 
 def test_long_formulas_are_whole_on_a_phone(visit):
     page = visit("solve?game=komachi&target=100&ops=+-")
     expect(page.locator(".solutions button")).to_have_count(11)
-    overflows = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
-    assert page.locator(".equation, .solutions button").evaluate_all(overflows) == 0
+    assert page.locator(".equation, .solutions button").evaluate_all(OVERFLOWS) == 0
 
 
 def test_back_ends_wait_for_a_core_and_the_bar_is_for_the_whole_run(page, visit, server):
@@ -269,9 +301,51 @@ def test_back_ends_wait_for_a_core_and_the_bar_is_for_the_whole_run(page, visit,
 
 
 def test_a_count_that_ran_out_of_time_is_not_shown_as_solved(visit):
-    page = visit("compare?numbers=3+5&target=16&use=repeat&count=true&timeout=1&backends=search")
-    expect(page.locator("tbody .badge")).to_have_text("Count unfinished")
+    backends = "search,z3:model=textbook"
+    page = visit(
+        f"compare?numbers=3+5&target=16&use=repeat&count=true&timeout=1&backends={backends}"
+    )
+    expect(page.locator("tbody .badge")).to_have_text(["Count unfinished", "Not supported"])
     expect(page.get_by_text("Finished: none. Did not finish: Search.")).to_be_visible()
+    assert page.locator("#comparison .scrolls").evaluate_all(OVERFLOWS) == 0
+
+
+def test_a_large_count_that_runs_out_of_time_is_an_exact_lower_bound_or_none(page, visit, server):
+    """The replies are those of a count that cannot end, but do not depend on how far it got."""
+    puzzle = {"numbers": "3 5 = 16", "use": "repeat", "timeout": 0.2}
+    cut_short = server.post("count", **puzzle).json
+    assert not cut_short["complete"]
+    listing = server.post("solve", **puzzle | {"timeout": 60}, limit=1, trees=True).json
+    rating = server.post("rate", numbers="4 4 = 16", trees=True).json
+    replies = {"solve": listing, "rate": rating}
+
+    def answer(route):
+        command = route.request.url.rpartition("/")[2]
+        route.fulfill(body=json.dumps(replies[command]) + "\n")
+
+    page.route(re.compile("/api/(solve|rate|count)$"), answer)
+    link = "numbers=3+5&target=16&use=repeat&timeout=1.5"
+    large = 2**64 + 1
+    counted = cut_short | {"status": "solved", "count": str(large)}
+    replies["count"] = {"result": counted}
+    visit(f"solve?{link}")
+    expect(heading(page, f"At least {large:,} distinct solutions")).to_be_visible()
+    expect(page.get_by_role("region", name="All solutions")).to_contain_text("“Time limit”")
+
+    comparison = {"agree": None, "results": [counted], "differences": []}
+    lines = [{"finished": counted}, {"result": comparison}]
+    page.route(
+        "**/api/compare",
+        lambda route: route.fulfill(body="".join(json.dumps(line) + "\n" for line in lines)),
+    )
+    visit(f"compare?{link}&count=true&backends=search")
+    expect(page.get_by_role("cell", name=f"≥ {large:,}")).to_be_visible()
+    assert page.locator("#comparison .scrolls").evaluate_all(OVERFLOWS) == 0
+
+    replies["solve"] = listing | {"count": None, "message": cut_short["message"]}
+    visit(f"solve?{link}&distinct=essential")
+    expect(heading(page, "Solutions, not yet counted")).to_be_visible()
+    expect(page.locator("#answer")).not_to_contain_text("At least")
 
 
 def test_a_back_end_that_declines_is_worded_for_the_page(visit):

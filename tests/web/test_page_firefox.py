@@ -1,7 +1,11 @@
 """The main flows of the page, in real Firefox."""
 
+import io
+from base64 import b64decode
+
 import pytest
 from firefox import ENTER, running_firefox
+from pypdf import PdfReader
 from support import wait_until
 
 
@@ -42,6 +46,10 @@ def test_play_with_a_reload_and_a_sheet(firefox, server):
     firefox.click("#make-sheet")
     firefox.wait_for("dialog[open] h2", "Your sheet")
     wait_until(lambda: firefox.run("return frames[0].document.querySelectorAll('.puzzle').length"))
+    pages = PdfReader(io.BytesIO(b64decode(firefox.call("Print")))).pages
+    texts = [each.extract_text() for each in pages]
+    assert "".join(texts).count("→") == 24
+    assert any(text.startswith("Answers") for text in texts)
     firefox.click("#close-sheet")
     wait_until(lambda: firefox.run("return !history.state.sheet"))
     firefox.wait_for("dialog[open]")

@@ -177,12 +177,57 @@ def test_komachi_has_other_targets_and_the_year_can_be_chosen(visit):
     expect(page.locator("#goal")).to_have_text("Make 100")
     press(page, "Next puzzle")
     expect(page.locator("#goal")).not_to_have_text("Make 100")
+    press(page, "Deal")
+    expect(page.locator("#goal")).to_have_text("Make 100")
     pick(page, "Year")
     press(page, "Deal")
     expect(tiles(page)).to_have_text(list(str(date.today().year)))
     page.locator("#year").fill("1984")
     press(page, "Deal")
     expect(tiles(page)).to_have_text(list("1984"))
+    for link in page.url, page.url.replace("&year=1984", ""):
+        page.goto("about:blank")
+        visit(link.partition("#")[2])
+        expect(tiles(page)).to_have_text(list("1984"))
+        with page.expect_request("**/api/deal") as sent:
+            press(page, "Next puzzle")
+        assert sent.value.post_data_json["year"] == "1984"
+
+
+def test_keys_look_disabled_while_a_move_is_judged_and_a_failure_is_in_view(visit):
+    page = visit("play?game=four-fours&numbers=4444&target=35")
+    page.set_viewport_size({"width": 360, "height": 500})
+    held = []
+    press(page, "4")
+    page.route("**/api/play", lambda route: held.append(route))
+    with page.expect_request("**/api/play"):
+        page.get_by_role("button", name="factorial").click()
+    for key in tiles(page).last, page.locator("#operators button").first, page.locator("#undo"):
+        expect(key).to_have_css("opacity", "0.45")
+    held[0].abort()
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+    expect(tiles(page).last).to_have_css("opacity", "1")
+
+
+def test_printing_from_the_menu_of_the_browser_gives_the_open_sheet(visit):
+    def printed():
+        pages = PdfReader(io.BytesIO(page.pdf(format="A4"))).pages
+        return [each.extract_text() for each in pages]
+
+    page = visit("play?game=24")
+    page.emulate_media(color_scheme="dark")
+    expect(tiles(page)).to_have_count(4)
+    field(page, "Puzzles on a sheet").fill("20")
+    press(page, "Make a sheet")
+    expect(page.frame_locator("iframe").locator(".puzzle")).to_have_count(20)
+    from_the_menu, sheet = printed(), page.evaluate("history.state.sheet.html")
+    press(page, "Close")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.wait_for_function("() => !history.state.sheet")
+    assert "Next puzzle" in printed()[0]
+    page.set_content(sheet)
+    assert from_the_menu == printed()
+    assert "".join(from_the_menu).count("→") == 40
 
 
 def test_a_sheet_offers_what_there_is_and_its_dialog_closes(visit):

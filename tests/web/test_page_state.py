@@ -9,6 +9,10 @@ def open_rules(page):
     page.get_by_text("Rules and limits").click()
 
 
+def box(page, name):
+    return page.get_by_role("checkbox", name=name, exact=True)
+
+
 def test_an_answer_is_found_under_the_rules_that_the_form_shows(visit):
     page = visit()
     open_rules(page)
@@ -29,13 +33,110 @@ def test_an_answer_is_found_under_the_rules_that_the_form_shows(visit):
 def test_a_game_brings_its_own_numbers_and_target(visit):
     page = visit("solve?numbers=3+3+8+8&target=24")
     pick(page, "Four fours")
-    field(page, "Target").press_sequentially("73")
+    field(page, "Target").fill("16")
     press(page, "Solve")
-    expect(page.locator("#answer .small-tile")).to_have_text(["4", "4", "4", "4", "73"])
+    expect(page.locator("#answer .small-tile")).to_have_text(["4", "4", "4", "4", "16"])
     expect(page.locator("#answer .rules")).to_contain_text("more than 18 digits")
     pick(page, "Make 10")
-    expect(field(page, "Numbers")).to_have_value("")
-    expect(field(page, "Target")).to_have_value("10")
+    expect(field(page, "Numbers")).to_have_value("3 3 8 8")
+    expect(field(page, "Target")).to_have_value("")
+    expect(field(page, "Target")).to_have_attribute("placeholder", "10")
+    pick(page, "24")
+    field(page, "Numbers").fill("3 3 8 8 24")
+    press(page, "Solve")
+    expect(page.locator("#answer .small-tile")).to_have_text(["3", "3", "8", "8", "24"])
+    field(page, "Numbers").fill("1 1 1 1 24 = 23")
+    press(page, "Solve", "24, made")
+    expect(page.locator("#answer .small-tile")).to_have_text(["1", "1", "1", "1", "24", "24"])
+
+
+def test_what_was_typed_returns_after_a_game_that_has_its_own(visit):
+    page = visit()
+    typed = {"Numbers": "25 6", "Target": "150"}
+    for label, text in typed.items():
+        field(page, label).fill(text)
+    press(page, "Solve")
+    expect(page.locator(".strip button")).to_have_count(100)
+    for game, replaced in [
+        ("24", ["Target"]),
+        ("Make 10", ["Target"]),
+        ("Countdown", []),
+        ("Komachi", ["Numbers", "Target"]),
+        ("Four fours", ["Numbers"]),
+        ("Year", []),
+        ("NCTM", []),
+    ]:
+        page.locator("#puzzle-games :checked").press("ArrowRight")
+        expect(page.get_by_role("radio", name=game, exact=True)).to_be_checked()
+        for label, text in typed.items():
+            expect(field(page, label)).to_have_value("" if label in replaced else text)
+
+
+def test_an_edit_is_the_one_thing_that_was_changed(visit):
+    page = visit()
+    open_rules(page)
+    pick(page, "Four fours")
+    box(page, "factorial").uncheck()
+    field(page, "Magnitude").fill("")
+    pick(page, "24")
+    field(page, "Numbers").fill("9 9 9 9")
+    press(page, "Solve")
+    expect(heading(page, "No solution")).to_be_visible()
+    expect(page.locator("#rules-changed")).to_be_hidden()
+    assert page.url.endswith("#solve?game=24&numbers=9+9+9+9")
+    pick(page, "NCTM")
+    expect(box(page, "factorial")).not_to_be_checked()
+    expect(box(page, "double-factorial")).to_be_checked()
+
+    visit("solve?game=four-fours&target=7&unary=sqrt")
+    expect(page.locator("#answer .rules")).to_contain_text("more than 18 digits")
+    expect(page.locator("#rules-changed")).to_have_text("1 changed")
+    pick(page, "24")
+    expect(box(page, "sqrt")).not_to_be_checked()
+
+
+def test_what_is_implied_goes_with_its_cause(visit):
+    page = visit("solve?numbers=1%3F2%3F3+%3D+6")
+    press(page, "7, made")
+    expect(page.locator("#answer .target")).to_have_text("7")
+    expect(page.locator("#answer .rules")).to_contain_text("in the order shown")
+    pick(page, "24")
+    field(page, "Numbers").fill("3 8 3 8")
+    press(page, "Solve")
+    expect(page.locator(".tree .root text")).to_have_text("24")
+
+    visit("solve?numbers=2+3&target=8&stock=^")
+    press(page, "9, made")
+    expect(page.locator(".tree .root text")).to_have_text("9")
+    open_rules(page)
+    field(page, "Stock").fill("")
+    press(page, "Solve")
+    expect(heading(page, "No solution")).to_be_visible()
+
+
+def test_back_after_a_changed_rule_finds_each_result_beside_its_own_form(visit):
+    page = visit("compare?numbers=3+3+8+8&target=24&backends=search")
+    verdict, outdated = page.locator("tbody .badge"), page.locator("#outdated")
+    expect(verdict).to_have_text("Solved")
+    open_rules(page)
+    box(page, "divide").uncheck()
+    expect(outdated).to_be_visible()
+    press(page, "Compare")
+    for turn, words in (page.go_back, "No solution"), (page.go_forward, "Solved"):
+        expect(verdict).to_have_text(words)
+        expect(box(page, "divide")).to_be_checked(checked=words == "Solved")
+        expect(outdated).to_be_hidden()
+        turn()
+    expect(verdict).to_have_text("No solution")
+
+    field(page, "Target").fill("22")
+    page.reload()
+    expect(verdict).to_have_text("No solution")
+    expect(field(page, "Target")).to_have_value("22")
+    expect(outdated).to_be_in_viewport()
+    press(page, "Compare again")
+    expect(verdict).to_have_text("Solved")
+    expect(outdated).to_be_hidden()
 
 
 def test_what_was_typed_survives_other_views_and_a_reload(visit):
@@ -54,14 +155,16 @@ def test_what_was_typed_survives_other_views_and_a_reload(visit):
     expect(page.locator("tbody th")).to_have_text(["Search", "CP-SAT"])
 
 
-def test_the_strip_keeps_edited_rules_and_the_order_that_marks_set(visit):
-    page = visit("solve?numbers=1□2□3%3D6")
+def test_the_strip_solves_its_own_puzzle_and_leaves_other_edits_for_back(visit):
+    page = visit("solve?numbers=3+3+8+8&target=22")
     open_rules(page)
     field(page, "Steps").select_option("integer")
-    press(page, "8, impossible")
-    expect(heading(page, "No solution")).to_be_visible()
-    expect(field(page, "Order")).to_have_value("fixed")
+    press(page, "24, made")
+    expect(page.locator(".tree .root text")).to_have_text("24")
+    expect(field(page, "Steps")).to_have_value("rational")
+    page.go_back()
     expect(field(page, "Steps")).to_have_value("integer")
+    expect(page.locator("#outdated")).to_be_visible()
 
 
 def test_a_round_comes_back(visit, browser):

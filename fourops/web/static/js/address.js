@@ -2,8 +2,8 @@
 // #solve?numbers=3+3+8+8&target=24.
 
 import { catalogue } from "./catalogue.js";
+import { fieldNames, fieldsOf } from "./form.js";
 
-const OF_COMPARE = ["backends", "variants", "count"];
 const OF_PLAY = ["game", "level", "year", "numbers", "target", "move", "hint", "declared"];
 // In an address a + stands for a space, but not in these.
 const OF_SIGNS = ["ops", "stock"];
@@ -11,14 +11,21 @@ const OF_SIGNS = ["ops", "stock"];
 class LinkFault extends Error {}
 
 export function addressOf({ view, form, question, deal, round }) {
-  let fields = question ?? { ...form, numbers: null, target: null };
-  if (view === "play") fields = { game: deal.game, level: deal.level || null, ...round };
-  const pairs = Object.entries(fields)
-    .filter(([name, value]) => value != null && (view !== "solve" || !OF_COMPARE.includes(name)))
+  // Even when empty, `numbers` tells a question from a first visit.
+  const shown = question
+    ? { ...question, numbers: question.numbers ?? "" }
+    : { ...form, numbers: null, target: null };
+  const pairs = Object.entries(view === "play" ? fieldsOfPlay(deal, round) : fieldsOf(shown, view))
+    .filter(([, value]) => value != null)
     .flatMap(([name, value]) =>
       name === "moves" ? value.map((move) => ["move", move]) : [[name, value]],
     );
   return pairs.length ? `#${view}?${new URLSearchParams(pairs)}` : `#${view}`;
+}
+
+function fieldsOfPlay({ game, level, year }, round) {
+  const hasYear = catalogue.games[round?.game ?? game].takes_a_year;
+  return { game, level: level || null, year: hasYear ? year : null, ...round };
 }
 
 /** What a link changes in the state. Whether its values make a puzzle is for the server to say. */
@@ -38,7 +45,7 @@ export function readAddress(hash, state) {
   }
 }
 
-function fieldsOf(pairs, names) {
+function readFields(pairs, names) {
   for (const name of pairs.keys()) {
     if (!names.includes(name)) throw new LinkFault(`this view has no setting '${name}'`);
     if (name !== "move" && pairs.getAll(name).length > 1) {
@@ -53,9 +60,7 @@ function fieldsOf(pairs, names) {
 }
 
 function readPuzzle(pairs) {
-  const rules = catalogue.rules.map((rule) => rule.name);
-  const names = ["game", "numbers", "target", "distinct", "timeout", ...rules, ...OF_COMPARE];
-  const form = fieldsOf(pairs, names);
+  const form = readFields(pairs, fieldNames());
   for (const name of OF_SIGNS) if (form[name]) form[name] = form[name].replaceAll(" ", "+");
   if (form.backends) {
     const listed = form.backends.split(",");
@@ -68,8 +73,10 @@ function readPuzzle(pairs) {
 }
 
 function readRound(pairs, deal) {
-  const fields = fieldsOf(pairs, OF_PLAY);
-  const { game = "24", year = deal.year, numbers, target, hint, declared } = fields;
+  const fields = readFields(pairs, OF_PLAY);
+  const { game = "24", numbers, target, hint, declared } = fields;
+  const digits = catalogue.games[game].takes_a_year && numbers?.replaceAll(" ", "");
+  const year = fields.year ?? (/^\d{4}$/.test(digits) ? digits : deal.year);
   const level = fields.level ?? (fields.game ? "" : deal.level);
   if (level && !catalogue.levels.map(String).includes(level)) {
     throw new LinkFault(`there is no level '${level}'`);

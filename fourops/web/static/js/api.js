@@ -12,14 +12,6 @@ export class Refusal extends Error {
 export const noAnswer = () =>
   new Refusal({ message: "the server does not answer; check that fourops serve is running" });
 
-const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
-
-/** JSON, with any whole number that a double might round kept as text. */
-function parseExactly(text) {
-  const keep = (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token);
-  return JSON.parse(text.replace(STRING_OR_NUMBER, keep));
-}
-
 /** Sends the request and reads its response. A lost connection becomes a refusal. */
 async function exchange(command, options, read) {
   try {
@@ -39,7 +31,7 @@ function posting(request, signal, accept = "*/*") {
   return { method: "POST", headers, body: JSON.stringify(request), signal };
 }
 
-const readJson = async (response) => parseExactly(await response.text());
+const readJson = (response) => response.json();
 
 export function getCatalogue(signal) {
   return exchange("catalogue", { signal }, readJson);
@@ -57,7 +49,7 @@ export function postForFile(command, request, signal) {
 export function postWithUpdates(command, request, signal, onUpdate) {
   return exchange(command, posting(request, signal, "application/x-ndjson"), async (response) => {
     for await (const line of linesOf(response)) {
-      const news = parseExactly(line);
+      const news = JSON.parse(line);
       if (news.error) throw new Refusal(news.error);
       if (news.result) return news.result;
       onUpdate(news);

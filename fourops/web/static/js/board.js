@@ -84,7 +84,10 @@ export class Board {
       if (board.advice) byId("advice").focus();
     } catch (error) {
       if (error.status !== 422) {
-        showFailure(error, byId("board-status"), { retry: () => this.#play(change, move) });
+        showFailure(error, byId("board-status"), {
+          retry: () => this.#play(change, move),
+          reveals: true,
+        });
       } else if ("typed" in move) {
         showBesideField(byId("typing"), new Refusal({ field: "typed", message: error.message }));
       } else {

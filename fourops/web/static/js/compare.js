@@ -6,11 +6,11 @@ import { timeChart } from "./chart.js";
 import { announce, byId, html } from "./dom.js";
 import { showFailure } from "./errors.js";
 import { withProgress } from "./progress.js";
-import { ask, asSwitch, readQuestion } from "./question.js";
+import { ask, asSwitch, readQuestion, showRefusal } from "./question.js";
 import { state } from "./state.js";
 import { rulesOf, statement } from "./statement.js";
 import { welcome } from "./welcome.js";
-import { inPlainWords, labelOf, showSeconds } from "./wording.js";
+import { inPlainWords, labelOf, meaningOfCount, showCount, showSeconds } from "./wording.js";
 
 const VERDICTS = {
   solved: "Solved",
@@ -40,7 +40,7 @@ function backendsOf({ backends = catalogue.backends.join(), variants }) {
 }
 
 function countOf({ count, complete }) {
-  return count === null ? "–" : `${complete ? "" : "≥ "}${BigInt(count).toLocaleString("en")}`;
+  return count === null ? "–" : `${complete ? "" : "≥ "}${showCount(count)}`;
 }
 
 function rowOf(name, result, absence) {
@@ -77,7 +77,7 @@ function conclusion({ agree, results }) {
 function whoFinished({ results }) {
   const names = (isComplete) =>
     results
-      .filter((each) => each.complete === isComplete)
+      .filter((each) => wasRun(each) && each.complete === isComplete)
       .map((each) => labelOf(each.backend))
       .join(", ");
   return (
@@ -96,6 +96,7 @@ function difference({ found_by, missed_by, solutions }) {
 
 async function compare(place, reading, puzzle, signal) {
   const backends = backendsOf(state.question);
+  const count = asSwitch(state.question.count);
   const results = new Map();
   const heading = html("h2", {}, "Running the back ends");
   const [status, rows] = [html("div", { class: "stack" }), html("tbody")];
@@ -109,6 +110,7 @@ async function compare(place, reading, puzzle, signal) {
     statement(reading.numbers, reading.target),
     heading,
     html("div", { class: "scrolls" }, table),
+    count && html("p", { class: "help" }, meaningOfCount(puzzle.distinct)),
     status,
     rulesOf(reading),
   );
@@ -141,7 +143,7 @@ async function compare(place, reading, puzzle, signal) {
   place.replaceChildren(card, chart);
   draw();
   try {
-    const request = { ...puzzle, backends, count: asSwitch(state.question.count) };
+    const request = { ...puzzle, backends, count };
     const turns = Math.ceil(backends.length / catalogue.cores);
     const [seconds, extra] = [turns * puzzle.timeout, turns * catalogue.seconds_to_load];
     const work = { label: "Comparing", seconds, extra, signal };
@@ -155,7 +157,7 @@ async function compare(place, reading, puzzle, signal) {
     if (error.field) throw error;
     heading.textContent = "The comparison did not finish";
     draw({ isOver: true });
-    showFailure(error, status, { retry: () => ask(state.form) });
+    showFailure(error, status, { retry: () => ask() });
   }
 }
 
@@ -174,8 +176,6 @@ export async function showComparison(signal, onReady) {
     onReady();
     await compare(place, reading, puzzle, signal);
   } catch (error) {
-    if (signal.aborted) return;
-    place.replaceChildren();
-    showFailure(error, place, { form: byId("puzzle"), retry: () => ask(state.form) });
+    if (!signal.aborted) showRefusal(error, place);
   }
 }

@@ -32,7 +32,7 @@ export function showBesideField(form, refusal) {
 }
 
 /** For work that ended with no answer. Work that the view has left behind ends in silence. */
-export function showFailure(error, place, { form, retry } = {}) {
+export function showFailure(error, place, { form, retry, reveals } = {}) {
   if (error.name === "AbortError") return;
   const isCancelled = error instanceof Cancelled;
   if (!isCancelled && !(error instanceof Refusal)) throw error;
@@ -40,6 +40,7 @@ export function showFailure(error, place, { form, retry } = {}) {
   const again = retry && button("Try again", retry);
   const text = isCancelled ? "Cancelled before there was an answer." : inPlainWords(error.message);
   place.append(html("div", { class: "notice failure", role: "alert" }, html("p", {}, text), again));
+  if (reveals) place.lastChild.scrollIntoView({ block: "nearest" });
   // The Cancel button has gone, and took the focus with it.
   if (isCancelled) again?.focus();
 }

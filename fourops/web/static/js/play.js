@@ -33,7 +33,9 @@ export class Play {
       event.preventDefault();
       this.#dealRound(byId("deal-status"));
     });
-    byId("next").addEventListener("click", () => this.#dealRound(byId("board-status")));
+    byId("next").addEventListener("click", () =>
+      this.#dealRound(byId("board-status"), { another: state.round.game === state.deal.game }),
+    );
     byId("make-sheet").addEventListener("click", () => this.#dealSheet());
     byId("sheet-size").addEventListener("keydown", (event) => {
       if (event.key !== "Enter") return;
@@ -64,10 +66,11 @@ export class Play {
     }
   }
 
-  #dealRound(status, how) {
+  /** A game that is one puzzle deals that, unless `another` is wanted. */
+  #dealRound(status, { another, ...how } = {}) {
     return this.#deal(status, async (deal) => {
       const { game } = state.deal;
-      const { puzzles } = await deal("Dealing", { another: state.round?.game === game });
+      const { puzzles } = await deal("Dealing", { another });
       const [{ numbers, target }] = puzzles;
       go({ round: { game, numbers: numbers.join(" "), target, moves: [] } }, how);
     });
@@ -102,7 +105,11 @@ export class Play {
     try {
       await use(deal);
     } catch (error) {
-      showFailure(error, status, { form: this.#form, retry: () => this.#deal(status, use) });
+      showFailure(error, status, {
+        form: this.#form,
+        retry: () => this.#deal(status, use),
+        reveals: true,
+      });
     }
   }
 }

@@ -1,7 +1,10 @@
 // The question that Solve and Compare answer: asking it, and having the server read it.
 
 import { post } from "./api.js";
-import { catalogue, usualValue } from "./catalogue.js";
+import { catalogue } from "./catalogue.js";
+import { byId } from "./dom.js";
+import { showFailure } from "./errors.js";
+import { fieldsOf, membersIn, rulesStatedBy, withText } from "./form.js";
 import { withProgress } from "./progress.js";
 import { edit, go, state } from "./state.js";
 
@@ -9,52 +12,72 @@ import { edit, go, state } from "./state.js";
 export const asSwitch = (text) => (["true", "false"].includes(text) ? text === "true" : text);
 export const asNumber = (text) => (text && Number.isFinite(Number(text)) ? Number(text) : text);
 
-export function ask(form, view = state.view, how = {}) {
-  // Even when empty, `numbers` tells a question from a first visit.
-  const question = { ...form, numbers: form.numbers ?? "" };
-  go({ view, form: question, question }, how);
+/** The edits go with the new question, so Back finds the last one beside its own form. */
+export function ask(view = state.view, how = {}) {
+  const { form, question } = state;
+  go({ view, question: form }, { ...how, leaves: { form: question ?? form } });
 }
 
 /** Solve and Compare share their form, and each answers it as it stands. */
 export function switchTo(view) {
   const { form } = state;
   if (view === "play") go({ view }, { reveals: false });
-  else if (form.numbers || catalogue.games[form.game]?.numbers) ask(form, view, { reveals: false });
+  else if (form.numbers || catalogue.games[form.game]?.numbers) ask(view, { reveals: false });
   else go({ view, question: null }, { reveals: false });
 }
 
-/** The same puzzle with another target. Marks among its numbers may have set a rule. */
-export function askForTarget({ numbers, rules }, target) {
-  const { game } = state.question;
-  const implied = catalogue.rules
-    .filter((rule) => rule.name in rules && !(rule.name in state.question))
-    .filter((rule) => String(rules[rule.name]) !== usualValue(rule, game))
-    .map((rule) => [rule.name, String(rules[rule.name])]);
-  ask({ ...state.form, ...Object.fromEntries(implied), game, numbers: numbers.join(" "), target });
+/** The question with another target. Edits that were not sent stay behind, for Back. */
+export function askForTarget(reading, target) {
+  const { game, numbers: typed } = state.question;
+  // What was typed may hold the old target too. And one number more than the game deals would be
+  // taken for the new target again, if it is equal to that.
+  const isSpare = reading.numbers.length > catalogue.games[game]?.size;
+  const isDoubtful = isSpare && String(reading.numbers.at(-1)) === target;
+  const numbers = typed && (isDoubtful ? `${reading.hand} = ${target}` : reading.hand);
+  const form = { ...withText(state.question, "target", target), numbers };
+  go({ form, question: form });
+}
+
+/** Whether the form now asks something other than the question that is answered beside it. */
+export function isOutdated() {
+  const { view, form, question } = state;
+  const asked = (each) =>
+    JSON.stringify(fieldsOf({ ...each, numbers: each.numbers ?? "", timeout: null }, view));
+  return Boolean(question) && asked(form) !== asked(question);
+}
+
+/** For a question that got no answer. A field that has changed since is not the one at fault. */
+export function showRefusal(error, place) {
+  place.replaceChildren();
+  showFailure(error, place, { form: !isOutdated() && byId("puzzle"), retry: () => ask() });
 }
 
 /** The server's reading of the question, and the keywords with which to ask about it. */
 export async function readQuestion(place, signal) {
   const { question } = state;
-  const changed = catalogue.rules.filter((rule) => rule.name in question);
+  const stated = Object.entries(rulesStatedBy(question));
   const request = {
     game: question.game,
-    numbers: question.numbers,
+    numbers: question.numbers ?? "",
     target: question.target?.trim() || null,
     strict: true,
-    ...Object.fromEntries(changed.map(({ name }) => [name, asSwitch(question[name])])),
+    ...Object.fromEntries(stated.map(([name, value]) => [name, asSwitch(value)])),
   };
   const reading = await withProgress(place, { label: "Reading the puzzle", signal }, (signal) =>
     post("read", request, signal),
   );
-  // A rule has many spellings, but its control can show only the server's own.
-  const spelled = changed.map((rule) => [
-    rule.name,
-    String(reading.rules[rule.name] ?? usualValue(rule)),
-  ]);
-  const asRead = { ...question, ...Object.fromEntries(spelled) };
-  edit({ question: asRead, form: state.form === question ? asRead : state.form });
+  edit({ question: respelled(question, reading), form: respelled(state.form, reading) });
   const { numbers, target, rules } = reading;
   const timeout = asNumber(question.timeout?.trim() || String(catalogue.default_seconds));
   return { reading, puzzle: { numbers, target, rules, distinct: question.distinct, timeout } };
+}
+
+/** A link may spell a set in many ways, but its control can show only the server's own. */
+function respelled(form, { rules }) {
+  const isForeign = (rule) =>
+    rule.members &&
+    typeof form[rule.name] === "string" &&
+    membersIn(rule, form[rule.name]).some((each) => !rule.members.some((m) => m.value === each));
+  const spelled = catalogue.rules.filter(isForeign).map(({ name }) => [name, rules[name] ?? ""]);
+  return { ...form, ...Object.fromEntries(spelled) };
 }

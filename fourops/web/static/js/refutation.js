@@ -6,7 +6,7 @@ import { showFailure } from "./errors.js";
 import { followUp } from "./follow-up.js";
 import { withProgress } from "./progress.js";
 import { solutionInFull } from "./solution.js";
-import { inPlainWords, roughly, showValue } from "./wording.js";
+import { asDecimal, inPlainWords, showValue } from "./wording.js";
 
 const FILE_NAME = "certificate.json";
 
@@ -55,7 +55,7 @@ export function nearestMissCard(puzzle, { timeout, signal }, prefer) {
         if (!closest && prefer) ({ closest, message } = await post("solve", request, signal));
         if (closest) {
           const { value, distance } = closest;
-          heading.textContent = `Nearest miss: ${showValue(value)}${roughly(value)}, off by ${distance}${roughly(distance)}`;
+          heading.textContent = `Nearest miss: ${showValue(value)}${asDecimal(value)}, off by ${distance}${asDecimal(distance)}`;
           body.replaceChildren(solutionInFull(closest.tree));
         } else if (!message) {
           body.replaceChildren("These numbers make nothing at all under these rules.");

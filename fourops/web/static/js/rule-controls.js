@@ -1,6 +1,8 @@
-// The kinds of control that a rule may have. Each reads and writes the rule's value as text.
+// The kinds of control that a rule may have. Each writes the rule's value from text, and
+// gives the form with the edit that was just made in it.
 
 import { chip, html, setValue } from "./dom.js";
+import { membersIn, withMember, withRule } from "./form.js";
 
 function attributesFor(rule) {
   return { id: `rule-${rule.name}`, "aria-describedby": `help-${rule.name}` };
@@ -10,7 +12,7 @@ function checkbox(rule) {
   const element = html("input", { ...attributesFor(rule), type: "checkbox" });
   return {
     element,
-    read: () => String(element.checked),
+    edited: (form) => withRule(form, rule, String(element.checked)),
     write: (text) => (element.checked = text === "true"),
   };
 }
@@ -21,7 +23,11 @@ function menu(rule) {
     attributesFor(rule),
     rule.choices.map((name) => html("option", {}, name)),
   );
-  return { element, read: () => element.value, write: (text) => (element.value = text) };
+  return {
+    element,
+    edited: (form) => withRule(form, rule, element.value),
+    write: (text) => (element.value = text),
+  };
 }
 
 /** For a rule that holds any of a few members, such as the operators. */
@@ -37,14 +43,9 @@ function chips(rule) {
   };
   return {
     element: html("div", attributes, labels),
-    read: () =>
-      boxes
-        .filter((box) => box.checked)
-        .map((box) => box.value)
-        .join(rule.separator),
+    edited: (form, box) => withMember(form, rule, box.value, box.checked),
     write(text) {
-      const values = text.split(rule.separator).map((value) => value.trim());
-      for (const box of boxes) box.checked = values.includes(box.value);
+      for (const box of boxes) box.checked = membersIn(rule, text).includes(box.value);
     },
   };
 }
@@ -55,7 +56,14 @@ function textField(rule) {
     spellcheck: "false",
     autocapitalize: "off",
   });
-  return { element, read: () => element.value, write: (text) => setValue(element, text) };
+  return {
+    element,
+    edited: (form) => withRule(form, rule, element.value),
+    write(text, usual) {
+      setValue(element, text);
+      element.placeholder = usual;
+    },
+  };
 }
 
 export function controlFor(rule) {

@@ -2,6 +2,7 @@
 
 import { catalogue, usualValue } from "./catalogue.js";
 import { byId, html } from "./dom.js";
+import { rulesStatedBy, valueOf } from "./form.js";
 import { controlFor } from "./rule-controls.js";
 import { labelOf } from "./wording.js";
 
@@ -24,22 +25,24 @@ function fieldFor(rule, { element }) {
 export class RuleFields {
   #controls = catalogue.rules.map((rule) => [rule, controlFor(rule)]);
 
-  /** `onInput` is called with a rule and its new value. */
+  /** `onInput` is called with a function that makes the edit in a form. */
   constructor(onInput) {
     for (const [rule, control] of this.#controls) {
-      control.element.addEventListener("input", () => onInput(rule, control.read()));
+      control.element.addEventListener("input", ({ target }) =>
+        onInput((form) => control.edited(form, target)),
+      );
       byId("rule-fields").append(fieldFor(rule, control));
     }
   }
 
   /** Each rule as the form states it, or else as its game has it. */
   draw(form) {
+    const stated = rulesStatedBy(form);
     let count = 0;
     for (const [rule, control] of this.#controls) {
       const usual = usualValue(rule, form.game);
-      const value = form[rule.name] ?? usual;
-      control.write(value);
-      if (value !== usual) count++;
+      control.write(valueOf(form, rule), usual);
+      if ((stated[rule.name] ?? usual) !== usual) count++;
     }
     Object.assign(byId("rules-changed"), { hidden: !count, textContent: `${count} changed` });
     byId("reset-rules").ariaDisabled = String(!count);

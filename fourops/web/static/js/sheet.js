@@ -4,6 +4,8 @@ import { byId, download } from "./dom.js";
 import { state } from "./state.js";
 
 const dialog = byId("sheet");
+// A browser prints only as much of a frame as is in view, so its own Print gets this copy.
+const printed = byId("printed").attachShadow({ mode: "open" });
 const frame = () => dialog.querySelector("iframe");
 
 dialog.addEventListener("close", () => state.sheet && history.back());
@@ -28,5 +30,7 @@ export function drawSheet() {
     ),
   );
   frame().replaceWith(fresh);
+  const copy = new DOMParser().parseFromString(state.sheet.html, "text/html");
+  printed.replaceChildren(copy.querySelector("style"), copy.body);
   dialog.showModal();
 }

@@ -4,7 +4,7 @@ import { post, postWithUpdates } from "./api.js";
 import { button, html } from "./dom.js";
 import { followUp } from "./follow-up.js";
 import { expression } from "./mathematics.js";
-import { plural } from "./wording.js";
+import { meaningOfCount, plural } from "./wording.js";
 
 const FIRST_SHOWN = 12;
 const FIRST_FETCHED = 200;
@@ -18,6 +18,7 @@ export function solutionsCard(puzzle, { timeout, signal }, order, choose) {
   let listing = { trees: [] };
   let shown = FIRST_SHOWN;
   let isCounted = false;
+  let atLeast = 0n;
 
   const isCutAtLimit = () => !listing.complete && !listing.message;
 
@@ -34,10 +35,13 @@ export function solutionsCard(puzzle, { timeout, signal }, order, choose) {
     more.hidden = shown >= listing.trees.length && !isCutAtLimit();
   }
 
+  /** Work that was cut short has a count only where that is a lower bound. */
   function entitle({ count, complete }) {
     isCounted = complete;
-    if (count)
-      heading.textContent = `${complete ? "" : "At least "}${plural(count, "distinct solution")}`;
+    if (complete || BigInt(count ?? 0) > atLeast) atLeast = BigInt(count ?? 0);
+    const counted = plural(atLeast, "distinct solution");
+    if (complete) heading.textContent = counted;
+    else heading.textContent = atLeast ? `At least ${counted}` : "Solutions, not yet counted";
   }
 
   async function fill(seconds, signal, relabel) {
@@ -52,7 +56,7 @@ export function solutionsCard(puzzle, { timeout, signal }, order, choose) {
     const counted = await postWithUpdates("count", request, signal, ({ progress }) => {
       relabel(`Counting: ${plural(progress.done, "solution")} so far`);
     });
-    if (counted.count >= listing.count) entitle(counted);
+    entitle(counted);
     return counted.message;
   }
 
@@ -71,6 +75,7 @@ export function solutionsCard(puzzle, { timeout, signal }, order, choose) {
     list.children[firstNew]?.firstChild.focus();
   }
 
-  const parts = [heading, list, more, status];
+  const meaning = html("p", { class: "help" }, meaningOfCount(puzzle.distinct));
+  const parts = [heading, meaning, list, more, status];
   return { card: html("section", { class: "card", "aria-label": "All solutions" }, parts), load };
 }

@@ -3,9 +3,8 @@
 import { post } from "./api.js";
 import { catalogue } from "./catalogue.js";
 import { announce, byId, html } from "./dom.js";
-import { showFailure } from "./errors.js";
 import { withProgress } from "./progress.js";
-import { ask, askForTarget, readQuestion } from "./question.js";
+import { askForTarget, readQuestion, showRefusal } from "./question.js";
 import { certificateOffer, nearestMissCard } from "./refutation.js";
 import { solutionsCard } from "./solution-list.js";
 import { state } from "./state.js";
@@ -16,12 +15,9 @@ import { welcome } from "./welcome.js";
 // A rating that comes within this time is waited for, so that no other solution flashes up first.
 const MILLISECONDS_FOR_A_RATING = 300;
 const EXAMPLES = [
-  ["A hard hand of the 24 game", { game: "24", numbers: "3 3 8 8", target: "24" }],
+  ["A hard hand of the 24 game", { game: "24", numbers: "3 3 8 8" }],
   ["A round of Countdown", { game: "countdown", numbers: "25 50 75 100 3 6", target: "952" }],
-  [
-    "Four fours, with roots and factorials",
-    { game: "four-fours", numbers: "4 4 4 4", target: "71" },
-  ],
+  ["Four fours, with roots and factorials", { game: "four-fours", target: "71" }],
   ["One with no solution", { numbers: "1 1 1 1", target: "24" }],
 ];
 
@@ -41,7 +37,7 @@ async function showResult(place, puzzle, reading, result, signal) {
     const choose = (tree) => {
       verdict.show(tree);
       verdict.heading.focus({ preventScroll: true });
-      verdict.card.scrollIntoView({ block: "nearest" });
+      verdict.card.scrollIntoView();
     };
     cards.push(
       solutionsCard(puzzle, work, () => (verdict.isRanked ? "easiest" : undefined), choose),
@@ -53,7 +49,7 @@ async function showResult(place, puzzle, reading, result, signal) {
   if (result.status !== "unknown") {
     const hand = { numbers: result.numbers, rules: result.rules };
     const choose = (target) => {
-      askForTarget(hand, target);
+      askForTarget(reading, target);
       place.focus({ preventScroll: true });
     };
     cards.push(stripCard(hand, result.target, work, choose));
@@ -84,9 +80,7 @@ export async function showAnswer(signal, onReady) {
     const result = await withProgress(waiting, work, (signal) => post("solve", request, signal));
     await showResult(place, puzzle, reading, result, signal);
   } catch (error) {
-    if (signal.aborted) return;
-    place.replaceChildren();
-    showFailure(error, place, { form: byId("puzzle"), retry: () => ask(state.form) });
+    if (!signal.aborted) showRefusal(error, place);
   } finally {
     waiting.remove();
   }

@@ -1,7 +1,7 @@
 // The page's one state. Each entry of the history holds all of it.
 //
 //   view      "solve", "compare" or "play"
-//   form      the puzzle's form, as text; a rule is there only if it has been changed
+//   form      the user's edits in the puzzle's form, as form.js describes them
 //   question  the form as it was last sent, which Solve and Compare answer
 //   deal      the form of Play
 //   round     the puzzle being played, with its moves
@@ -33,11 +33,15 @@ export function edit(change) {
   draw(store(change, "replaceState"), { restarts: false });
 }
 
-/** A change that Back undoes. The view is shown afresh, even if the address stays as it is. */
-export function go(change, { replace = false, reveals = true } = {}) {
+/**
+ * A change that Back undoes. The view is shown afresh, even if the address stays as it is.
+ * `leaves` is a last change to the entry that Back returns to.
+ */
+export function go(change, { replace = false, reveals = true, leaves = {} } = {}) {
   const next = { ...state, sheet: null, fault: null, ...change };
-  const isNew = next.sheet || addressOf(next) !== location.hash;
-  draw(store(next, isNew && !replace ? "pushState" : "replaceState"), { restarts: true, reveals });
+  const isNew = !replace && (next.sheet || addressOf(next) !== location.hash);
+  if (isNew) store(leaves, "replaceState");
+  draw(store(next, isNew ? "pushState" : "replaceState"), { restarts: true, reveals });
 }
 
 /** Back and Forward bring back one view, and leave the others as they were last seen. */

@@ -6,7 +6,8 @@ import { followUp } from "./follow-up.js";
 import { showValue } from "./wording.js";
 
 const LENGTH = 100n;
-const LARGEST = 10n ** 18n - 2n * LENGTH;
+// The server takes no range of targets beyond this.
+const LARGEST = 10n ** 18n - 1n;
 
 /** The start of the hundred that holds the target: 1, 101, -99 and so on. */
 function firstFor(target) {
@@ -37,9 +38,9 @@ function moveFocus(event) {
   next.focus();
 }
 
-function cellsFor(first, reach, target, choose) {
+function cellsFor(first, length, reach, target, choose) {
   const made = new Set(reach.values);
-  const cells = Array.from({ length: Number(LENGTH) }, (_, offset) => {
+  const cells = Array.from({ length }, (_, offset) => {
     const value = String(first + BigInt(offset));
     const kind = made.has(value) ? "made" : reach.complete ? "impossible" : "not known";
     return button(showValue(value), () => choose(value), {
@@ -69,13 +70,16 @@ export function stripCard(hand, target, { timeout, signal }, choose) {
   function load() {
     turning.abort();
     turning = new AbortController();
+    const last = first + LENGTH > LARGEST ? LARGEST : first + LENGTH - 1n;
+    const length = Number(last - first) + 1;
+    lower.ariaDisabled = String(first === -LARGEST);
+    higher.ariaDisabled = String(last === LARGEST);
     const work = {
       label: "Finding the targets",
       timeout,
       signal: AbortSignal.any([signal, turning.signal]),
     };
     return followUp(status, work, async (seconds, signal) => {
-      const last = first + LENGTH - 1n;
       const reach = await post(
         "reach",
         { ...hand, targets: `${first}..${last}`, timeout: seconds },
@@ -83,26 +87,29 @@ export function stripCard(hand, target, { timeout, signal }, choose) {
       );
       const span = `from ${showValue(first)} to ${showValue(last)}`;
       // The search may stop short after it has made every one of these.
-      const isSettled = reach.complete || reach.values.length >= LENGTH;
+      const isSettled = reach.complete || reach.values.length >= length;
       summary.textContent = isSettled
-        ? `These numbers make ${reach.values.length < LENGTH ? reach.values.length : "all"} of the targets ${span}. Pick any target to solve it.`
+        ? `These numbers make ${reach.values.length < length ? reach.values.length : "all"} of the targets ${span}. Pick any target to solve it.`
         : `These numbers make at least ${reach.values.length} of the targets ${span}. The others are not known; pick one to try it.`;
       const digits = Math.max(String(first).length, String(last).length);
       grid.style.setProperty("--digits", digits);
       grid.classList.toggle("in-tens", digits <= 3);
-      grid.replaceChildren(...cellsFor(first, reach, target, choose));
+      grid.replaceChildren(...cellsFor(first, length, reach, target, choose));
       return !isSettled && reach.message;
     });
   }
 
-  const turn = (label, sign, by) =>
-    button(sign, () => ((first += by), load()), { "aria-label": label, class: "quiet" });
-  const turns = html(
-    "div",
-    { class: "actions" },
-    turn("Lower targets", "←", -LENGTH),
-    turn("Higher targets", "→", LENGTH),
-  );
+  function turn({ currentTarget }, by) {
+    if (currentTarget.ariaDisabled === "true") return;
+    first += by;
+    load();
+  }
+
+  const arrow = (label, sign, by) =>
+    button(sign, (event) => turn(event, by), { "aria-label": label, class: "quiet" });
+  const lower = arrow("Lower targets", "←", -LENGTH);
+  const higher = arrow("Higher targets", "→", LENGTH);
+  const turns = html("div", { class: "actions" }, lower, higher);
   const heading = html("div", { class: "heading" }, html("h2", {}, "Other targets"), turns);
   return {
     card: html(

@@ -9,20 +9,14 @@ const LEVEL_HEIGHT = 66;
 const BOX_HEIGHT = 28;
 const OPERATOR_DROP = 26;
 const GAP = 10;
-const LONGEST_LABEL = 14;
 const SMALLEST_SCALE = 0.7;
 
 const barred = (digits) => svg("tspan", { class: "repeats" }, digits);
 
-function labelOf(node) {
-  const text = node.operator ? showValue(node.value) : showLeaf(node.text);
-  return text.length > LONGEST_LABEL ? `${text.slice(0, 6)}…${text.slice(-6)}` : text;
-}
-
 /** Each node gets a column as wide as its own box or its operands' columns, whichever is wider. */
 function measure(node) {
-  const label = labelOf(node);
-  const boxWidth = Math.max(32, 16 + 9.5 * label.length);
+  const label = node.operator ? showValue(node.value) : showLeaf(node.text);
+  const boxWidth = Math.max(32, 14 + 10.5 * label.length);
   const operands = (node.operands ?? []).map(measure);
   const below = operands.reduce((sum, each) => sum + each.width, 0);
   const levels = Math.max(0, ...operands.map((each) => each.levels + 1));
@@ -57,15 +51,8 @@ function draw(column, left, y, branches, shapes) {
     rx: 7,
   };
   const kind = y === 0 ? "root" : node.operator ? "step" : "given";
-  const whole = svg("title", {}, showValue(node.value));
   shapes.push(
-    svg(
-      "g",
-      { class: kind },
-      whole,
-      svg("rect", box),
-      svg("text", { x, y }, withBars(label, barred)),
-    ),
+    svg("g", { class: kind }, svg("rect", box), svg("text", { x, y }, withBars(label, barred))),
   );
   return x;
 }

@@ -1,13 +1,18 @@
 // What Solve and Compare show before there is a puzzle.
 
 import { addressOf } from "./address.js";
+import { catalogue } from "./catalogue.js";
 import { html } from "./dom.js";
 import { statement } from "./statement.js";
 
 /** Each example is a caption and a question. */
 export function welcome(view, heading, text, examples) {
   const links = examples.map(([caption, question]) => {
-    const puzzle = statement(question.numbers.split(" "), question.target);
+    const game = catalogue.games[question.game];
+    const puzzle = statement(
+      question.numbers?.split(" ") ?? game.numbers,
+      question.target ?? game.target,
+    );
     return html(
       "li",
       {},

@@ -11,9 +11,17 @@ const LABELS = {
   cpsat: "CP-SAT",
   z3: "z3",
   sat: "MiniSat",
-  "z3:model=textbook": "z3, textbook",
-  "cpsat:model=textbook": "CP-SAT, textbook",
+  "z3:model=textbook": "z3 (textbook)",
+  "cpsat:model=textbook": "CP-SAT (textbook)",
 };
+
+const MEANINGS_OF_A_COUNT = {
+  algebraic: "solutions that are rearranged, as 2 + 3 and 3 + 2 are, count as one",
+  written: "solutions that read differently, as 2 + 3 and 3 + 2 do, count apart",
+  essential:
+    "solutions that are rearranged, or differ only in an idle part such as × 1, count as one",
+};
+const MOST_DECIMALS = 20;
 
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -33,6 +41,7 @@ export function inPlainWords(message) {
       /`(\w+)(?:="?([^`"]*)"?)?`/g,
       (_, name, value) => `“${labelOf(name)}${value ? `: ${value}` : ""}”`,
     )
+    .replace("cannot be ''", "cannot be empty")
     .replace(/^\w+(?= cannot be| must | does not )/, labelOf)
     .replace(/('[^']*')|; (\w)/g, (_, quote, letter) => quote ?? `. ${letter.toUpperCase()}`);
   return `${capitalised(text)}.`;
@@ -40,18 +49,26 @@ export function inPlainWords(message) {
 
 export const showValue = (value) => String(value).replaceAll("-", "−");
 
-/** For a fraction, the words that give it as a decimal too. */
-export function roughly(value) {
-  const [top, bottom] = value.split("/").map(Number);
-  const quotient = top / bottom;
-  if (!Number.isFinite(quotient) || !quotient) return "";
-  const digits =
-    Math.abs(quotient) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
-  return ` (about ${showValue(quotient.toLocaleString("en", digits))})`;
+/** For a fraction, the words that give it as a decimal too: to two places, or three digits below 1. */
+export function asDecimal(value) {
+  const [top, bottom] = value.replace("-", "").split("/").map(BigInt);
+  if (!bottom) return "";
+  let [places, scale] = [2, 100n];
+  for (; top * scale < 100n * bottom; scale *= 10n) if (++places > MOST_DECIMALS) return "";
+  const rounded = (2n * top * scale + bottom) / (2n * bottom);
+  const decimals = `.${String(rounded % scale).padStart(places, "0")}`.replace(/\.?0*$/, "");
+  const about = (top * scale) % bottom ? "about " : "";
+  return ` (${about}${value.startsWith("-") ? "−" : ""}${showCount(rounded / scale)}${decimals})`;
 }
 
+export const showCount = (count) => BigInt(count).toLocaleString("en");
+
 export function plural(count, noun) {
-  return `${BigInt(count).toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${showCount(count)} ${noun}${BigInt(count) === 1n ? "" : "s"}`;
+}
+
+export function meaningOfCount(distinct = "algebraic") {
+  return `“Distinct” is ${distinct}: ${MEANINGS_OF_A_COUNT[distinct]}.`;
 }
 
 export function showSeconds(seconds) {
