@@ -33,7 +33,7 @@ class Stamper(NamedTuple):
 
     def matches(self, stored: Record, columns: Record) -> bool:
         """Whether the stored row was made from these columns, and for this question."""
-        version, digest, *_ = stored[STAMP].split("-")
+        version, digest, *_ = str(stored[STAMP]).split("-")
         questions = self.old_questions.get(version, [self.question])
         if any(_digest(question, columns) == digest for question in questions):
             return True

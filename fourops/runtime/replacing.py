@@ -124,6 +124,11 @@ class Claim:
                     f"another run is writing {quoted(self.path, 200)}; "
                     "wait for it, or choose another name"
                 ) from None
+            except PermissionError:
+                raise InputError(
+                    f"cannot write {quoted(self.path, 200)}, since its folder takes no new file; "
+                    "choose another folder"
+                ) from None
             if _takes_lock(draft.fileno(), self._draft_path):
                 return draft
             # Another run took it for abandoned.

@@ -75,6 +75,19 @@ def test_a_missing_folder_or_a_folder_is_bad_input(tmp_path):
             write(path)
 
 
+def test_a_file_in_a_closed_folder_is_not_overwritten_in_place(tmp_path, monkeypatch):
+    def open_only_old(path, mode="r", *rest, usual=Path.open, **options):
+        if not path.exists():
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return usual(path, mode, *rest, **options)
+
+    (path := tmp_path / "kept").write_text("old")
+    monkeypatch.setattr(Path, "open", open_only_old)
+    with pytest.raises(fourops.InputError, match="its folder takes no new file"):
+        write(path)
+    assert path.read_text() == "old"
+
+
 @pytest.mark.skipif(os.geteuid() == 0, reason="root may write to any file")
 def test_a_read_only_file_is_refused(tmp_path):
     (path := tmp_path / "kept").write_text("old")
