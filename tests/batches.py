@@ -69,7 +69,8 @@ def lines(*rows):
 
 
 def read_back(path, **options):
-    summary = fourops.batch(path, output=(output := path.parent / "again.jsonl"), **options)
+    (output := path.parent / "again.jsonl").unlink(missing_ok=True)
+    summary = fourops.batch(path, output=output, **options)
     return json_lines(output.read_text()), summary
 
 

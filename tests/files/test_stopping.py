@@ -81,6 +81,11 @@ def names(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+def usual_exit(name):
+    """One back end has no other to agree with."""
+    return 3 if name in ("compare", "plot") else 0
+
+
 def put_back(folder, output, data):
     shutil.rmtree(folder)
     folder.mkdir()
@@ -91,7 +96,7 @@ def put_back(folder, output, data):
 def test_a_stop_while_writing_leaves_the_old_file(stopper, folder, name, format):
     output, side = folder / f"out.{format}", folder / f"out.{format}.part"
     command = f"{COMMANDS[name][0]} {output.name}"
-    assert stopper.run(folder, command)[0] == 0
+    assert stopper.run(folder, command)[0] == usual_exit(name)
     new, size = content(output), output.stat().st_size
     assert new
     chance = random.Random(f"{name}.{format}")
@@ -107,7 +112,7 @@ def test_a_stop_while_writing_leaves_the_old_file(stopper, folder, name, format)
             assert summary.resumed == max(rows - (format == "csv"), 0)
         else:
             side.unlink(missing_ok=True)
-            assert stopper.run(folder, command)[0] == 0
+            assert stopper.run(folder, command)[0] == usual_exit(name)
         assert (content(output), names(folder)) == (new, [output.name])
 
 
@@ -119,7 +124,7 @@ def test_a_kill_before_each_step_leaves_the_old_file_or_the_new(stopper, folder,
     left = []
     for step in itertools.count():
         put_back(folder, output, OLD)
-        if (code := stopper.run(folder, command, "SIGKILL", step=step)[0]) == 0:
+        if (code := stopper.run(folder, command, "SIGKILL", step=step)[0]) == usual_exit(name):
             break
         assert code == -signal.SIGKILL
         left.append(OLD if output.read_bytes() == OLD else content(output))
