@@ -148,10 +148,10 @@ def rule_behind(sentence: str) -> tuple[str, Any] | None:
 
 
 @cache
-def openings() -> frozenset[str]:
+def openings() -> tuple[str, ...]:
     """The first two words of each sentence that may be written."""
     guesses = [*_choices(), *_guesses("+", ["1"]), *_guesses("", ["1"]), *_guesses("", ["1", "2"])]
-    return frozenset(" ".join(s.split()[:2]) for guess in guesses for s in _written(guess))
+    return tuple({" ".join(s.split()[:2]) for guess in guesses for s in _written(guess)})
 
 
 def _words(sentence: str) -> list[str]:

@@ -53,7 +53,8 @@ ensure sure verify check example examples instance eg like such step steps show 
 working put place return respond reply response format tag tags inside between include includes
 including contain contains consisting randomly random selected chosen dealt drawn run user assistant
 system expert solver helpful brief concise carefully go good luck thanks hello hi none impossible
-unsolvable say state possible ready start begin x b c d j q k t 0 , ; =
+unsolvable say state possible ready start begin x b c d j q k t called named after attention
+important explicit present construction verification 0 , ; =
 """
 _HARMLESS_CHINESE = """
 给定 给出 给你 数字 个数 使用 运用 利用 算术 四则 基本 运算符 运算 计算 得到 得出 算出 凑出
@@ -75,7 +76,7 @@ _OF_THE_PUZZLE = re.compile(
     r"|positive|zero|power|exponent|root|sqrt|square|factorial|concat|join|bracket|parenthes|slash"
     r"|order|once|twice|re ?use|unused|repeat|skip|omit|leave|left|intermediate|close|near|approx"
     r"|round|allow|permit|forbid|prohibit|ban|avoid|(?:all|some|any|each) of\b|them (?:all|may|can)"
-    r"|(?:may|can|not|dont|never|cannot) use\b|us(?:e|ing) (?:them|all|some|each|every)\b"
+    r"|(?:may|can|not|dont|never|cannot) use\b(?! tag)|us(?:e|ing) (?:them|all|some|each|every)\b"
     rf"|(?:{NUMBER_WORD}|hand)\b)"
     r"|[0+*/^√%加减乘除次负牌]|数字|[个分整小]数|运算|括号|顺序|结果|目标|接近|重复"
 )
@@ -85,7 +86,8 @@ _OF_THE_PUZZLE = re.compile(
 _TO_PLAIN = FROM_FULL_WIDTH | str.maketrans("−–—×÷、:：", "---*/,;;", "'’‘\"“”`$")
 _SPELLINGS = {
     r"[\u4e00-\u9fff]+": r" \g<0> ",
-    r"</?[a-z_]{1,20}>|\[/?[a-z_]{1,20}\]|\\boxed": " tag ",
+    r"</?(?:[a-z_]{1,20}|(?:your|final|the) [a-z]{1,20}(?: here)?)>": " tag ",
+    r"\[/?[a-z_]{1,20}\]|\\boxed": " tag ",
     r"\\times|\\cdot": "*",
     r"\\div": "/",
     r"(?<![^\s(\[])\*\*(?![^\s,)\]])": "^",
@@ -107,7 +109,7 @@ _OP = (
     r"|x)s?\b|[加减乘除]法?)"
 )
 _OPS = rf"{_OP}(?:(?: ,)?(?: and| or| 和)? ?{_OP}){{0,15}}+"
-_ONLY = r"(?:only|just)(?: (?:use|using|with|be|the|basic|arithmetic|operators|operations|;)){0,5}"
+_ONLY = r"(?:only|just)(?: (?:use|using|with|be|the|these|basic|arithmetic|operat\w+|;)){0,5}"
 _ALL_THE_OPS_THERE_ARE = (
     rf"{_ONLY} {_OPS}|{_OPS} only|(?<!also )(?:may|can) use {_OPS}(?=$| and (?:par|bra))"
     rf"|(?:operators|operations|运算符?)(?: are| ;| include){{0,2}} ?{_OPS}"
@@ -140,6 +142,7 @@ _STEPS_GIVE = (
 _WHOLE = r"(?:integer|whole number)s?"
 _FRACTIONS = r"(?:fractions?|fractional(?: intermediate)? (?:results|values))"
 _NEGATIVES = r"(?:negatives|negative(?: intermediate)? (?:number|result|value)s?)"
+_AT_WILL = r"(?:(?:if|as|when) (?:needed|necessary)|freely)"
 _ARE_ALLOWED = r"are (?:allowed|permitted|fine)"
 
 _BANS: dict[str, Said] = {
@@ -171,7 +174,7 @@ _PHRASES: dict[Said, tuple[str, ...]] = {
         r"不(?:必|需要)全部使用",
     ),
     (("use", "all"),): (
-        rf"(?:{_ALL}|{_EACH}) {_IS_USED}(?:exactly {_ONCE}|once and only once)",
+        rf"(?:{_ALL}|{_EACH}) {_IS_USED}(?:exactly {_ONCE}(?: each)?|once and only once)",
         rf"(?:all {_NUMBERS}|{_ALL} (?:must|should|have to) be used) {_IS_USED}(?:only )?{_ONCE}",
         rf"{_ALL} (?:must|should|have to) be used",
         rf"(?:us(?:e|es|ing)|combine|with) (?:all {_NUMBERS}|them all)",
@@ -212,22 +215,26 @@ _PHRASES: dict[Said, tuple[str, ...]] = {
     # These say nothing that is not so anyway.
     (): (
         r"(?:(?:change|control|specify|indicate) )?(?:the )?order of (?:operations|evaluation)",
-        r"(?:parentheses|brackets)(?: \w+){0,3} (?:(?:if|as|when) (?:needed|necessary)|freely)",
+        rf"(?:parentheses|brackets)(?: \w+){{0,3}} {_AT_WILL}|(?<=[-+*/] ){_AT_WILL}",
+        rf"add (?:parentheses|brackets)|any of(?= {_OP})",
         rf"(?:keep(?:ing)?|{_ONLY}) {_NUMBERS}|仅使?用数字|numbers can have repetition",
         rf"(?:given|following|these|0|{NUMBER_WORD}|(?:list|set) of)(?: positive)? integers",
         rf"(?:{NUMBER_WORD})(?= (?:\w+ ){{0,2}}(?:numbers|cards))|randomly select",
-        rf"(?:any|only|four) {_WHICH}(?:basic |arithmetic ){{0,2}}operat\w+(?! (?:; )?{_OP})",
+        rf"(?:any|only|four) {_WHICH}(?:basic |arithmetic ){{0,2}}operat\w++(?! (?:; )?{_OP})",
         r"four(?= (?:basic |arithmetic ){0,2}operat)|\* for multiplication|/ for division",
         r"only allowed to choose two of the remaining numbers|a new number|each step|next steps?",
         r"(?<=0 )left(?= ;)|in order to|sum of 0|come up with|at the end|see if",
+        r"(?:example|instance) , if|(?:only|just) need|no need to explain",
         r"(?<!or )(?<!and )(?:above|below)(?! 0| t)|(?:double )?square brackets",
         r"(?:if|when) (?:there is |there exists |it is |you find )?(?:no |an? |not )?(?:valid )?"
         r"(?:solution|none|one|expression|(?<=not )possible|impossible)(?: exists| is possible)?",
         r"no solution|(?:is|say|output|write|answer|reply) cannot \w+",
-        r"(?:one|single|(?:only|just) (?:the|your|an?))(?: final| single| valid| arithmetic)? "
+        r"(?:one|single|(?:only|just) (?:the|your|an?))"
+        r"(?: final| single| valid| feasible| arithmetic)? "
         r"(?:answer|solution|expression|equation)(?: is sufficient)?",
-        r"(?:answer|expression|equation) only|nothing else|no (?:=|equals?) sign",
-        r"do not include (?:the target(?: number)?|=(?: 0)?) in (?:the|your) (?:expression|answer)",
+        r"(?:answer|expression|equation) only|nothing else",
+        rf"(?:no|without(?: including)?|{_NEVER} include) (?:an |the )?(?:=|equals?) sign",
+        rf"{_NEVER} include (?:the target(?: number)?|=(?: 0)?) in (?:the|your) (?:expr|ans)\w+",
         r"(?:within |at most |under |less than |fewer than )?0 (?:words|tokens|sentences)",
         r"(?:in|within) (?:at most )?0 steps",
     ),
@@ -246,7 +253,7 @@ _COUNTED = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _RULES_WITH_NUMBERS = ("require", "length", "magnitude", "max_brackets")
-_MASK = str.maketrans("0123456789", "1" * 10)
+_MASK = bytes.maketrans(b"0123456789", b"1" * 10)
 
 
 class Stated(NamedTuple):
@@ -281,7 +288,7 @@ def read_rules(text: str) -> Stated:
     """
     if len(text) > LONGEST_PROMPT:
         return Stated(unread=(f"a text of over {LONGEST_PROMPT:,} characters",))
-    template = _template(text.translate(_MASK))
+    template = _template(_masked(text))
     said, unread = list(template.said), list(template.unread)
     for span in template.numbered:
         if (own := _own(text[slice(*span)])) is None:
@@ -299,12 +306,17 @@ def read_rules(text: str) -> Stated:
 
 def without_own_sentences(text: str) -> str:
     """The numbers in what `plain_rules` writes are no part of the puzzle, unless it needs them."""
-    template, kept, at = _template(text.translate(_MASK)), [], 0
+    template, kept, at = _template(_masked(text)), [], 0
     for start, end in template.own:
         if (own := _own(text[start:end])) and own[0] != "require":
             kept.append(text[at:start])
             at = end
     return "".join([*kept, text[at:]])
+
+
+def _masked(text: str) -> str:
+    # It is done for every row, and `str.translate` takes ten times as long.
+    return text.encode(errors="surrogatepass").translate(_MASK).decode(errors="surrogatepass")
 
 
 class _Template(NamedTuple):
@@ -331,16 +343,14 @@ def _template(masked: str) -> _Template:
         # Ours would otherwise pass for a count, or a list, of the given numbers.
         own = own or _own(re.sub(r"1+", "3", re.sub(r"1+", "2", sentence, count=1)))
         statements = None if own else _statements(re.sub(r"1+", "1", sentence))
-        may_be_own = sentence.startswith(tuple(openings()))
-        counts = list(_COUNTED.finditer(masked, *span))
-        if may_be_own and statements is None:
+        if statements is None and sentence.startswith(openings()):
             template.numbered.append(span)
             template.own.append(span)
         elif statements is None:
             template.unread.append(span)
         else:
             template.said.extend((statement, span) for statement in statements)
-            template.counts.extend((count, span) for count in counts)
+            template.counts.extend((count, span) for count in _COUNTED.finditer(masked, *span))
     return template
 
 
@@ -348,7 +358,7 @@ def _sentences(text: str) -> Iterator[Span]:
     """One of ours may also follow a label, such as "Rules:"."""
     ends = (
         r"(?<![\s.!?])(?<!e\.g)(?<!i\.e)[.!?]++[)\"']?(?=\s|\Z)(?! =)|(?<=\s)\.(?=\s|\Z)"
-        rf"|[\n\r。！？]|(?<=…)\s|<\|\w{{1,30}}\|>|(?=\b(?:{'|'.join(sorted(openings()))}) )"
+        rf"|[\n\r。！？]|(?<=…)\s|<\|\w{{1,30}}\|>|(?=\b(?:{'|'.join(openings())}) )"
     )
     edges = [(0, 0), *(end.span() for end in re.finditer(ends, text)), (len(text), 0)]
     for (_, start), (end, _) in pairwise(edges):
@@ -359,7 +369,7 @@ def _sentences(text: str) -> Iterator[Span]:
 
 @lru_cache(maxsize=1024)
 def _own(sentence: str) -> Statement | None:
-    could_be = len(sentence) <= _LONGEST_SENTENCE and sentence.startswith(tuple(openings()))
+    could_be = len(sentence) <= _LONGEST_SENTENCE and sentence.startswith(openings())
     return rule_behind(sentence) if could_be else None
 
 

@@ -67,6 +67,7 @@ def test_the_shared_prompts(tmp_path):
         ("Example:\nCards: 1, 2, 3, 4.\nNow make 6 from 2 and 3.", "2 3 = 6"),
         ("Make 6 from 2 and 3. For example, 4 and 5 can make 9.", "2 3 = 6"),
         ("Make 24. You must use 8, 3 and 1.", "8 3 1 = 24"),
+        ("Make 6 from 2, 3. For example, if you have 4, 5 and the target is 9:\n4+5", "2 3 = 6"),
         ("1)Make 6.\n2)Use 2 and 3.", "2 3 = 6"),
         ("1、用2、3计算。\n2、目标是6。", "2 3 = 6"),
         ("Compute 36 points from 4 and 9.", "4 9 = 36"),
