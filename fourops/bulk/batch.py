@@ -16,7 +16,7 @@ from fourops.bulk.seen import Seen, remembering
 from fourops.bulk.summary import BatchSummary, Tally
 from fourops.files.columns import Columns, cell_or_none, dotted
 from fourops.files.layout import Reading
-from fourops.files.prompt_column import stated_in
+from fourops.files.prompt_column import question_of, stated_in
 from fourops.files.reading import Source, count_rows_roughly, open_source, read_puzzles
 from fourops.files.rendering import Format, Kind, Renderer, kind_of, to_json
 from fourops.files.resuming import ForeignFileError, Item, StoredRows
@@ -33,7 +33,6 @@ from fourops.files.writing import (
     open_output,
 )
 from fourops.frontend.task import Task
-from fourops.grading.chats import question_of
 from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle

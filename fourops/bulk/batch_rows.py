@@ -10,6 +10,7 @@ from fourops.bulk.seen import HandKey, fingerprint, hand_key
 from fourops.bulk.summary import Tally
 from fourops.files.columns import KeyPath, Record, cell_or_none
 from fourops.files.layout import Layout, Reading
+from fourops.files.prompt_column import opens_in_thought
 from fourops.files.rendering import Renderer, as_text
 from fourops.files.resuming import Item
 from fourops.files.rows import Row, without_guard
@@ -17,7 +18,7 @@ from fourops.files.stamping import STAMP, Stamper
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.grading.answers import grade
-from fourops.grading.chats import opens_in_thought, samples_of
+from fourops.grading.chats import samples_of
 from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle

@@ -1,11 +1,12 @@
 """The columns that hold prose, and the puzzle and the rules in their cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from fourops.files.columns import Columns, KeyPath, Record, cell_or_none, is_blank
-from fourops.grading.chats import instructions_of, question_of
+from fourops.grading.chats import content_of, is_chat, speaker_of, unpacked
+from fourops.grading.places import opens_a_thought
 from fourops.models.errors import InputError
 from fourops.models.games import Game, game_of
 from fourops.notation.number_text import Target, read_target
@@ -15,6 +16,41 @@ from fourops.notation.puzzle_text import Numbers
 
 PROMPT_NAMES = ("prompt", "question", "problem", "messages")
 PROSE_NAMES = (*PROMPT_NAMES, "system", "system_prompt", "instruction", "conversations")
+_USERS = ("user", "human")
+_SYSTEMS = ("system", "developer")
+_PROMPT_KEYS = ("prompt", "prompts", "question", "problem", "input", "query")
+
+
+def question_of(prompt: object) -> str | None:
+    """The text of a prompt, or of a chat's last user turn; None if there is none."""
+    prompt = unpacked(prompt)
+    if isinstance(prompt, Mapping):
+        prompt = [prompt]
+    if isinstance(prompt, list | tuple):
+        turns = [turn for turn in prompt if speaker_of(turn) in _USERS] if is_chat(prompt) else []
+        return content_of(turns[-1]) if turns else None
+    return prompt if isinstance(prompt, str) else None
+
+
+def instructions_of(prompt: object) -> str:
+    """The text of a prompt, or all that a chat's system and user say."""
+    prompt = unpacked(prompt)
+    turns = [prompt] if isinstance(prompt, Mapping) else prompt
+    if isinstance(turns, list | tuple) and is_chat(turns):
+        return "\n".join(
+            content_of(t) or "" for t in turns if speaker_of(t) in (*_SYSTEMS, *_USERS)
+        )
+    return prompt if isinstance(prompt, str) else ""
+
+
+def opens_in_thought(row: Mapping[str, object], *prompts: object) -> bool:
+    """Whether a prompt ends in `<think>`: one of those given, or one of a data set's row."""
+    for prompt in map(unpacked, (*prompts, *map(row.get, _PROMPT_KEYS))):
+        if isinstance(prompt, list) and is_chat(prompt):
+            prompt = content_of(prompt[-1])
+        if isinstance(prompt, str) and opens_a_thought(prompt):
+            return True
+    return False
 
 
 def find_prompt(columns: Columns, given: str | None, game: Game) -> KeyPath | None:

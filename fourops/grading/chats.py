@@ -10,7 +10,6 @@ from tokenize import TokenError, generate_tokens
 from typing import Any
 
 from fourops.grading.offers import Reader
-from fourops.grading.places import opens_a_thought
 from fourops.models.puzzle import Puzzle
 from fourops.notation.tokens import plain_signs
 
@@ -20,14 +19,11 @@ _LONGEST_LITERAL = 2_000_000
 _DEEPEST = 5
 
 _ASSISTANTS = ("assistant", "gpt", "model", "ai", "bot")
-_USERS = ("user", "human")
-_SYSTEMS = ("system", "developer")
 _ROLES_AS_TYPES = ("human", "ai", "system")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts", "choices", "generated_text")
 _TEXT_PARTS = ("text", "output_text")
 _THOUGHT_PARTS = ("thinking", "reasoning", "reasoning_text", "redacted_thinking")
 _THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking")
-_PROMPT_KEYS = ("prompt", "prompts", "question", "problem", "input", "query")
 _CLOSING_ITEM = re.compile(r"\W{0,9}(?:final )?answer\b", re.IGNORECASE)
 _WRITTEN_LIST = re.compile(r"""\s{0,9}\[\s{0,9}\[?(?:["']|\{\s{0,9}["'])""")
 
@@ -41,14 +37,14 @@ def text_of(answer: object, puzzle: Puzzle | None = None, depth: int = 0) -> str
     if depth > _DEEPEST:
         return None
     if isinstance(answer, Mapping):
-        if _role(answer) not in (None, *_ASSISTANTS) or _is_thought(answer):
+        if speaker_of(answer) not in (None, *_ASSISTANTS) or _is_thought(answer):
             return None
         inner = next((answer[key] for key in _TEXT_KEYS if answer.get(key) is not None), None)
         return text_of(inner, None, depth + 1)
     if not isinstance(answer, list | tuple):
         return None
     if is_chat(answer):
-        turns = [turn for turn in answer if _role(turn) in _ASSISTANTS]
+        turns = [turn for turn in answer if speaker_of(turn) in _ASSISTANTS]
         return text_of(turns[-1], None, depth + 1) if turns else None
     if _is_parts(answer):
         said = [p for p in answer if p.get("type", "text") in _TEXT_PARTS and not _is_thought(p)]
@@ -56,26 +52,6 @@ def text_of(answer: object, puzzle: Puzzle | None = None, depth: int = 0) -> str
     if puzzle is not None and _is_working(answer, puzzle):
         return "\n".join(answer)
     return text_of(answer[0], None, depth + 1) if len(answer) == 1 else None
-
-
-def question_of(prompt: object) -> str | None:
-    """The text of a prompt, or of a chat's last user turn; None if there is none."""
-    prompt = unpacked(prompt)
-    if isinstance(prompt, Mapping):
-        prompt = [prompt]
-    if isinstance(prompt, list | tuple):
-        turns = [turn for turn in prompt if _role(turn) in _USERS] if is_chat(prompt) else []
-        return content_of(turns[-1]) if turns else None
-    return prompt if isinstance(prompt, str) else None
-
-
-def instructions_of(prompt: object) -> str:
-    """The text of a prompt, or all that a chat's system and user say."""
-    prompt = unpacked(prompt)
-    turns = [prompt] if isinstance(prompt, Mapping) else prompt
-    if isinstance(turns, list | tuple) and is_chat(turns):
-        return "\n".join(content_of(t) or "" for t in turns if _role(t) in (*_SYSTEMS, *_USERS))
-    return prompt if isinstance(prompt, str) else ""
 
 
 def content_of(message: Mapping[Any, Any]) -> str | None:
@@ -106,16 +82,6 @@ def written_chat(text: str) -> str | None:
     return text_of(chat) if isinstance(chat, list) and (is_chat(chat) or _is_parts(chat)) else None
 
 
-def opens_in_thought(row: Mapping[str, Any], *prompts: object) -> bool:
-    """Whether a prompt ends in `<think>`: one of those given, or one of a data set's row."""
-    for prompt in map(unpacked, (*prompts, *map(row.get, _PROMPT_KEYS))):
-        if isinstance(prompt, list) and is_chat(prompt):
-            prompt = content_of(prompt[-1])
-        if isinstance(prompt, str) and opens_a_thought(prompt):
-            return True
-    return False
-
-
 def has_thought_apart(reply: object) -> bool:
     """A trainer may have moved the thought, with its marks, out of a message's content."""
     return isinstance(reply, list) and is_chat(reply) and any(map(reply[-1].get, _THOUGHT_KEYS))
@@ -141,10 +107,10 @@ def _items_in(printed: str) -> Iterator[object]:
 
 
 def is_chat(items: list[Any] | tuple[Any, ...]) -> bool:
-    return bool(items) and all(isinstance(item, Mapping) and _role(item) for item in items)
+    return bool(items) and all(isinstance(item, Mapping) and speaker_of(item) for item in items)
 
 
-def _role(message: Mapping[Any, Any]) -> str | None:
+def speaker_of(message: Mapping[Any, Any]) -> str | None:
     role = message.get("role") or message.get("from")
     if role is None and message.get("type") in _ROLES_AS_TYPES:
         role = message["type"]

@@ -20,6 +20,7 @@ from fourops.notation.readings import whole_number
 from fourops.notation.respelling import respelled
 from fourops.notation.tokens import POSTFIX, SPELLINGS, UNKNOWN, any_of, plain_signs
 
+_MOST_LINES = 120
 _MOST_SIDES = 100
 _FLOAT_DIGITS = 12
 # More than the parser lets any number have, and less than Python will print.
@@ -191,14 +192,36 @@ def lines_of(passage: str) -> list[str]:
     return [line for line in lines if _FILLED.search(line) and not _FENCE.fullmatch(line)]
 
 
+def last_lines(passage: str) -> list[str]:
+    """The end of a passage, which is all that an unmarked answer can stand in."""
+    lines, room = [], MOST_CHARACTERS
+    for line in reversed(lines_of(passage[-4 * MOST_CHARACTERS :].rstrip())[-_MOST_LINES:]):
+        if (room := room - len(line.strip())) < 0:
+            break
+        lines.append(line)
+    return list(filter(says_something, reversed(lines)))
+
+
+def says_something(line: str) -> bool:
+    """Whether it has more than layout."""
+    return _FILLED.search(without_markup(line)) is not None
+
+
 def without_markup(line: str) -> str:
     line = _LAYOUT.sub(" ", _TEXT_COMMAND.sub(r" \1 ", line)).replace("\\*", "*")
     line = " ".join(_STARS.sub(lambda stars: stars[1] or " ", line).split())
     return line[1:-1] if len(line) > 2 and line[0] + line[-1] in ("**", "__", "<>") else line
 
 
-def lists_numbers_left(line: str) -> bool:
-    return _NUMBERS_LEFT.search(line) is not None
+def as_one_equation(passage: str) -> list[Parsed]:
+    """Its sides, if it is one line with nothing else."""
+    passage = passage.strip(' \n"')
+    if "\n" in passage or ("=" in passage and _NUMBERS_LEFT.search(passage)):
+        return []
+    try:
+        return read_sides(passage)
+    except InputError:
+        return []
 
 
 def pieces_of(line: str, *, may_be_listed: bool = False) -> list[Piece]:
@@ -314,12 +337,8 @@ def work_of(sides: list[Parsed]) -> Parsed:
         return sides[0]
     # In `4! = 24` and `sqrt(.25) = 1/2`, the result has as many numbers as the work, or more.
     worked = [side for side in sides if not is_lone_value(side.expression)]
-    return max(worked or (sides[:1] if has_decimals(sides[0]) else sides), key=size_of)
-
-
-def has_decimals(side: Parsed) -> bool:
-    """Whether it has a number such as `.4`, whose point is more than padding."""
-    return any(whole_number(number) is None for number in leaves(side.expression))
+    has_point = any(whole_number(number) is None for number in leaves(sides[0].expression))
+    return max(worked or (sides[:1] if has_point else sides), key=size_of)
 
 
 def value_of(side: Parsed) -> Fraction | None:

@@ -15,12 +15,15 @@ from typing import NamedTuple
 
 from fourops.grading.equations import (
     Piece,
+    as_one_equation,
     cut_at_words,
     is_lone_value,
+    last_lines,
     lines_of,
-    lists_numbers_left,
     pieces_of,
     read_sides,
+    says_something,
+    size_of,
     stated_value,
     without_markup,
     work_of,
@@ -31,32 +34,30 @@ from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import MOST_CHARACTERS, Parsed
 from fourops.notation.readings import whole_number
 
-_MOST_LINES = 120
 _MOST_PIECES = 300
 _LONGEST_SENTENCE = 400
 
 # No word here can change a value or deny it. One that is missing loses an answer, and passes none.
 _HARMLESS_WORDS = """
-    am been combined confident directly following present
-    about achieve achieved achieves actually all allowed also an and answer are arithmetic as
-    at available basic be because becomes brackets calculation can cards check checks combination
-    conclusion correct correctly create desired digits done each end equal equals equation evaluates
-    exactly exist exists expression final finally follows for form formula found from game get
-    give given gives giving go goal got has have hence here here's hmm in indeed is it it's make
-    made makes making meets my needed now number numbers obtain of ok okay once only operations
-    operators our output parentheses possible problem produces provided puzzle reach reaches
-    required requirements result resulting results revised right rules satisfies set simply since
-    so solution solves sorry standard such sure take target that that's the then there there's
-    therefore these this those thus to together total unfortunately use used uses using valid value
-    verified wanted way we well which will with works would yes yields you
-    addition subtraction multiplication division है 입니다 이다
+    about achieve achieved achieves actually addition all allowed also am an and answer are
+    arithmetic as at available basic be because becomes been brackets calculation can cards check
+    checks combination combined conclusion confident correct correctly create desired digits
+    directly division done each end equal equals equation evaluates exactly exist exists expression
+    final finally following follows for form formula found from game get give given gives giving go
+    goal got has have hence here here's hmm in indeed is it it's made make makes making meets
+    multiplication my needed now number numbers obtain of ok okay once only operations operators our
+    output parentheses perfectly possible present problem produces provided puzzle reach reaches
+    required requirements result resulting results revised right rules satisfies set simplifies
+    simply since so solution solves sorry standard subtraction successfully such sure take target
+    that that's the then there there's therefore these this those thus to together total
+    unfortunately use used uses using valid value verified wanted way we well which will with works
+    would yes yields you है 이다 입니다
 """
 _HARMLESS = frozenset(_HARMLESS_WORDS.split())
 # Each other word or sign is the group. Those before it are harmless where they stand.
 _WORDS = re.compile(
     r"(?:(?:one|a)(?= (?:possible|valid|correct|such|way|solution|expression|total|result))"
-    r"|(?<=here is )one|(?-i:I)(?= [a-z])"
-    r")(?![a-z'])"
+    r"|(?<=here is )one|(?-i:I)(?:'m)?(?= [a-z]))(?![a-z'])"
     r"|所以|因此|答案|表达式|算式|[的]?结果|可以|得到|每个数字|一次|最终|[这此本]道?题|[是为即用点]"
     r"|答え|です|[とに]なります|は"
     r"|[-\s,.:;!()\[\]{}*_>#|=→、。।🎉😊👍]|\\boxed|(है|[a-z']+|\w+|.)",
@@ -71,7 +72,7 @@ _NUMBERS_NAMED = re.compile(
 _SENTENCE_END = re.compile(r"[。।]|\.(?![\d(])|(?<![\d)!])!")
 _SENTENCE_START = re.compile(rf"{_SENTENCE_END.pattern}|,(?= (?!or\b)[a-z]{{2}})")
 _CLAUSE_END = re.compile(r"[。।,;:、|!]|\.(?![\d(])")
-_BEFORE_A_MARK = re.compile(rf"{_CLAUSE_END.pattern}(?<!\d :)|\b(?:is|be|are)\b|[是为は]")
+_BEFORE_A_BOX = re.compile(rf"{_CLAUSE_END.pattern}(?<!\d :)|\b(?:is|be|are)\b|[是为は]")
 _FRACTION = re.compile(r"(?<![\d/.)])\d{1,30}/\d{1,30}(?![\d/.]|!(?! |$)| ?\^)")
 _ANOTHER_MARK = re.compile(r"<answer>|\\boxed")
 _WORD = re.compile(r"[^\W\d]")
@@ -91,8 +92,8 @@ _NO_SOLUTION = re.compile(
     re.IGNORECASE,
 )
 _OPENING = re.compile(
-    r"\W*(?:(?:actually,? )?no|(?:after|based on|having) [^,?]{1,120}),"
-    r"(?: (?:it (?:seems|appears)|(?:I|we) (?:can )?conclude) )?",
+    r"\W*(?:(?:actually,? )?no|(?:I'm )?sorry|(?:after|based on|having) [^,?]{1,120}),"
+    r"(?: (?:but|it (?:seems|appears)|(?:I|we) (?:can )?conclude) )?",
     re.IGNORECASE,
 )
 _BARE_NO = re.compile(r"\W*(?:boxed\W*)?(?:no|none|null)[^\w?]*", re.IGNORECASE)
@@ -151,7 +152,7 @@ class Reader:
 
     def last_offer(self, passage: str) -> Offer:
         """Raises InputError if there is none, or it cannot be read."""
-        if sides := _as_one_equation(passage):
+        if sides := as_one_equation(passage):
             return Offer((sides,))
         if passage.strip(" \n.").lower() == "none":
             return Offer(())
@@ -174,26 +175,24 @@ class Reader:
 
         Raises InputError if there is none, or one cannot be read.
         """
-        if sides := _as_one_equation(place):
+        if sides := as_one_equation(place):
             return [Offer((sides,))]
-        lines = _filled(lines_of(place[: MOST_CHARACTERS + 1]))
+        lines = list(filter(says_something, lines_of(place.lstrip()[: 2 * MOST_CHARACTERS])))
         if goes_on:
             lines[1:] = takewhile(lambda line: not _ANOTHER_MARK.match(line), lines[1:])
         marked = lines[:1] if goes_on else lines
         items = self._items(lines)
-        if (
-            len(items) >= _MOST_PIECES
-            or len(marked[0] if goes_on else place) >= MOST_CHARACTERS - 99
-        ):
+        size = len(place.lstrip().partition("\n")[0]) if goes_on else len(place)
+        if len(items) >= _MOST_PIECES or size >= MOST_CHARACTERS:
             raise InputError("the answer is too long; give one expression")
-        if _BARE_NO.fullmatch(without_markup(" ".join(marked))):
+        if any(_BARE_NO.fullmatch(without_markup(line)) for line in marked):
             items.insert(0, _Item(0, []))
         first, *others = [*self._groups(items, len(marked))][::-1] or [[]]
         if not first or first[0].line >= len(marked):
             return self._without_offer(items, marked)
         if len(first) == 1 and first[0].pieces:
             # Below a label, working that follows the answer only explains it.
-            others = [g for g in others if g[0].line < len(marked) or self._is_answer(g[-1])]
+            others = [g for g in others if g[0].line < len(marked) or self._is_whole(g[-1:])]
         checks = [group for group in others if self._is_check(group)]
         stated = (side for group in checks for side in group[-1].sides)
         offers = [self._offer(first, *stated)]
@@ -203,34 +202,6 @@ class Reader:
             raise InputError("it gives an expression, and also says that there is no solution")
         return offers
 
-    def stated_beside(
-        self, pieces: list[Piece], stand_in: str, *, claims_target: bool
-    ) -> list[Parsed]:
-        """The results that a line states for a box, whose place the stand-in has.
-
-        Raises InputError if the box is an operand, or has an unknown word in its clause.
-        """
-        at = next((at for at, piece in enumerate(pieces) if stand_in in piece.math), None)
-        if at is None:
-            raise InputError("the box is in an aside")
-        math = pieces[at].math
-        # The box and its result may stand in brackets together.
-        sides = read_sides(math[1:-1] if re.fullmatch(r"\([^()]*=[^()]*\)", math) else math)
-        (box,) = read_sides(stand_in)
-        others = [side for side in sides if side != box]
-        if len(others) == len(sides):
-            raise InputError("the box holds only a part of the expression")
-        claims_target |= any(map(self._is_target, others))
-        return others + self._stated_round(pieces, at, _BEFORE_A_MARK, claims_target)
-
-    def require_harmless(self, lead: str) -> None:
-        """The words that lead to a label."""
-        _require_harmless(re.sub(r"\d", "", _CLAUSE_END.split(without_markup(lead))[-1]))
-
-    def claims_target(self, offer: Offer) -> bool:
-        sides = offer.equations[-1] if offer.equations else []
-        return len(sides) > 1 and any(map(self._is_target, sides))
-
     def claims_none(self, passage: str) -> bool:
         """Whether one of its last sentences says that there is no solution."""
         lines = last_lines(passage) if _NO_SOLUTION.search(passage[-MOST_CHARACTERS:]) else []
@@ -238,18 +209,15 @@ class Reader:
 
     def lone_value(self, text: str) -> Parsed | None:
         """The value, if the text is only one: `24`, `**7/2**.`, `24, as wanted`."""
-        pieces = (
-            pieces_of(text)
-            if len(text) < 200 and not _STEP.search(text) and "=" not in text
-            else []
-        )
+        is_short = len(text) < 200 and "=" not in text and not _STEP.search(text)
+        pieces = pieces_of(text) if is_short else []
         if not pieces or _WORD.search(pieces[0].words) or any(p.has_operator for p in pieces[1:]):
             return None
         with suppress(InputError):
-            (side, *others) = read_sides(pieces[0].math.rstrip("!"))
+            side, *others = read_sides(pieces[0].math.rstrip("!"))
             if not others and is_lone_value(side.expression):
                 # The mark in "4!" ends the sentence, unless the factorial is the target.
-                (exclaimed,) = read_sides(pieces[0].math)
+                exclaimed = read_sides(pieces[0].math)[0]
                 return exclaimed if stated_value(exclaimed) == self._puzzle.target else side
         return None
 
@@ -277,7 +245,7 @@ class Reader:
 
     def _items(self, lines: list[str]) -> list[_Item]:
         items: list[_Item] = []
-        results: set[str] = set()
+        results: dict[str, str] = {}
         for number, line in enumerate(lines):
             pieces = pieces_of(line, may_be_listed=len(lines) > 1)
             claims = self._claims_in(line)
@@ -285,10 +253,9 @@ class Reader:
             for at, piece in enumerate(pieces):
                 if piece.has_operator or piece.is_equation:
                     # After "= 24/5", the 24/5 in "5 * 24/5" is one number.
-                    math = _FRACTION.sub(
-                        lambda f: f"({f[0]})" if f[0] in results else f[0], piece.math
-                    )
-                    results.add(piece.math.rpartition("=")[2].strip())
+                    math = _FRACTION.sub(lambda f: results.get(f[0], f[0]), piece.math)
+                    result = piece.math.rpartition("=")[2].strip()
+                    results[result] = f"({result})"
                     items.append(_Item(number, pieces, at, math, line.startswith(" ")))
             for is_last in claims:
                 items.insert(len(items) if is_last else before, _Item(number, []))
@@ -296,8 +263,8 @@ class Reader:
 
     def _claims_in(self, line: str) -> list[bool]:
         """For each sentence that is a claim, whether no equation follows it on the line."""
-        # What is indented is code.
-        if line.startswith("    ") or not _NO_SOLUTION.search(line):
+        # What is indented, or a comment, is code.
+        if line.startswith(("    ", "# ")) or not _NO_SOLUTION.search(line):
             return []
         sentences = re.split(rf"{_SENTENCE_END.pattern}|;|(?<=\?)", without_markup(line))
         last = max((at for at, each in enumerate(sentences) if _STEP.search(each)), default=-1)
@@ -338,7 +305,7 @@ class Reader:
         item = group[-1]
         if not item.sides:
             stated = self.lone_value(item.math.rpartition("=")[2]) if "=" in item.math else None
-            is_claimed = stated is not None and self._is_target(stated)
+            is_claimed = stated is not None and self.is_target(stated)
             return bool(is_marked or (_STEP.search(item.math) and (is_claimed or item.is_alone)))
         if self._claims_target(item):
             # "The total is = 24" has no work in it.
@@ -350,14 +317,10 @@ class Reader:
             return False
         if is_marked or (item.is_alone and len(item.pieces) <= 2):
             return True
-        needs = _needs_of(group)
-        if not (self._size_fits(needs) or self._is_complete(needs)):
-            return False
-        try:
-            self._stated_round(item.pieces, item.at, _SENTENCE_START, claims_target=False)
-        except InputError:
-            return False
-        return True
+        with suppress(InputError):
+            self.stated_round(item.pieces, item.at)
+            return self._is_whole(group)
+        return False
 
     def _working(self, items: list[_Item], end: int, *, is_bare: bool = False) -> list[_Item]:
         """The item, after the steps that state the numbers which it takes.
@@ -389,17 +352,14 @@ class Reader:
             is_whole = not complete and self._size_fits(last.taken)
             return [last] if is_whole else [items[at] for at in reversed(chosen)]
         start = chosen[-1]
-        while (
-            start > first and items[start - 1].result and not self._ends_working(items, start - 1)
-        ):
+        while start > first and not self._ends_working(items, start - 1):
             start -= 1
         return items[start : end + 1]
 
     def _ends_working(self, items: list[_Item], at: int) -> bool:
         needs = _needs_of(self._working(items, at))
-        return self._size_fits(needs) or (
-            self._claims_target(items[at]) and self._is_complete(needs)
-        )
+        is_answer = self._claims_target(items[at]) and self._is_complete(needs)
+        return is_answer or self._size_fits(needs) or not items[at].result
 
     def _offer(self, group: list[_Item], *stated: Parsed) -> Offer:
         last = group[-1]
@@ -407,7 +367,7 @@ class Reader:
             return Offer(())
         equations = tuple(item.sides or read_sides(item.math) for item in group)
         is_stated = last.result is not None and is_lone_value(last.result.expression)
-        beside = self._stated_round(last.pieces, last.at, _SENTENCE_START, is_stated)
+        beside = self.stated_round(last.pieces, last.at, is_stated=is_stated)
         return Offer(equations, (*beside, *stated))
 
     def _without_offer(self, items: list[_Item], marked: list[str]) -> list[Offer]:
@@ -417,20 +377,24 @@ class Reader:
         value = self.lone_value(marked[0]) if len(marked) == 1 else None
         if value is None:
             raise InputError("the answer holds no expression")
-        self._stated_round(pieces_of(marked[0]), 0, _SENTENCE_START, claims_target=False)
+        self.stated_round(pieces_of(marked[0]), 0)
         return [Offer(([value],))]
 
-    def _stated_round(
-        self, pieces: list[Piece], at: int, opening: re.Pattern[str], claims_target: bool
+    def stated_round(
+        self, pieces: list[Piece], at: int, *, is_stated: bool = False, is_box: bool = False
     ) -> list[Parsed]:
-        """The other numbers in a piece's sentence. Raises InputError for an unknown word there."""
+        """The other numbers in a piece's sentence. Raises InputError for an unknown word there.
+
+        Where its result `is_stated`, it stands by itself, and only the rest of its clause is read.
+        """
         own, following = pieces[at], pieces[at + 1 : at + _MOST_PIECES]
-        if claims_target:
+        if is_stated:
             if following and not own.math.endswith("!") and not _is_alternative(following[0]):
                 _require_harmless(_CLAUSE_END.split(_NUMBERS_NAMED.sub("", following[0].words))[0])
             return []
         # As in "x = 8*3".
         lead = re.sub(r"\b[a-zA-Z] *\Z", "", own.words) if own.math[:1] == "=" else own.words
+        opening = _BEFORE_A_BOX if is_box else _SENTENCE_START
         before = opening.split("".join(map("".join, pieces[:at])) + lead)[-1]
         after = _SENTENCE_END.split("".join(map("".join, following)), 1)[0]
         if len(before) + len(after) > _LONGEST_SENTENCE:
@@ -447,26 +411,24 @@ class Reader:
                 stated.append(self.lone_value(math) or read_sides(math)[0])
         return stated
 
-    def _is_target(self, side: Parsed) -> bool:
+    def is_target(self, side: Parsed) -> bool:
         return is_lone_value(side.expression) and stated_value(side) == self._puzzle.target
 
     def _claims_target(self, item: _Item) -> bool:
-        return item.result is not None and self._is_target(item.result)
+        return item.result is not None and self.is_target(item.result)
 
-    def _is_answer(self, item: _Item) -> bool:
-        """Whether it is a claim, or has numbers enough to stand by itself."""
-        return not item.sides or self._size_fits(item.taken) or self._is_complete(item.taken)
+    def _is_whole(self, group: list[_Item]) -> bool:
+        """Whether it is a claim, or has numbers enough to be an answer."""
+        needs = _needs_of(group)
+        return not group[-1].sides or self._size_fits(needs) or self._is_complete(needs)
 
     def _is_check(self, group: list[_Item]) -> bool:
         """Whether it only goes over the end of an answer, as `12*2 = 24` does for 4 4 6 8."""
-        if not group[-1].sides or self._is_chain(group[-1]):
+        sides, needs = group[-1].sides, _needs_of(group)
+        # In a chain such as `8-3 = 5*4 = 20`, the sides do not get shorter.
+        if not sides or (len(sides) > 2 and size_of(sides[1]) >= size_of(sides[0])):
             return False
-        needs = _needs_of(group)
         return not self._size_fits(needs) and not self._counted(needs) <= self._given
-
-    def _is_chain(self, item: _Item) -> bool:
-        """Whether its sides do not get shorter, as in `8-3 = 5*4 = 20`."""
-        return len(item.sides) > 2 and _numbers_in(item.sides[1]).total() >= item.taken.total()
 
     def _size_fits(self, numbers: Counter[object]) -> bool:
         size = self._given.total() if self._is_by_digits else len(self._puzzle.numbers)
@@ -502,21 +464,6 @@ class Reader:
         return self._counted(Counter(tops + bottoms))
 
 
-def last_lines(passage: str) -> list[str]:
-    """The end of a passage, which is all that an unmarked answer can stand in."""
-    lines, room = [], MOST_CHARACTERS
-    for line in reversed(lines_of(passage[-4 * MOST_CHARACTERS :].rstrip())[-_MOST_LINES:]):
-        if (room := room - len(line.strip())) < 0:
-            break
-        lines.append(line)
-    return _filled(lines[::-1])
-
-
-def _filled(lines: list[str]) -> list[str]:
-    """Without those that hold only layout."""
-    return [line for line in lines if re.search(r"[^\W_]", without_markup(line))]
-
-
 def is_all_answer(passage: str, offer: Offer) -> bool:
     """Whether it is nothing but mathematics, or one sentence that says there is no solution."""
     if len(passage := passage.strip()) > MOST_CHARACTERS:
@@ -524,22 +471,16 @@ def is_all_answer(passage: str, offer: Offer) -> bool:
     if not offer.equations:
         return "\n" not in passage and not _SENTENCE_END.search(passage.rstrip(".!。*"))
     pieces = (piece for line in lines_of(passage) for piece in pieces_of(line, may_be_listed=True))
-    return bool(_as_one_equation(passage)) or not any(_WORD.search(p.words) for p in pieces)
-
-
-def _as_one_equation(passage: str) -> list[Parsed]:
-    """Its sides, if it is one line with nothing else."""
-    passage = passage.strip(' \n"')
-    if "\n" in passage or ("=" in passage and lists_numbers_left(passage)):
-        return []
-    try:
-        return read_sides(passage)
-    except InputError:
-        return []
+    return bool(as_one_equation(passage)) or not any(_WORD.search(p.words) for p in pieces)
 
 
 def _is_alternative(piece: Piece) -> bool:
     return piece.words.strip(" ,;") == "or" and piece.has_operator
+
+
+def require_harmless_lead(lead: str) -> None:
+    """The words that lead to a label."""
+    _require_harmless(re.sub(r"\d", "", _CLAUSE_END.split(without_markup(lead))[-1]))
 
 
 def _require_harmless(words: str) -> None:

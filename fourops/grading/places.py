@@ -11,8 +11,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from fourops.grading.equations import lines_of, pieces_of, without_markup
-from fourops.grading.offers import Offer, Reader, is_all_answer
+from fourops.grading.equations import (
+    lines_of,
+    pieces_of,
+    read_sides,
+    says_something,
+    without_markup,
+)
+from fourops.grading.offers import Offer, Reader, is_all_answer, require_harmless_lead
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import MOST_CHARACTERS, Parsed
@@ -46,10 +52,12 @@ _END_OF_TURN = re.compile(
     r"|</s>|<(?:eos|end_of_turn)>|\[(?:EOS|INST)\]|\n(?:#{2,3} )?(?:User|Human|USER):"
     r"|<(?:\|im_start\||\|start_header_id\||start_of_turn)>user"
 )
-_MAY_HAVE_MARKS = re.compile(r"[<\[◁\n]")
+_PLAIN_REPLY = re.compile(
+    r"((?:(?:<think>)?[^<\[◁:＜［：]*+</think>)?\s*+<answer>)?"
+    r"([-+*/() 0-9]++)(?(1)</answer>\s*+)"
+)
 _OTHER_MARK = re.compile(r"<\|[^<>|]{1,40}\|>|<s>|<pad>")
 
-_MAY_BE_MARKED = re.compile(r"[a-zA-Z#\[答]")
 _TAG = re.compile(r"[<\[](/?)((?:final[_ ])?answer|solution)[>\]]", re.IGNORECASE)
 _BOX = re.compile(r"\\boxed\s{0,9}\{|\[\[(?P<inside>(?:[^\[\]]|\[[^\[\]]{0,200}\]){1,400}+)\]\]")
 _BRACE = re.compile(r"[{}]")
@@ -71,6 +79,7 @@ _STARTS_A_LINE = re.compile(
 _FIELD = re.compile(
     r"""\s{0,40}("(?:[^"\\]|\\.){0,10000}+"|'[^'\n]{0,10000}+'|\[[^\]]{0,10000}+\]|[^,}\n]{0,200})"""
 )
+_ARITHMETIC = re.compile(r"[-+*/x^!√(=]|\\(?!boxed)[a-z]")
 _DIGIT = re.compile(r"\d")
 _FILLED = re.compile(r"[^\W_]")
 # A dash after "Attempt 2" or after a word; a heading's mark; an escape; an earlier box.
@@ -124,6 +133,12 @@ def choose(
     Raises:
         NoAnswerError: The place is missing, or cannot be read.
     """
+    # In training, most replies have only plain arithmetic, so there is nothing to cut or choose.
+    plain = _PLAIN_REPLY.fullmatch(reply)
+    mark: Mark | None = "tag" if plain and plain[1] else None
+    if plain and only in (None, mark):
+        with suppress(InputError):
+            return Choice(mark, [Offer((read_sides(plain[2]),))], [])
     text, reader, place = _said_in(reply), Reader(puzzle), None
     try:
         place, stated = _marked_place(text, reader, only)
@@ -156,8 +171,6 @@ def opens_a_thought(prompt: str) -> bool:
 def _said_in(reply: str) -> str:
     """The first turn, without its thoughts."""
     reply = plain_signs(reply).replace("’", "'")
-    if not _MAY_HAVE_MARKS.search(reply):
-        return reply
     if echo := _ECHOED_PROMPT.match(reply):
         reply = reply[echo.end() :]
     reply = _OTHER_MARK.sub("\n", _END_OF_TURN.split(_with_think_tags(reply), 1)[0])
@@ -190,8 +203,6 @@ def _marked_place(
     text: str, reader: Reader, only: Mark | None
 ) -> tuple[_Place | None, list[Parsed]]:
     r"""The place, and the results of those that hold only a number, as `8*3 = \boxed{24}` does."""
-    if not _MAY_BE_MARKED.search(text):
-        return None, []
     if only in (None, "tag") and (tag := _last_tag(text)):
         return tag, _numbers_marked(text[tag.end :], reader)
     stated: list[Parsed] = []
@@ -205,8 +216,8 @@ def _marked_place(
             return place, stated + later
         stated.append(value)
         first = first or place
-    has_work = first and any(sign in text for sign in "+-*/x^!√(\\") and text.count("\\") != 1
-    return (None if has_work or "=" in text else first), stated
+    # With no expression before it, the number is all that is offered.
+    return (None if _ARITHMETIC.search(text) else first), stated
 
 
 def _numbers_marked(text: str, reader: Reader) -> list[Parsed]:
@@ -269,8 +280,7 @@ def _label_at(match: re.Match[str]) -> _Place:
     text = match.string
     if not match["field"]:
         rest = text[match.end() :]
-        lines = lines_of(rest[: MOST_CHARACTERS + 1])
-        first = next((line for line in lines if _FILLED.search(without_markup(line))), "")
+        first = next(filter(says_something, lines_of(rest.lstrip()[:MOST_CHARACTERS])), "")
         return _Place("label", match.start(), first and rest, len(text), first)
     field = _FIELD.match(text, match.end())
     assert field is not None
@@ -299,12 +309,19 @@ def _stated_outside(text: str, place: _Place, offers: list[Offer], reader: Reade
     if place.mark == "tag":
         ends = "=" in lead and _EQUATED_BEFORE.search(lead), _EQUATED_AFTER.match(after)
         return [value for end in ends if end and (value := reader.lone_value(end[1]))]
-    if place.mark == "label":
-        if place.goes_on and lead and not reader.claims_target(offers[0]):
-            reader.require_harmless(lead)
-        return []
-    before = _LAYOUT_BEFORE.sub("; ", text[max(place.start - _NEARBY, 0) : place.start])
-    lines = lines_of(before + _STAND_IN + after[:_NEARBY])
+    last = offers[0].equations[-1] if offers[0].equations else []
+    claims_target = len(last) > 1 and any(map(reader.is_target, last))
+    if place.mark == "box":
+        return _stated_round_box(text, place, reader, claims_target)
+    if place.goes_on and not claims_target:
+        require_harmless_lead(lead)
+    return []
+
+
+def _stated_round_box(text: str, box: _Place, reader: Reader, claims_target: bool) -> list[Parsed]:
+    """Its line is read as any other is, with a stand-in for the box."""
+    before = _LAYOUT_BEFORE.sub("; ", text[max(box.start - _NEARBY, 0) : box.start])
+    lines = lines_of(before + _STAND_IN + text[box.end : box.end + _NEARBY])
     line = next(line for line in lines if _STAND_IN in line)
     if _DELIMITERS.sub("", line).removesuffix(".") == _STAND_IN:
         return []
@@ -312,4 +329,12 @@ def _stated_outside(text: str, place: _Place, offers: list[Offer], reader: Reade
     # A dash is the mark of a list only among other lines, and outside mathematics.
     is_listed = len(lines) > 1 and not line.lstrip().startswith(("$", "\\"))
     pieces = pieces_of(line, may_be_listed=is_listed)
-    return reader.stated_beside(pieces, _STAND_IN, claims_target=reader.claims_target(offers[0]))
+    for at, (_, math) in enumerate(pieces):
+        if _STAND_IN in math:
+            # The box and its result may stand in brackets together.
+            sides = read_sides(math[1:-1] if re.fullmatch(r"\([^()]*=[^()]*\)", math) else math)
+            others = [side for side in sides if [side] != read_sides(_STAND_IN)]
+            if len(others) < len(sides):
+                is_stated = claims_target or any(map(reader.is_target, others))
+                return others + reader.stated_round(pieces, at, is_stated=is_stated, is_box=True)
+    raise InputError("the box holds only a part of the expression")

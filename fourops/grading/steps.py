@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from fourops.grading.equations import (
     exact_value,
-    has_decimals,
     in_words,
     is_lone_value,
     size_of,
     value_of,
+    work_of,
 )
 from fourops.grading.judge import Fault, Judge
 from fourops.grading.position import Move, Position, Readings, start_of
@@ -48,9 +48,7 @@ def steps_of(sides: list[Parsed], *, prefer_chain: bool) -> list[WrittenStep]:
         links = [value_of(step.work) == value_of(step.stated[0]) for step in chain[:-1]]
         if (prefer_chain and all(links)) if all(equal) else (any(links) or not equal[0]):
             return chain
-    worked = (side for side in sides if not is_lone_value(side.expression))
-    longest = sides[0] if has_decimals(sides[0]) else max(sides, key=size_of)
-    work = next(worked, longest)
+    work = next((side for side in sides if not is_lone_value(side.expression)), work_of(sides))
     return [WrittenStep(work, tuple(side for side in sides if side is not work))]
 
 
