@@ -17,8 +17,7 @@ from fourops.files.rows import Row, without_guard
 from fourops.files.stamping import STAMP, Stamper
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
-from fourops.grading.answers import grade
-from fourops.grading.chats import samples_of
+from fourops.grading.answers import grade, samples_of
 from fourops.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle

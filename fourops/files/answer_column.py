@@ -7,7 +7,7 @@ from typing import Literal
 
 from fourops.files.columns import Columns, KeyPath, Record, attempt, dotted, is_blank, rivalry
 from fourops.files.rows import TEXT
-from fourops.grading.chats import is_chat, text_of, unpacked
+from fourops.grading.answers import is_chat, text_of, unpacked
 from fourops.models.errors import quoted
 from fourops.models.games import game_of
 from fourops.models.puzzle import Hand, Number

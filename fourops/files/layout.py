@@ -42,7 +42,7 @@ from fourops.files.puzzle_columns import (
     outputs_that_are_targets,
 )
 from fourops.files.row_rules import RuleColumns, find_rule_columns, rule_named
-from fourops.grading.chats import text_of, unpacked
+from fourops.grading.answers import text_of, unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game, game_of
 from fourops.models.puzzle import Hand, Puzzle

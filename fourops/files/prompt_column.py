@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from fourops.files.columns import Columns, KeyPath, Record, cell_or_none, is_blank
-from fourops.grading.chats import content_of, is_chat, speaker_of, unpacked
+from fourops.grading.answers import content_of, is_chat, speaker_of, unpacked
 from fourops.grading.places import opens_a_thought
 from fourops.models.errors import InputError
 from fourops.models.games import Game, game_of

@@ -14,7 +14,7 @@ from fourops.files.layout import LAST, Layout, Reading, find_layout
 from fourops.files.rows import TEXT, Row, checked_row
 from fourops.files.tables import table_rows
 from fourops.files.text import PARQUET_SUFFIXES, read_lines, suffix_of
-from fourops.grading.chats import unpacked
+from fourops.grading.answers import unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.notation.puzzle_text import is_blank_line

@@ -133,12 +133,6 @@ def choose(
     Raises:
         NoAnswerError: The place is missing, or cannot be read.
     """
-    # In training, most replies have only plain arithmetic, so there is nothing to cut or choose.
-    plain = _PLAIN_REPLY.fullmatch(reply)
-    mark: Mark | None = "tag" if plain and plain[1] else None
-    if plain and only in (None, mark):
-        with suppress(InputError):
-            return Choice(mark, [Offer((read_sides(plain[2]),))], [])
     text, reader, place = _said_in(reply), Reader(puzzle), None
     try:
         place, stated = _marked_place(text, reader, only)
@@ -160,6 +154,16 @@ def choose(
         refusal = NoAnswerError(str(error))
         refusal.mark = place and place.mark
         raise refusal from None
+
+
+def plain_answer(reply: str) -> tuple[Mark | None, list[Parsed]] | None:
+    """In training most replies are plain arithmetic, alone or in a tag: there is no choice."""
+    if (plain := _PLAIN_REPLY.fullmatch(reply)) is None:
+        return None
+    try:
+        return "tag" if plain[1] else None, read_sides(plain[2])
+    except InputError:
+        return None
 
 
 def opens_a_thought(prompt: str) -> bool:

@@ -138,7 +138,7 @@ def refusal_of(side: Parsed, rules: Rules) -> str | None:
 
 
 def _grade_side(side: Parsed, puzzle: Puzzle, place: Place) -> Check:
-    if message := refusal_of(side, puzzle.rules):
+    if side.further_operators and (message := refusal_of(side, puzzle.rules)):
         return Check(False, "operator_not_allowed", None, message, None, place)
     if not side.foreign_number:
         if are_plain(puzzle.numbers):
