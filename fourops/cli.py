@@ -26,7 +26,11 @@ from fourops.commands.exits import Exit
 from fourops.display.terminal import remark, say
 from fourops.models.errors import InputError, SolverError, UnfinishedError
 from fourops.notation.wording import with_flags
-from fourops.runtime.streams import fill_closed_streams, ignore_failures_of_stderr
+from fourops.runtime.streams import (
+    fill_closed_streams,
+    ignore_failures_of_stderr,
+    recognise_closed_pipe,
+)
 
 _EXAMPLES = """\b
 Examples:
@@ -83,6 +87,7 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)
     fill_closed_streams()
     ignore_failures_of_stderr()
+    recognise_closed_pipe()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     writes_file = any(word.startswith(_FLAGS_OF_FILES) for word in sys.argv)
