@@ -25,8 +25,10 @@ _SECONDS_BETWEEN_ATTEMPTS = 0.01
 def guard(folder: str) -> None:
     """Answers each command with its exit code, or with the error that kept it from starting."""
     descendants = Descendants()
+    # Whoever stops fourops by its name stops us too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
+        with suppress(EOFError, OSError, pickle.UnpicklingError, SystemExit):
             while True:
                 _start(pickle.load(sys.stdin.buffer), folder)
     finally:

@@ -229,6 +229,17 @@ def test_nothing_is_left_when_fourops_is_killed(scratch, tmp_path, command):
     require_gone(tmp_path / "pids")
 
 
+def test_nothing_is_left_when_the_guard_is_stopped_too(scratch, tmp_path):
+    program = "hang=" + python(SLEEPER + "time.sleep(600)")
+    words = ["solve", "1", "2", "3", "--timeout", "0", "--program", program]
+    with subprocess.Popen([*COMMAND, *words], stdout=subprocess.DEVNULL) as process:
+        wait_until((tmp_path / "pids").exists)
+        (guard,) = psutil.Process(process.pid).children()
+        guard.terminate()
+        require_gone(tmp_path / "pids")
+        process.terminate()
+
+
 @pytest.mark.parametrize(
     ("flag", "said"),
     [
