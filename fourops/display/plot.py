@@ -1,5 +1,6 @@
 """The plots of a study, as solver competitions draw them."""
 
+import io
 from collections import defaultdict
 from itertools import cycle
 from pathlib import Path
@@ -41,8 +42,11 @@ def draw(study: Study, kind: str, title: str, path: Path) -> None:
     axes.grid(alpha=0.3)
     handles, labels = axes.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside right upper", fontsize="small")
+    # In memory first, since the PDF writer turns a full disk into an error of another kind.
+    image = io.BytesIO()
+    figure.savefig(image, format=path.suffix.lower().removeprefix("."))
     with replacing(path) as file:
-        figure.savefig(file, format=path.suffix.lower().removeprefix("."))
+        file.write(image.getvalue())
 
 
 def _cactus(axes: Axes, study: Study) -> None:
