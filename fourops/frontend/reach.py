@@ -20,6 +20,7 @@ from fourops.models.tidying import plainest
 from fourops.notation.printing import describe, show
 from fourops.runtime.budget import Budget
 from fourops.runtime.progress import report_share
+from fourops.search.arithmetic import Pair
 from fourops.search.choosing import kernels_take
 from fourops.search.decks import targets_made_by
 from fourops.search.engine import Search, fits_flags, is_small, is_worth_tabulating
@@ -51,7 +52,7 @@ def reach_of(
     solutions: dict[Fraction, str] = {}
     first_missing = message = None
     try:
-        values = tuple(_ascending(search.values(targets), budget))
+        values = tuple(_ascending(search.pairs(targets), budget))
         if with_solutions:
             for value in values:
                 budget.check()
@@ -141,15 +142,16 @@ def _first_missing(
     return next(filterfalse(is_made, count(1)))
 
 
-def _ascending(values: Iterator[Fraction], budget: Budget) -> Iterator[Fraction]:
+def _ascending(pairs: Iterator[Pair], budget: Budget) -> Iterator[Fraction]:
     """Sorted in pieces, to keep the deadline, and by float first: fractions only break ties."""
     pieces = []
-    while piece := sorted(set(map(_keyed, islice(values, _SORTED_AT_ONCE)))):
+    while piece := sorted(starmap(_keyed, dict.fromkeys(islice(pairs, _SORTED_AT_ONCE)))):
         budget.check()
         pieces.append(_packed(piece))
     for _, tied in groupby(heapq.merge(*pieces), key=itemgetter(0)):
         budget.check()
-        yield from sorted(starmap(Fraction, {(top, bottom) for _, top, bottom in tied}))
+        exact = [Fraction(top, bottom) for _, top, bottom in set(tied)]
+        yield from exact if len(exact) == 1 else sorted(set(exact))
 
 
 def _packed(piece: list[_Keyed]) -> Iterator[_Keyed]:
@@ -159,8 +161,7 @@ def _packed(piece: list[_Keyed]) -> Iterator[_Keyed]:
     return chain.from_iterable(map(pickle.loads, blocks))
 
 
-def _keyed(value: Fraction) -> _Keyed:
-    top, bottom = value.as_integer_ratio()
+def _keyed(top: int, bottom: int) -> _Keyed:
     try:
         return top / bottom, top, bottom
     except OverflowError:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice, starmap, takewhile
 
 from fourops.models.expression import Expression
 from fourops.models.language import Language, language_of
@@ -154,16 +154,20 @@ class Search:
 
     def values(self, targets: range | None) -> Iterator[Fraction]:
         """Every value made, or every one among the targets, in no set order and perhaps twice."""
+        return starmap(Fraction, self.pairs(targets))
+
+    def pairs(self, targets: range | None) -> Iterator[Pair]:
+        """The `values` as numerators and denominators, which need not be in lowest terms."""
         if targets is not None and not is_worth_tabulating(len(self._hand), self._rules, targets):
-            return (Fraction(each) for each in targets if self.makes(each, targets.stop - each))
+            return ((each, 1) for each in targets if self.makes(each, targets.stop - each))
         if targets is not None and fits_flags(targets):
             flags = self._whole_hand().made_targets(targets)
-            return (Fraction(target) for target, made in zip(targets, flags, strict=True) if made)
+            return ((target, 1) for target, made in zip(targets, flags, strict=True) if made)
         pairs = self._whole_hand().values(only_whole=targets is not None)
+        if targets is None:
+            return pairs
         return (
-            Fraction(top, bottom)
-            for top, bottom in pairs
-            if targets is None or (not top % bottom and top // bottom in targets)
+            (top, bottom) for top, bottom in pairs if not top % bottom and top // bottom in targets
         )
 
     def statistics(self) -> dict[str, float]:

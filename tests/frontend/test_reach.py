@@ -120,15 +120,16 @@ def test_values_that_wait_to_be_merged_are_not_objects(monkeypatch):
     """Objects by the ten million take seconds to free, long after the deadline."""
     monkeypatch.setattr(reach, "_SORTED_AT_ONCE", 5000)
     monkeypatch.setattr(reach, "_UNPACKED_AT_ONCE", 50)
-    values = [Fraction(n * 7919 % 50_000, 3) for n in range(100_000)]
+    values = [(n * 7919 % 50_000, 3) for n in range(100_000)]
     before = sys.getallocatedblocks()
     ascending = reach._ascending(iter(values), Budget())
     first = next(ascending)
     assert sys.getallocatedblocks() - before < len(values) / 5
-    assert [first, *ascending] == sorted(set(values))
+    assert [first, *ascending] == [Fraction(n, 3) for n in range(50_000)]
 
 
 def test_values_that_are_one_float_are_still_in_order():
-    values = [Fraction(10**digits + n, 7) for digits in (30, 400) for n in (3, 1, 2, 1)]
-    values += [-value for value in values]
-    assert list(reach._ascending(iter(values), Budget())) == sorted(set(values))
+    tops = [sign * (10**digits + n) for sign in (1, -1) for digits in (30, 400) for n in (3, 1, 2)]
+    pairs = [(top * common, 7 * common) for top in tops for common in (1, 2)]
+    ascending = list(reach._ascending(iter(pairs), Budget()))
+    assert ascending == [Fraction(top, 7) for top in sorted(tops)]
