@@ -104,6 +104,57 @@ def test_a_thought_that_the_prompt_opens_is_not_rewarded(prompt):
     assert trl_reward([parsed] * 2, prompts=[prompt] * 2, **row) == [1.0, 1.0]
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_committed"),
+    [
+        ("<answer>3*8</answer>", True),
+        ("Hmm. So it is $\\boxed{3*8}$.", True),
+        ("Hmm.\n[[3*8]]", True),
+        ("Hmm.\n**Final answer:** 3*8", True),
+        ('{"why": "3+8 is too small", "answer": "3*8"}', True),
+        ("<think>hmm</think>$3 \\times 8 = 24$", True),
+        ("So 8 x 3 = 24.", False),
+        ("Let me see.\n3*8", False),
+        ("Hmm, so the answer is 3*8", False),
+        ("So 3*8 = \\boxed{24}", False),
+    ],
+)
+def test_only_a_committed_answer_is_paid(reply, is_committed):
+    row = {"nums": [[3, 8]], "target": [24]}
+    assert trl_reward([reply], **row) == [compute_score("", reply, "3 8 = 24")] == [is_committed]
+    assert make_reward(extract="any")([reply], **row) == [1.0]
+    assert compute_score("", reply, "3 8 = 24", extract="any") == 1.0
+
+
+def test_no_solution_is_paid_where_it_is_marked_or_the_whole_reply():
+    replies = ["<answer>NO</answer>", "There is no solution.", "Hmm. There is no solution."]
+    assert [compute_score("", reply, "1 1 = 24") for reply in replies] == [1.0, 1.0, 0.0]
+
+
+def test_settings_given_to_the_trl_reward_are_applied():
+    row = {"completions": ["8/(3-8/3)"] * 2, "nums": [[3, 3, 8, 8]] * 2, "target": [24] * 2}
+    assert partial(trl_reward, steps="integer")(**row) == [0.0, 0.0]
+    assert partial(make_reward(), steps="integer", format_score=0.1)(**row) == [0.1, 0.1]
+    assert partial(trl_reward, extract="tag")(**row) == [0.0, 0.0]
+    both = partial(trl_reward, unary=("sqrt", "factorial"))
+    assert both(["sqrt(9)!"] * 2, nums=[[9]] * 2, target=[6] * 2) == [1.0, 1.0]
+    assert trl_reward(**row, step=[1, 2], user=["a", "b"], log_metric=print) == [1.0, 1.0]
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [("step", "steps"), ("uses", "use"), ("ordre", "order"), ("extrakt", "extract")],
+)
+def test_a_keyword_that_is_one_letter_off_is_refused(slip, meant):
+    for call in (
+        partial(compute_score, "", "3*8", "3 8 = 24"),
+        partial(trl_reward, ["3*8"], nums=[[3, 8]], target=[24]),
+        make_reward,
+    ):
+        with pytest.raises(fourops.InputError, match=f"did you mean '{meant}'"):
+            call(**{slip: "integer"})
+
+
 def test_rules_may_come_in_any_mapping_and_sequence():
     truth = {"numbers": [3, 8, 5], "target": 24}
     assert compute_score("", "3*8", truth, rules=UserDict(use="any")) == 1.0

@@ -45,7 +45,8 @@ def instructions_of(prompt: object) -> str:
 
 def opens_in_thought(row: Mapping[str, object], *prompts: object) -> bool:
     """Whether a prompt ends in `<think>`: one of those given, or one of a data set's row."""
-    for prompt in map(unpacked, (*prompts, *map(row.get, _PROMPT_KEYS))):
+    cells = {id(cell): cell for cell in (*prompts, *map(row.get, _PROMPT_KEYS)) if cell is not None}
+    for prompt in map(unpacked, cells.values()):
         if isinstance(prompt, list) and is_chat(prompt):
             prompt = content_of(prompt[-1])
         if isinstance(prompt, str) and opens_a_thought(prompt):

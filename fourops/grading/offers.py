@@ -318,8 +318,7 @@ class Reader:
         if is_marked or (item.is_alone and len(item.pieces) <= 2):
             return True
         with suppress(InputError):
-            self.stated_round(item.pieces, item.at)
-            return self._is_whole(group)
+            return not self.stated_round(item.pieces, item.at) or self._is_whole(group)
         return False
 
     def _working(self, items: list[_Item], end: int, *, is_bare: bool = False) -> list[_Item]:

@@ -27,6 +27,7 @@ from fourops.notation.tokens import plain_signs
 Mark = Literal["tag", "box", "label"]
 
 _MOST_MARKS = 8
+_LONGEST_MARK = 32
 _NEARBY = 300
 _STAND_IN = "90173+90179"
 _WANTED = {
@@ -168,7 +169,7 @@ def plain_answer(reply: str) -> tuple[Mark | None, list[Parsed]] | None:
 
 def opens_a_thought(prompt: str) -> bool:
     """Whether it ends in `<think>`, so that the reply begins inside a thought."""
-    ending = _with_think_tags(prompt.rstrip()[-_NEARBY:])
+    ending = _with_think_tags(prompt.rstrip()[-_LONGEST_MARK:])
     return any(tag.end() == len(ending) and not tag[1] for tag in _THINK.finditer(ending))
 
 

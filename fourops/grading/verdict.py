@@ -14,7 +14,7 @@ from fourops.models.laws import Law
 from fourops.models.legality import Reason as RuleReason
 from fourops.models.legality import Violation, violation
 from fourops.models.operators import FOUR_OPERATORS
-from fourops.models.puzzle import Puzzle, are_plain
+from fourops.models.puzzle import Puzzle
 from fourops.models.records import AsJson, in_json
 from fourops.models.rules import Rules
 from fourops.notation.parser import ForeignNumber, Parsed
@@ -83,7 +83,6 @@ def _best_reading(expression: Expression, puzzle: Puzzle) -> Expression:
     best, furthest = candidates[0], -1
     for reading in candidates:
         fault = fault_of(reading, puzzle)
-        # No other reading has another value.
         if fault is None or fault.reason == "wrong_value":
             return reading
         if (rank := _REASONS.index(fault.reason)) > furthest:
@@ -141,12 +140,12 @@ def _grade_side(side: Parsed, puzzle: Puzzle, place: Place) -> Check:
     if side.further_operators and (message := refusal_of(side, puzzle.rules)):
         return Check(False, "operator_not_allowed", None, message, None, place)
     if not side.foreign_number:
-        if are_plain(puzzle.numbers):
-            check = grade_tree(side.expression, puzzle, place)
-            # Only `4.0` has another reading then, and that has the same value.
-            if check.reason in (None, "wrong_value") and "." not in (check.expression or ""):
-                return check
-        return grade_tree(_best_reading(side.expression, puzzle), puzzle, place)
+        check = grade_tree(side.expression, puzzle, place)
+        # No other reading has another value.
+        if check.reason in (None, "wrong_value"):
+            return check
+        reading = _best_reading(side.expression, puzzle)
+        return check if reading == side.expression else grade_tree(reading, puzzle, place)
     fault = fault_of(_with_numbers_whole(side.expression), puzzle)
     if not (fault and fault.reason == "operator_not_allowed"):
         fault = Violation("wrong_numbers", f"{quoted(side.foreign_number)} is not a given number")
