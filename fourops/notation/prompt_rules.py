@@ -1,8 +1,8 @@
 """Reads the rules that a prompt states, and fails closed.
 
 Each sentence must be one that `plain_rules` writes, or be made of known phrases and harmless words,
-or speak of the reply alone and not of the puzzle. So a wording that the lists here lack gets a
-prompt refused, not misread.
+or speak of the reply alone and not of the puzzle. So a wording that the lists here lack tends
+to get a prompt refused, not misread.
 """
 
 import re
@@ -54,7 +54,7 @@ working put place return respond reply response format tag tags inside between i
 including contain contains consisting randomly random selected chosen dealt drawn run user assistant
 system expert solver helpful brief concise carefully go good luck thanks hello hi none impossible
 unsolvable say state possible ready start begin x b c d j q k t called named after attention
-important explicit present construction verification 0 , ; =
+important explicit present construction verification , ; =
 """
 _HARMLESS_CHINESE = """
 给定 给出 给你 数字 个数 使用 运用 利用 算术 四则 基本 运算符 运算 计算 得到 得出 算出 凑出
@@ -86,6 +86,7 @@ _OF_THE_PUZZLE = re.compile(
 _TO_PLAIN = FROM_FULL_WIDTH | str.maketrans("−–—×÷、:：", "---*/,;;", "'’‘\"“”`$")
 _SPELLINGS = {
     r"[\u4e00-\u9fff]+": r" \g<0> ",
+    r"</?(?:[bip]|br|li|ul|em|strong)>|&nbsp;": " ",
     r"</?(?:[a-z_]{1,20}|(?:your|final|the) [a-z]{1,20}(?: here)?)>": " tag ",
     r"\[/?[a-z_]{1,20}\]|\\boxed": " tag ",
     r"\\times|\\cdot": "*",
@@ -96,7 +97,8 @@ _SPELLINGS = {
     r"(?<![\w*)])\*(?=[a-z])|(?<=[a-z])\*+|\*\*(?![\d(])|(?<![\d)])\*\*|[-=]>|→|-{2,}": " ",
     r"(?<=[a-z\d])[-/](?=[a-z]{2})|(?<=[a-z]{2})-(?=[a-z])": " ",
     r"\b[a-z]{2,30}-?\d+(?:\.\d+)?|e\.g\.|i\.e\.": "eg",
-    r"(?:(?<![\d)])-)?\d++(?:\.\d++)?": "0",
+    r"(?:(?<![\d)])-)?\d++(?:[./]\d++)?": "0",
+    r"\s+": " ",
     r"\b[0a-d]\b(?:[ )]{0,9}[-+*/x][ (]{0,9}\b[0a-d]\b)++": "eg",
     r"\[ ?0 ?\]|\b[0ajqkt]\b(?:(?: ?,)?(?: and| ?和)? ?\b[0ajqkt]\b)++(?<! a)": " hand ",
 }
@@ -239,9 +241,16 @@ _PHRASES: dict[Said, tuple[str, ...]] = {
         r"(?:in|within) (?:at most )?0 steps",
     ),
 }
+# A lone number must be the target, a count or a heading. "Start with 8" is a rule.
+_HARMLESS_NUMBERS = (
+    r"(?:^|[;=,\u4e00-\u9fff] |(?:(?:mak|creat|produc|comput|calculat|achiev|evaluat|arriv)\w+"
+    r"|(?:reach|obtain|get|giv|form|find|hit|yield|equal|result)\w*|target|goal|total|outcome|value"
+    r"|game|called|step|example|problem|question|puzzle|round|level)"
+    r"(?: (?:to|of|in|at|is|be|must|should|the|number|exactly)){0,5} )0(?: or 0)?",
+    r"0(?= game| puzzle| points?| (?:\w+ ){0,3}(?:numbers|cards|tiles))|from 0 to 0",
+)
 _HARMLESS_ONLY_APART = (
-    r"(?:us(?:e|es|ing)|contains?|includes?) (?:the number |the |an? )?0(?! (?:\w+ ){0,2}\w+s\b)",
-    r"(?<!numbers )(?<!cards )between (?:0|hand)|0 (?:operations|operators|brackets|parentheses)",
+    r"(?<!numbers )(?<!cards )between hand",
     r"in (?:\w+ )?sequence|as (?:they are )?given|you (?:like|need(?! to))",
     r"combin\w+ (?:the )?digits|must use hand$",
 )
@@ -392,7 +401,9 @@ def _statements(sentence: str) -> Said | None:
 
     def take_operators(listing: re.Match[str]) -> str:
         signs = _signs_in(listing[0])
-        if listing[1] or signs.startswith(FOUR_OPERATORS):
+        # A sign that comes twice may be a stock, or Python's `//`.
+        is_set = all(listing[0].count(sign) < 2 for sign in signs)
+        if is_set and (listing[1] or signs.startswith(FOUR_OPERATORS)):
             said.append(("ops", signs))
             return ";"
         # A dash is no operator.
@@ -424,7 +435,8 @@ def _signs_in(listing: str) -> str:
 
 
 def _is_harmless(words: str) -> bool:
-    rest = re.sub("|".join(_HARMLESS_CHINESE.split()), " ", words)
+    rest = _phrase(*_HARMLESS_NUMBERS).sub(lambda found: found[0].replace("0", ";"), words)
+    rest = re.sub("|".join(_HARMLESS_CHINESE.split()), " ", rest)
     is_known = set(rest.split()) <= set(_HARMLESS.split())
     return is_known and not _phrase(*_HARMLESS_ONLY_APART).search(words)
 
