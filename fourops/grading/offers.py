@@ -318,7 +318,8 @@ class Reader:
         if is_marked or (item.is_alone and len(item.pieces) <= 2):
             return True
         with suppress(InputError):
-            return not self.stated_round(item.pieces, item.at) or self._is_whole(group)
+            self.stated_round(item.pieces, item.at)
+            return self._is_whole(group) or self._counted(item.taken) <= self._given
         return False
 
     def _working(self, items: list[_Item], end: int, *, is_bare: bool = False) -> list[_Item]:
