@@ -115,14 +115,14 @@ def test_bad_input_is_named_and_loses_nothing(arguments, words):
 
 
 @pytest.mark.parametrize(
-    ("puzzles", "options"),
+    ("rows", "options"),
     [("4 6 24\n1 1 24\n", {}), ("1 1 1 1 24\n", {"steps": "integer"}), ("1 1 1 1 25\n", {})],
 )
-def test_a_certificate_of_another_puzzle_stops_the_batch_before_any_work(puzzles, options):
+def test_a_certificate_of_another_puzzle_stops_the_batch_before_any_work(rows, options):
     prove()
     files = kept()
     prove("again.jsonl")
-    Path("in.txt").write_text(puzzles)
+    Path("in.txt").write_text(rows)
     with pytest.raises(fourops.InputError, match="not a certificate of the puzzle in row 1"):
         prove("other.jsonl", progress=pytest.fail, **options)
     assert kept() == files and not list(Path().glob("other*"))
