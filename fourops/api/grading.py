@@ -42,7 +42,8 @@ def check(
         **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
 
     Returns:
-        The verdict, which is true if the answer is correct. With `trace`, it is a `Trace`.
+        The verdict, which is true if the answer is correct; if it is `undecided`, `bool` raises
+        `UnfinishedError`. With `trace`, it is a `Trace`.
 
     Raises:
         InputError: The puzzle or an option is bad. Where the target is stated, no answer raises.

@@ -23,7 +23,8 @@ LONGEST_TEXT = 1_000_000
 _SECONDS = 1.0
 _OWN_ENDING = re.compile(
     r"(?<=^no solution) under the rules: .*"
-    r"|^(?:solved|\d{1,20} solutions? \([a-z]{1,20}\)(?: so far: .{1,200})?) \([^()\n]{1,60}\)$",
+    r"|^(?:solved|\d{1,20} solutions? \([a-z]{1,20}\)(?: at magnitude \d{1,5})?"
+    r"(?: so far: .{1,200})?) \([^()\n]{1,60}\)$",
     re.MULTILINE,
 )
 

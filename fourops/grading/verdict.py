@@ -16,6 +16,7 @@ from fourops.models.legality import Violation, violation
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import AsJson, in_json
+from fourops.models.result import truth_of
 from fourops.models.rules import Rules
 from fourops.notation.parser import ForeignNumber, Parsed
 from fourops.notation.printing import describe, show
@@ -31,7 +32,7 @@ _REASONS: tuple[str, ...] = get_args(RuleReason)
 
 @dataclass(frozen=True)
 class Check(AsJson):
-    """The verdict on an answer. It is true if the answer is correct."""
+    """The verdict on an answer. It is true if that is correct; if undecided, `bool` raises."""
 
     correct: bool
     reason: Reason | None
@@ -49,7 +50,7 @@ class Check(AsJson):
     """For an answer that is given as steps, those up to the first bad one."""
 
     def __bool__(self) -> bool:
-        return self.correct
+        return truth_of(None if self.reason == "undecided" else self.correct, self.message)
 
 
 def unreadable(message: object, found_in: Place | None = None) -> Check:

@@ -12,6 +12,7 @@ from typing import Any
 
 from fourops.models.errors import InputError, UnfinishedError, UnsupportedError, quoted
 from fourops.models.puzzle import Puzzle
+from fourops.models.records import json_value
 from fourops.proof import checker
 from fourops.proof.header import header_of
 from fourops.runtime.budget import Budget
@@ -73,7 +74,9 @@ def _require_same_claim(path: Path, certificate: dict[str, Any]) -> None:
     stored = None
     with suppress(checker.RejectedError):
         stored = load(path, Budget())
-    if not isinstance(stored, dict) or any(stored.get(k) != certificate.get(k) for k in _CLAIM):
+    stored = stored if isinstance(stored, dict) else {}
+    # A stored number past 2^53 may be an integer, where ours is a string.
+    if any(json_value(stored.get(key)) != certificate.get(key) for key in _CLAIM):
         raise InputError(
             f"{quoted(path, 200)} is not a certificate of the puzzle in row {path.stem}, and would "
             "be replaced; choose another folder for `certificates`, or delete the file"

@@ -165,7 +165,7 @@ class Search:
             return ((target, 1) for target, made in zip(targets, flags, strict=True) if made)
         pairs = self._whole_hand().values(only_whole=targets is not None)
         if targets is None:
-            return pairs
+            return iter(pairs)
         return (
             (top, bottom) for top, bottom in pairs if not top % bottom and top // bottom in targets
         )

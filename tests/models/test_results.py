@@ -72,8 +72,8 @@ def test_the_rows_of_a_sweep_have_vast_numbers_as_strings(tmp_path):
 
 @pytest.mark.parametrize(("count", "stored"), [(VAST, [1, VAST]), (2**64, ["1", str(2**64)])])
 def test_a_vast_count_is_text_in_parquet_only_past_64_bits(tmp_path, count, stored):
-    with open_output(tmp_path / "out.parquet", Renderer("parquet", {"count": "int"})) as append:
-        append([[1], [str(count)]])
+    with open_output(tmp_path / "out.parquet", Renderer("parquet", {"count": "int"})) as output:
+        output.append([[1], [str(count)]])
     assert pq.read_table(tmp_path / "out.parquet")["count"].to_pylist() == stored
 
 
@@ -82,6 +82,15 @@ def test_a_certificate_has_vast_numbers_as_strings_in_any_version(tmp_path):
     certificate = as_javascript_reads(file.read_text())
     assert (certificate["version"], certificate["numbers"]) == (1, [str(VAST), 1])
     assert f"over {VAST} 1 makes 5" in fourops.verify(file).message
+
+
+def test_a_stored_certificate_with_a_vast_integer_is_still_of_its_puzzle(tmp_path):
+    fourops.prove([VAST, 1], 5, certificate=(file := tmp_path / "1.json"), backend="search")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"numbers": [VAST, 1]}))
+    assert fourops.verify(file)
+    (source := tmp_path / "in.txt").write_text(f"{VAST} 1 = 5")
+    options = {"certificates": tmp_path, "backend": "search", "output": tmp_path / "out.jsonl"}
+    assert fourops.batch(source, task="prove", jobs=1, **options).unsolvable == 1
 
 
 def test_stamps_state_the_rules_as_the_releases_did():
@@ -178,3 +187,15 @@ def test_a_rated_sweep_also_counts_the_solutions_that_it_did_not_weigh():
     rules = {"use": "repeat", "length": "1..3"}
     sweep = fourops.sweep(cards=[2], size=1, target=2, rate=True, count=True, jobs=1, **rules)
     assert sweep.solutions == fourops.count([2], 2, **rules).count > 1
+
+
+def test_an_undecided_claim_is_neither_right_nor_wrong():
+    assert fourops.check("no solution", [1, 1], 7)
+    assert not fourops.check("no solution", [1, 1], 2)
+    with pytest.raises(fourops.UnfinishedError, match="cannot tell"):
+        bool(fourops.check("no solution", [1] * 30, 7))
+
+
+def test_our_own_count_at_a_magnitude_is_a_correct_answer():
+    printed = cli("count 2 3 --target 9 --ops +^").stdout
+    assert fourops.check(printed, [2, 3], 9, ops="+^").correct
