@@ -99,7 +99,8 @@ def under_prose(game: Game, stated: Said) -> Game:
     if game.name or not stated:
         return game
     options: dict[str, Any] = dict(stated + game.overrides)
-    return game._replace(rules=game_of(**options).rules)
+    rules = game_of(**options).rules
+    return game if rules == game.rules else game._replace(rules=rules)
 
 
 def completed(

@@ -297,7 +297,18 @@ def read_rules(text: str) -> Stated:
     """
     if len(text) > LONGEST_PROMPT:
         return Stated(unread=(f"a text of over {LONGEST_PROMPT:,} characters",))
-    template = _template(_masked(text))
+    masked = _masked(text)
+    # Only where a sentence is quoted or its numbers matter does the row differ from its template.
+    return _stated_by_all(masked) or _stated(_template(masked), text)
+
+
+@lru_cache(maxsize=1024)
+def _stated_by_all(masked: str) -> Stated | None:
+    stated = _stated(template := _template(masked), masked)
+    return None if template.numbered or stated.unread or stated.sizes else stated
+
+
+def _stated(template: "_Template", text: str) -> Stated:
     said, unread = list(template.said), list(template.unread)
     for span in template.numbered:
         if (own := _own(text[slice(*span)])) is None:

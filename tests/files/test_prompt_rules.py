@@ -276,6 +276,7 @@ def test_a_generated_prompt_logged_with_its_solution_is_correct(tmp_path, game, 
 
 def test_a_template_is_read_once():
     prompt_rules._template.cache_clear()
+    prompt_rules._stated_by_all.cache_clear()
     for number in range(10, 100):
         assert (
             read({"prompt": f"Make {number} from 3 and {number}. {ANY_OF_THEM}"}).rules.use == "any"
