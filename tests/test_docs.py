@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import subprocess
+import tomllib
 
 import pytest
 from support import COMMAND, ROOT
@@ -69,3 +70,11 @@ def anchors_of(page):
 def test_ci_runs_the_readmes_test_command():
     (command,) = (block for block in blocks(ROOT / "README.md", "sh") if "pytest" in block)
     assert command.strip() in (ROOT / ".ci" / "run").read_text()
+
+
+def test_the_readme_names_the_pythons_that_pip_accepts():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    ((first, last),) = set(
+        re.findall(r"Python 3\.(\d+) to 3\.(\d+)", (ROOT / "README.md").read_text("utf-8"))
+    )
+    assert project["requires-python"] == f">=3.{first},<3.{int(last) + 1}"
