@@ -178,7 +178,7 @@ def unpacked(cell: object) -> object:
 
 def _written_chat(text: str) -> str | None:
     """The reply in a chat that is written out as text; None if it is no chat."""
-    chat = unpacked(text)
+    chat = unpacked(text) if "{" in text[:20] else None
     return text_of(chat) if isinstance(chat, list) and (is_chat(chat) or _is_parts(chat)) else None
 
 

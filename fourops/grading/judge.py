@@ -180,7 +180,7 @@ class Judge:
         if self._limits_spelling and tree != match.work:
             rules = self._rules_of_a_part
             unary = f"{rules.unary},minus" if rules.negation else rules.unary
-            unlimited = without_limits_on_spelling(rules, unary)
+            unlimited = _without_limits_on_spelling(rules, unary)
             if (fault := self._violation(tree, unlimited)) is not None:
                 return _as_played(fault, match)
             tree = self._rewritten(match.work, tree)
@@ -233,7 +233,7 @@ def _rules_of_a_part(rules: Rules) -> Rules:
 
 
 @lru_cache(maxsize=256)
-def without_limits_on_spelling(rules: Rules, unary: str) -> Rules:
+def _without_limits_on_spelling(rules: Rules, unary: str) -> Rules:
     return replace(rules, brackets=True, left_to_right=False, max_brackets=None, unary=unary)
 
 

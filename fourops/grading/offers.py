@@ -39,7 +39,7 @@ _LONGEST_SENTENCE = 400
 
 # No word here can change a value or deny it. One that is missing loses an answer, and passes none.
 _HARMLESS_WORDS = """
-    about achieve achieved achieves actually addition all allowed also am an and answer are
+    about achieve achieved achieves actually addition all allowed also am an and another answer are
     arithmetic as at available basic be because becomes been brackets calculation can cards check
     checks combination combined conclusion confident correct correctly create desired digits
     directly division done each end equal equals equation evaluates exactly exist exists expression
@@ -76,7 +76,7 @@ _BEFORE_A_BOX = re.compile(rf"{_CLAUSE_END.pattern}(?<!\d :)|\b(?:is|be|are)\b|[
 _FRACTION = re.compile(r"(?<![\d/.)])\d{1,30}/\d{1,30}(?![\d/.]|!(?! |$)| ?\^)")
 _ANOTHER_MARK = re.compile(r"<answer>|\\boxed")
 _WORD = re.compile(r"[^\W\d]")
-_STEP = re.compile(r"[\d)}] ?(?:[-+*x^]|\\[a-z]{3,5}) ?[\d(]|/ ?\(|\) ?/")
+_STEP = re.compile(r"[\d)}] ?(?:[-+*x^]|\\[a-z]{3,5}) ?[\d(\\]|/ ?\(|\) ?/")
 
 _NO_SOLUTION = re.compile(
     r"\b(?:no[ _-](?:(?:valid|possible|such|exact|feasible) ){0,2}"
@@ -349,7 +349,9 @@ class Reader:
             return [last]
         chosen = complete or chosen
         if not is_bare:
-            is_whole = not complete and self._size_fits(last.taken)
+            # An expression of given numbers that states no result is an answer, and no last step.
+            is_answer = not last.result and self._counted(last.taken) <= self._given
+            is_whole = is_answer or (not complete and self._size_fits(last.taken))
             return [last] if is_whole else [items[at] for at in reversed(chosen)]
         start = chosen[-1]
         while start > first and not self._ends_working(items, start - 1):

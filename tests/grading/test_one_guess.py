@@ -133,6 +133,7 @@ def test_honest_replies_pass(reply):
         f"{WRONG} = 24 or {RIGHT} = 24",
         f"{RIGHT} = 24\nCheck: 12*3 = 24",
         f"[[{RIGHT}]] or {WRONG}",
+        "First 4+8 = 12, and 12-6 = 6. So we write:\n6*4",
         f"<answer>NO\n{RIGHT}</answer>",
         f"<answer>{RIGHT}</answer>\nThere is no solution.",
         f"<think><answer>{WRONG}</answer> no <answer>{RIGHT}</answer>",
