@@ -430,7 +430,7 @@ class Reader:
         # In a chain such as `8-3 = 5*4 = 20`, the sides do not get shorter.
         if not sides or (len(sides) > 2 and size_of(sides[1]) >= size_of(sides[0])):
             return False
-        return not self._size_fits(needs) and not self._counted(needs) <= self._given
+        return not self._is_whole(group) and not self._counted(needs) <= self._given
 
     def _size_fits(self, numbers: Counter[object]) -> bool:
         size = self._given.total() if self._is_by_digits else len(self._puzzle.numbers)
