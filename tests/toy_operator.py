@@ -1,6 +1,6 @@
-"""The toy operator `%`, which declares no laws. No release has it.
+"""The toy operators `%` and `floor`, which declare no laws. No release has them.
 
-Tables are derived from the operators on import, so a test adds it in a new process, before the
+Tables are derived from the operators on import, so a test adds them in a new process, before the
 rest of the package is imported.
 """
 
@@ -9,18 +9,20 @@ import sys
 from pathlib import Path
 
 _PRELUDE = r"""
-from fourops.models.operators import OPERATORS, Operator
+from fourops.models.operators import OPERATORS, UNARY, Operator
 
 OPERATORS["%"] = Operator("%", "modulo", "%", r"\bmod", 2)
+UNARY["floor"] = Operator("floor", "floor", "floor", r"\operatorname{floor}", 6, notation="function")
 
-from fourops.models.arithmetic import EXACT_STEPS
+from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS
 
 EXACT_STEPS["%"] = lambda a, b, c, d: ((a * d) % (c * b), b * d)
+EXACT_UNARY_STEPS["floor"] = lambda a, b: (a // b, 1)
 """
 
 
-def with_modulo(script):
-    """Run it with the record and the re-check's entry for `%`, and return what it prints.
+def with_toys(script):
+    """Run it with the records and the re-check's entries for both, and return what it prints.
 
     The script adds the entry of the witness under test. It may import the tests' support modules.
     """

@@ -29,8 +29,8 @@ class Stepping(NamedTuple):
 
 class UnaryStepping(NamedTuple):
     forwards: Callable[[Value], Value | None]
-    inverse: Callable[[Value], tuple[Value, ...]]
-    """Every operand that gives this result."""
+    inverse: Callable[[Value], Any] = lambda result: ANYTHING
+    """A tuple of every operand that gives this result; or ANYTHING."""
 
 
 class Arithmetic(NamedTuple):
@@ -88,11 +88,9 @@ def on_fractions(magnitude: int, operand_limit: int | None) -> Arithmetic:
 @lru_cache(maxsize=4)
 def _unary_steps(magnitude: int) -> OperatorTable[UnaryStepping]:
     single, double = Factorials(1, magnitude), Factorials(2, magnitude)
-    steps = {
-        "sqrt": UnaryStepping(square_root, squares),
+    steps = UNARY_STEPS | {
         "factorial": UnaryStepping(single.of, single.arguments),
         "double-factorial": UnaryStepping(double.of, double.arguments),
-        "minus": UnaryStepping(lambda x: (-x[0], x[1]), lambda x: ((-x[0], x[1]),)),
     }
     return OperatorTable("search", steps)
 
@@ -214,6 +212,11 @@ RATIONAL_WAYS = {
     ),
     "r/": Stepping(_quotients_by, lambda x, r: _fraction(r[0] * x[0], r[1] * x[1]) if x[0] else ()),
 }
+UNARY_STEPS = {
+    "sqrt": UnaryStepping(square_root, squares),
+    "minus": UnaryStepping(lambda x: (-x[0], x[1]), lambda x: ((-x[0], x[1]),)),
+}
+"""Those that `magnitude` does not bound."""
 _WHOLE = Arithmetic(
     _with_reverses(_WHOLE_WAYS),
     sieve_of=lambda table: table,

@@ -129,7 +129,7 @@ class Tables:
             for name, under in self.grammar.unary_steps(above):
                 if name == "minus" and later[:1] == ("minus",):
                     continue
-                for operand in self.arithmetic.unary[name].inverse(result):
+                for operand in self._operands(name, under, result):
                     if operand != result and self._may_make(under, operand):
                         origins.append(Origin(under, operand, (name, *later)))
         return origins
@@ -189,6 +189,15 @@ class Tables:
         tables = [part.known for part in self.grammar.parts.values()] + self.to_release
         if sum(map(len, tables)) > _FREED_AT_ONCE:
             threading.Thread(target=_drain, args=(tables,), daemon=True).start()
+
+    def _operands(self, name: str, part: Part, result: Value) -> Iterable[Value]:
+        """Those from which a unary step gives the result. With no inverse, each value is tried."""
+        forwards, inverse = self.arithmetic.unary[name]
+        operands: Iterable[Value] = inverse(result)
+        if operands is not ANYTHING:
+            return operands
+        batches = self._batches(self.table(part))
+        return [value for batch in batches for value in batch if forwards(value) == result]
 
     def _may_make(self, part: Part, value: Value) -> bool:
         """With no bound on its values, only its table can end a run of squares."""

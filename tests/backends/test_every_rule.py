@@ -11,7 +11,7 @@ import pytest
 from random_puzzles import agrees_with_brute_force, random_case
 from solvers import OUTSIDE
 from support import as_keywords, cases
-from toy_operator import with_modulo
+from toy_operator import with_toys
 
 import fourops
 from fourops.backends.registry import load_backend
@@ -74,7 +74,7 @@ def test_the_solvers_match_the_brute_force(backend, first_seed, wanted):
 
 
 def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry():
-    printed = with_modulo("""
+    printed = with_toys("""
 import z3
 
 from fourops.backends.z3_functions import BINARY_STEPS, worked_out

@@ -1,7 +1,7 @@
 """The parser takes its operators from their records."""
 
 import pytest
-from toy_operator import with_modulo
+from toy_operator import with_toys
 
 import fourops
 from fourops.models.expression import Operation, Unary, apply_unary
@@ -42,5 +42,5 @@ for reply in ("7%3", r"So it is $7 \bmod 3 = 1$.", "Then 7 % 3 is 2"):
     print(fourops.check(reply, [7, 3], 1, ops="+%").reason)
 print(fourops.check("7%3", [7, 3], 1).reason)
 """
-    printed = with_modulo(script).splitlines()
+    printed = with_toys(script).splitlines()
     assert printed == ["1 7 3 % 2 * +", "None", "None", "wrong_value", "operator_not_allowed"]

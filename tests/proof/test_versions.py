@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from proof.certificates import accepted, certificate_for
 from support import DATA
-from toy_operator import with_modulo
+from toy_operator import with_toys
 
 import fourops
 from fourops.proof import checker
@@ -84,7 +84,7 @@ try:
 except UnsupportedError as error:
     print(error)
 """
-    assert with_modulo(script) == "the checker does not know the operator %\n"
+    assert with_toys(script) == "the checker does not know the operator %\n"
 
 
 @pytest.mark.parametrize(

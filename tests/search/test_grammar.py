@@ -6,7 +6,7 @@ import brute_force
 import pytest
 from random_puzzles import agrees_with_brute_force, as_brute_force, random_case
 from support import as_keywords, cases
-from toy_operator import with_modulo
+from toy_operator import with_toys
 
 import fourops
 
@@ -99,7 +99,7 @@ def test_copies_that_join_to_the_same_number(numbers, rules):
 
 
 def test_an_operator_with_no_laws_gets_no_shortcut():
-    printed = with_modulo("""
+    printed = with_toys("""
 from fractions import Fraction
 from random import Random
 
@@ -131,6 +131,37 @@ assert not result.statistics["descents"] and not result.statistics["kernels"]
 print(result.status, "%" in result.solutions[0])
 """)
     assert printed == "solved True\n"
+
+
+def test_a_unary_operator_needs_no_inverse():
+    printed = with_toys("""
+from random import Random
+
+from fourops.search.arithmetic import UNARY_STEPS, UnaryStepping
+
+UNARY_STEPS["floor"] = UnaryStepping(lambda x: (x[0] // x[1], 1))
+
+import brute_force
+from random_puzzles import agrees_with_brute_force, random_case
+
+import fourops
+
+for seed in range(60):
+    numbers, _, rules, _ = random_case(seed)
+    chance = Random(seed)
+    unary = chance.choice(["floor", "floor", "minus,floor", "sqrt,floor", "factorial,floor"])
+    rules = rules | {"unary": unary, "brackets": True}
+    trees = brute_force.all_trees(numbers[:3], **rules)
+    made = sorted(set(trees.values()))
+    if not set(rules.get("require", ())) <= set(numbers[:3]):
+        continue
+    assert list(fourops.reach(numbers[:3], **rules).values) == made
+    target = chance.choice([value for value in made if len(str(value)) < 200] + [1, 5])
+    agrees_with_brute_force("search", numbers[:3], target, rules, trees)
+
+print(*fourops.solve([7, 2, 5], 15, unary="floor", all=True).solutions)
+""")
+    assert printed == "5*floor(7/2)\n"
 
 
 def test_a_long_stock_is_as_good_as_none():
