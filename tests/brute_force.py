@@ -35,8 +35,8 @@ DEFAULTS = {
     "max_brackets": None,
 }
 RANKS = {"+": 1, "-": 1, "*": 2, "/": 2, "neg": 3, "^": 4, "factorial": 5, "sqrt": 6}
-# No release has %. A test adds it, as an operator that declares no laws.
-RANKS |= {"double-factorial": 5, "%": 2}
+# No release has % or floor. Tests add them, as operators that declare no laws.
+RANKS |= {"double-factorial": 5, "%": 2, "floor": 6}
 POSTFIX = {"factorial": "!", "double-factorial": "!!"}
 
 
@@ -115,8 +115,8 @@ def printed(tree, number=None):
         return number or (f"({tree})" if isinstance(tree, Fraction) else str(tree))
     sign, first, last = tree[0], tree[1], tree[-1]
     left, right = printed(first, number), printed(last, number)
-    if sign == "sqrt":
-        return f"sqrt{left}" if isinstance(first, Fraction) and not number else f"sqrt({left})"
+    if sign in ("sqrt", "floor"):
+        return sign + (left if isinstance(first, Fraction) and not number else f"({left})")
     if _rank(first) < RANKS[sign] + (sign == "^" or sign in POSTFIX):
         left = f"({left})"
     if len(tree) == 2:
@@ -145,6 +145,73 @@ def algebraic_class(tree, order):
         if tuple(ranked[place] for place in chosen) == numbers
     )
     return ranked, min(_at(tree, (GENERIC[place] for place in chosen)) for chosen in places)
+
+
+def essential_count(solutions, order="any", negation=False):
+    """By the words of docs/counting.md, for solutions over the four operators."""
+    groups = []
+    for tree in {algebraic_class(tree, order): tree for tree in solutions}.values():
+        numbers = written(tree)
+        rests = [_with_places(tree, iter(range(len(numbers))))]
+        for member in _classes(len(numbers), negation)[_at(tree, iter(GENERIC))]:
+            rests += _without_an_idle_part(member, numbers)
+        hand = numbers if order == "fixed" else tuple(sorted(numbers))
+        keys = {(hand, _class_of_places(rest, numbers, order)) for rest in rests}
+        joined = keys.union(*(group for group in groups if group & keys))
+        groups = [group for group in groups if not group & keys] + [joined]
+    return len(groups)
+
+
+@cache
+def _classes(size, negation):
+    """Every tree over the places 0, 1, ..., in any order, by its function."""
+    classes = {}
+    places = {int(value): place for place, value in enumerate(GENERIC[:size])}
+    for tree, value in all_trees(list(places), negation=negation).items():
+        classes.setdefault(value, []).append(_filled(tree, places))
+    return classes
+
+
+def _without_an_idle_part(tree, numbers):
+    if not isinstance(tree, tuple) or len(tree) == 2:
+        return
+    sign, left, right = tree
+    idle = 0 if sign in "+-" else 1
+    if _worth_with(right, numbers) == idle:
+        yield left
+    if _worth_with(left, numbers) == idle and sign != "/":
+        yield ("neg", right) if sign == "-" else right
+    yield from ((sign, rest, right) for rest in _without_an_idle_part(left, numbers))
+    yield from ((sign, left, rest) for rest in _without_an_idle_part(right, numbers))
+
+
+def _class_of_places(tree, numbers, order):
+    if order == "any":
+        return algebraic_class(_filled(tree, numbers), order)
+    places = sorted(written(tree))
+    return tuple(numbers[at] for at in places), _worth_with(
+        tree, dict(zip(places, GENERIC, strict=False))
+    )
+
+
+def _with_places(tree, places):
+    if not isinstance(tree, tuple):
+        return next(places)
+    return tree[0], *[_with_places(operand, places) for operand in tree[1:]]
+
+
+def _filled(tree, numbers):
+    if not isinstance(tree, tuple):
+        return numbers[tree]
+    return tree[0], *(_filled(operand, numbers) for operand in tree[1:])
+
+
+def _worth_with(tree, numbers):
+    """None if it divides by zero."""
+    try:
+        return _at(tree, (Fraction(numbers[place]) for place in written(tree)))
+    except ZeroDivisionError:
+        return None
 
 
 def _at(tree, point):
@@ -182,6 +249,8 @@ def _apply(sign, values, limit):
         return -a
     if sign == "sqrt":
         return _root(a, 2)
+    if sign == "floor":
+        return Fraction(math.floor(a))
     if sign == "%":
         return a % b if b else None
     if sign in POSTFIX:

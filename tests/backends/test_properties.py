@@ -58,8 +58,7 @@ def agrees_with_brute_force(backend, numbers, target, rules, trees):
         assert set(map(brute_force.read, every)) == right
         assert fourops.count(numbers, target, distinct="written", **options).count == len(right)
         essential = fourops.count(numbers, target, distinct="essential", **options).count
-        on_search = fourops.count(numbers, target, distinct="essential", backend="search", **rules)
-        assert essential == on_search.count <= len(listed)
+        assert essential == brute_force.essential_count(right, rules["order"], rules["negation"])
 
 
 @settings(max_examples=250)

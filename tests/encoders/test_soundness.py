@@ -119,3 +119,9 @@ def test_no_root_can_follow_a_factorial():
     tables = Bounds(language, [], 1).factorials[0]
     assert tables.keys() == FACTORIAL_STRIDES.keys()
     assert {n for table in tables.values() for n in table.values() if isqrt(n) ** 2 == n} == {1}
+
+
+@pytest.mark.parametrize("solver", ["sat:model=parts", "z3:model=parts", "cpsat:model=parts"])
+def test_a_later_number_may_lead_where_earlier_ones_are_left_out(solver):
+    rules = {"order": "fixed", "use": "any", "negation": True}
+    assert fourops.solve([2, 5], -5, backend=solver, **rules).solutions == ("-5",)

@@ -68,6 +68,20 @@ def test_ties_go_to_fewer_numbers_and_then_to_the_lower_value(solver, puzzle, st
     assert (result.status, result.closest.value) == ("unsolvable", value)
 
 
+@pytest.mark.parametrize("solver", ["z3", "cpsat"])
+@pytest.mark.parametrize(
+    ("puzzle", "rules", "value"),
+    [
+        # A given fraction is no step, so it stands although steps are whole.
+        ("1/2 5 = 1/3", {"use": "any", "steps": "integer"}, Fraction(1, 2)),
+        ("1 2 = 7/2", {"steps": "integer"}, 3),
+        ("1 5 7 = -33", {}, -34),
+    ],
+)
+def test_the_closest_may_be_a_given_fraction_or_lie_below(solver, puzzle, rules, value):
+    assert fourops.solve(puzzle, closest=True, backend=solver, **rules).closest.value == value
+
+
 @pytest.mark.parametrize(
     ("solver", "rules", "said"),
     [

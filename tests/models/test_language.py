@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from math import prod
 
 import brute_force
 import pytest
@@ -37,31 +38,41 @@ def steps_of(name):
     return [(operands, result) for operands, result in steps if result is not None]
 
 
+def grows_slowly(operands, result):
+    return weight(result) <= prod(map(weight, operands))
+
+
+def stays_positive(operands, result):
+    return min(operands) < 0 or (result > 0 if min(operands) > 0 else result >= 0)
+
+
+def stays_whole(operands, result):
+    return result.denominator == 1 or any(each.denominator > 1 for each in operands)
+
+
 @pytest.mark.parametrize("name", [*OPERATORS, *UNARY])
-def test_an_operator_keeps_the_laws_of_values_that_it_declares(name):
-    laws = (OPERATORS | UNARY)[name].laws
-    for operands, result in steps_of(name):
-        if Law.WHOLE in laws and all(each.denominator == 1 for each in operands):
-            assert result.denominator == 1
-        if Law.POSITIVE in laws and min(operands) >= 0:
-            assert result > 0 if min(operands) > 0 else result >= 0
-        if Law.SLOW_GROWTH in laws:
-            others = weight(operands[1]) if len(operands) == 2 else 1
-            assert weight(result) <= weight(operands[0]) * others
+def test_an_operator_declares_just_the_laws_of_values_that_it_keeps(name):
+    tests = {Law.WHOLE: stays_whole, Law.POSITIVE: stays_positive, Law.SLOW_GROWTH: grows_slowly}
+    holds = {law: all(test(*step) for step in steps_of(name)) for law, test in tests.items()}
+    assert holds == {law: law in (OPERATORS | UNARY)[name].laws for law in tests}
 
 
 @pytest.mark.parametrize("symbol", OPERATORS)
-def test_an_operator_commutes_associates_and_undoes_as_it_declares(symbol):
+def test_an_operator_commutes_associates_and_undoes_just_as_it_declares(symbol):
+    def step(x, y, symbol=symbol):
+        return Operation(symbol, x, y)
+
+    def always(left, right):
+        triples = product(VALUES[1:], repeat=3)
+        return all(value_of(left(*xyz)) == value_of(right(*xyz)) for xyz in triples)
+
     operator = OPERATORS[symbol]
-    for x, y, z in product(VALUES[1:], repeat=3):
-        step = Operation(symbol, x, y)
-        if operator.commutes:
-            assert value_of(step) == value_of(Operation(symbol, y, x))
-        if Law.ASSOCIATES in operator.laws:
-            regrouped = Operation(symbol, x, Operation(symbol, y, z))
-            assert value_of(Operation(symbol, step, z)) == value_of(regrouped)
-        if operator.inverse_of:
-            assert value_of(Operation(operator.inverse_of, step, y)) == x
+    assert operator.commutes == always(lambda x, y, _: step(x, y), lambda x, y, _: step(y, x))
+    assert (Law.ASSOCIATES in operator.laws) == always(
+        lambda x, y, z: step(step(x, y), z), lambda x, y, z: step(x, step(y, z))
+    )
+    if operator.inverse_of:
+        assert always(lambda x, y, _: step(step(x, y), y, operator.inverse_of), lambda x, *_: x)
 
 
 CHANGES = [

@@ -2,9 +2,9 @@
 
 import subprocess
 import sys
-from dataclasses import fields
 from fractions import Fraction
 
+import brute_force
 import pytest
 from support import ROOT
 
@@ -111,7 +111,8 @@ def test_a_rule_that_a_back_end_does_not_list_is_declined(monkeypatch):
 def test_every_rule_is_a_keyword_a_json_key_and_in_the_manual():
     names = [rule.name for rule in RULES]
     assert list(RuleOptions.__annotations__) == ["game", "rules", *names]
-    assert names == [field.name for field in fields(fourops.Rules)]
+    assert names == list(brute_force.DEFAULTS)
+    assert [rule.default for rule in RULES] == list(brute_force.DEFAULTS.values())
     assert list(fourops.Rules().as_dict()) == names[:7]
     manual = (ROOT / "docs" / "rules.md").read_text("utf-8")
     assert all(f"`--{name.replace('_', '-')}`" in manual for name in names)
