@@ -12,7 +12,7 @@ _PRELUDE = r"""
 from fourops.models.operators import OPERATORS, UNARY, Operator
 
 OPERATORS["%"] = Operator("%", "modulo", "%", r"\bmod", 2)
-UNARY["floor"] = Operator("floor", "floor", "floor", r"\operatorname{floor}", 6, notation="function")
+UNARY["floor"] = Operator("floor", "floor", "floor", r"\mathrm{floor}", 6, notation="function")
 
 from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS
 
