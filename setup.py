@@ -17,7 +17,7 @@ KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 # what the tests run.
 HOT_MODULES = [
     Path("fourops/models/canonical.py"),
-    Path("fourops/models/tidying.py"),
+    Path("fourops/models/plainest.py"),
     Path("fourops/teaching/ordering.py"),
 ]
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "annotation_typing": False}

@@ -11,30 +11,29 @@ __version__ = "0.3.0"
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _NAMES_BY_MODULE = {
-    "api.solving": "count explain has_kernels show solutions solve",
-    "api.reaching": "reach",
-    "api.grading": "check",
-    "api.proving": "prove verify",
+    "api.batching": "batch",
     "api.comparing": "compare",
     "api.exporting": "decode encode export",
-    "api.batching": "batch",
+    "api.grading": "check",
     "api.many": "generate sweep",
+    "api.proving": "prove verify",
+    "api.reaching": "reach",
+    "api.solving": "count explain has_kernels show solutions solve",
     "api.teaching": "rate sheet",
     "bulk.dealt": "Dealt",
-    "bulk.summary": "BatchSummary",
     "bulk.study": "Study",
+    "bulk.summary": "BatchSummary",
     "bulk.sweep": "Sweep",
-    "frontend.compare": "Comparison Difference",
-    "frontend.decode": "Decoded",
+    "frontend.comparison": "Comparison Difference",
+    "frontend.export": "Decoded",
     "frontend.open_model": "OpenModel",
-    "models.errors": "FouropsError InputError SolverError UnfinishedError UnsupportedError",
     "grading.verdict": "Check",
+    "models.errors": "FouropsError InputError SolverError UnfinishedError UnsupportedError",
     "models.result": "Closest Reach Result Status",
     "models.rules": "Rules",
     "positions.solving": "Continuation",
     "positions.tracing": "Trace",
-    "proof.proving": "Evidence Proof Verification",
-    "proof.table": "ProofTable",
+    "proof.evidence": "Evidence Proof ProofTable Verification",
     "teaching.rating": "Rating",
     "teaching.solving": "Hint",
 }
@@ -101,8 +100,8 @@ if TYPE_CHECKING:
     from fourops.bulk.study import Study
     from fourops.bulk.summary import BatchSummary
     from fourops.bulk.sweep import Sweep
-    from fourops.frontend.compare import Comparison, Difference
-    from fourops.frontend.decode import Decoded
+    from fourops.frontend.comparison import Comparison, Difference
+    from fourops.frontend.export import Decoded
     from fourops.frontend.open_model import OpenModel
     from fourops.grading.verdict import Check
     from fourops.models.errors import (
@@ -116,8 +115,7 @@ if TYPE_CHECKING:
     from fourops.models.rules import Rules
     from fourops.positions.solving import Continuation
     from fourops.positions.tracing import Trace
-    from fourops.proof.proving import Evidence, Proof, Verification
-    from fourops.proof.table import ProofTable
+    from fourops.proof.evidence import Evidence, Proof, ProofTable, Verification
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
 else:

@@ -26,7 +26,7 @@ from fourops.commands.exits import Exit
 from fourops.display.terminal import remark, say
 from fourops.models.errors import InputError, SolverError, UnfinishedError
 from fourops.notation.wording import with_flags
-from fourops.runtime.streams import (
+from fourops.runtime.processes import (
     fill_closed_streams,
     ignore_failures_of_stderr,
     recognise_closed_pipe,

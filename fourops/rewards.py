@@ -19,7 +19,7 @@ from fourops.models.errors import InputError, quoted
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import RULES, require_choice
-from fourops.notation.number_text import read_target
+from fourops.notation.puzzle_text import read_target
 
 __all__ = ["compute_score", "make_reward", "trl_reward"]
 

@@ -42,5 +42,5 @@ def either_build(request, monkeypatch):
     if request.param == "kernels":
         request.getfixturevalue("kernels")
     else:
-        monkeypatch.setattr("fourops.search.choosing.HAS_KERNELS", False)
+        monkeypatch.setattr("fourops.search.engine.HAS_KERNELS", False)
     return request.param

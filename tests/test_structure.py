@@ -48,7 +48,7 @@ def cython_imports():
 @pytest.mark.parametrize(
     "line",
     [
-        "import fourops.encoders.cnf",
+        "import fourops.encoders.clauses",
         "from fourops import encoders",
         "from ..encoders import cnf",
         "from .. import encoders",

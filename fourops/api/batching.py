@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Unpack
 
 from fourops.api.many import File
-from fourops.backends.programs import read_programs
+from fourops.backends.registry import read_programs
 from fourops.bulk.columns import BatchTask
 from fourops.bulk.summary import BatchSummary
 from fourops.frontend.task import Task
 from fourops.grading.verdict import Extract
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.rules import Distinct
-from fourops.notation.number_text import Target
+from fourops.notation.puzzle_text import Target
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.runtime.executors import Placement, Progress
 

@@ -6,17 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args, overload
 
-from fourops.backends.programs import read_programs
-from fourops.frontend.compare import Comparer as Comparer
-from fourops.frontend.compare import Comparison, read_backends
+from fourops.backends.registry import read_programs
+from fourops.frontend.comparison import Comparer as Comparer
+from fourops.frontend.comparison import Comparison, read_backends
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, require_count
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle, require_solvable_size
 from fourops.models.result import Result
 from fourops.models.rules import Distinct, require_choice
-from fourops.notation.number_text import Target
-from fourops.notation.puzzle_text import Numbers, read_puzzle
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:

@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import Literal, Unpack
 
 from fourops.files.text import read_lines
-from fourops.frontend.decode import Decoded, decode_answer
-from fourops.frontend.export import ModelFormat, export_model
+from fourops.frontend.export import Decoded, ModelFormat, decode_answer, export_model
 from fourops.frontend.open_model import OpenModel
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import RuleOptions, game_of
-from fourops.notation.number_text import Target
-from fourops.notation.puzzle_text import Numbers, read_puzzle
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 

@@ -10,8 +10,7 @@ from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
-from fourops.notation.number_text import Target
-from fourops.notation.puzzle_text import Numbers, read_puzzle, takes_last_as_target
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle, takes_last_as_target
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 _NO_GAME = game_of()

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-from fourops.backends.programs import read_programs
+from fourops.backends.registry import read_programs
 from fourops.bulk.deck import Cards, Deck
 from fourops.bulk.sweep import Sweep, run_sweep
 from fourops.files.rendering import Renderer
@@ -16,11 +16,10 @@ from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Result
 from fourops.models.rules import Distinct
-from fourops.notation.number_text import Target
-from fourops.notation.puzzle_text import Span, read_range
+from fourops.notation.puzzle_text import Span, Target, read_range
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+from fourops.runtime.drafts import replacing
 from fourops.runtime.executors import Placement, Progress
-from fourops.runtime.replacing import replacing
 
 File = str | PathLike[str]
 
@@ -160,7 +159,7 @@ def generate(
     from fourops.bulk.generate import Request, generate_puzzles, puzzles_in
     from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
     from fourops.bulk.seen import remembering
-    from fourops.notation.plain_rules import plain_rules
+    from fourops.notation.wording import plain_rules
 
     game = game_of(**rules)
     sizes = [size] if size is None or isinstance(size, int) else read_range("size", size)

@@ -16,11 +16,9 @@ from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson
 from fourops.models.result import Status
 from fourops.models.rules import Rules
-from fourops.notation.number_text import Target
-from fourops.notation.plain_rules import plain_rules
-from fourops.notation.printing import show, show_value
-from fourops.notation.puzzle_text import Numbers, read_puzzle
-from fourops.notation.wording import plural
+from fourops.notation.printer import show, show_value
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.wording import plain_rules, plural
 from fourops.positions.round import Round, keys_under, stored
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.teaching.working import line_of

@@ -4,21 +4,27 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import Unpack, overload
 
-from fourops.backends.programs import read_programs
+from fourops.backends.registry import read_programs
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
-from fourops.notation.number_text import Target
 from fourops.notation.puzzle_text import (
     Numbers,
     Span,
+    Target,
     marked_game,
     read_hand,
     read_puzzle,
     read_range,
 )
-from fourops.proof.proving import Proof, Verification, prove_puzzle, verify_file
-from fourops.proof.table import ProofTable, prove_table
+from fourops.proof.evidence import (
+    Proof,
+    ProofTable,
+    Verification,
+    prove_puzzle,
+    prove_table,
+    verify_file,
+)
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 

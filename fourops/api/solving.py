@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Literal, Unpack, get_args
 
-from fourops.backends.programs import read_programs
+from fourops.backends.registry import read_programs
 from fourops.frontend.run import Run
 from fourops.frontend.task import Goal, Task, task_for
 from fourops.models.arithmetic import NoValueError
@@ -14,10 +14,9 @@ from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result
 from fourops.models.rules import Distinct, require_choice
-from fourops.notation import printing
-from fourops.notation.number_text import Target
-from fourops.notation.printing import Format
-from fourops.notation.puzzle_text import Numbers, read_puzzle
+from fourops.notation import printer
+from fourops.notation.printer import Format
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 Prefer = Literal["fewest", "easiest"]
@@ -207,7 +206,7 @@ def show(solution: str | Expression, format: Format = "ascii") -> str:
         InputError: The text is no expression, or there is no such format.
     """
     require_choice("format", format, get_args(Format))
-    return printing.show(_tree_of(solution), format)
+    return printer.show(_tree_of(solution), format)
 
 
 def explain(solution: str | Expression, format: Format = "ascii") -> list[str]:
@@ -226,7 +225,7 @@ def explain(solution: str | Expression, format: Format = "ascii") -> list[str]:
     """
     require_choice("format", format, get_args(Format))
     try:
-        return printing.explain(_tree_of(solution), format)
+        return printer.explain(_tree_of(solution), format)
     except ZeroDivisionError:
         raise InputError("the expression divides by zero, so it has no steps to show") from None
     except NoValueError as error:
@@ -239,7 +238,7 @@ def has_kernels() -> bool:
     Returns:
         False if search runs in plain Python, which gives the same verdicts far more slowly.
     """
-    from fourops.search.choosing import HAS_KERNELS
+    from fourops.search.engine import HAS_KERNELS
 
     return HAS_KERNELS
 

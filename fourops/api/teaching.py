@@ -7,8 +7,7 @@ from fourops.frontend.task import task_for
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Result, Status
-from fourops.notation.number_text import Target
-from fourops.notation.puzzle_text import Numbers, read_puzzle
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from fourops.teaching.rating import Rating, rating_of
 

@@ -2,8 +2,7 @@
 
 from fourops.backends.protocol import Backend, Enumeration, Session
 from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
-from fourops.models.puzzle import Puzzle
-from fourops.models.support import Support
+from fourops.models.puzzle import Puzzle, Support
 from fourops.runtime.budget import Budget
 
 __all__ = [

@@ -6,20 +6,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from fourops.backends.clause_session import open_clauses, require_no_unary
-from fourops.backends.programs import Program
-from fourops.backends.protocol import ConstraintSolver, Session
-from fourops.backends.quick_try import GaveUpError
-from fourops.encoders.cnf import Literal
-from fourops.encoders.formats import dimacs, smtlib
-from fourops.encoders.formats.answers import Answer, read_answer
+from fourops.backends.protocol import ConstraintSolver, Program, Session
+from fourops.backends.sessions import GaveUpError, open_clauses, require_no_unary
+from fourops.encoders import formats
+from fourops.encoders.clauses import Lit
+from fourops.encoders.formats import Answer, read_answer
 from fourops.encoders.formula import SUPPORT, Formula
 from fourops.encoders.options import Options
 from fourops.models.errors import InputError, ProgramError, SolverError, UnsupportedError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
-from fourops.runtime.running import Outcome, Runner
+from fourops.runtime.workers import Outcome, Runner
 
 _EXIT_CODES = {"satisfiable": (0, 10), "unsatisfiable": (0, 20)}
 # Stricter than `decode`, since a program's verdict is taken on trust.
@@ -44,7 +42,7 @@ class ProgramBackend(ConstraintSolver):
         program = self._program
         if program.format == "dimacs":
             require_no_unary(puzzle, program.name)
-        elif (lacking := smtlib.beyond_reals(puzzle.rules)) is not None:
+        elif (lacking := formats.beyond_reals(puzzle.rules)) is not None:
             raise UnsupportedError(
                 f'an SMT-LIB model for {program.name} cannot state {lacking}; use `backend="z3"`'
             )
@@ -62,7 +60,7 @@ class _Runs:
         self._runner = Runner()
         self._runs = 0
 
-    def solve(self) -> set[Literal] | None:
+    def solve(self) -> set[Lit] | None:
         self._runs += 1
         file = "formula.smt2" if self.exact else "formula.cnf"
         outcome = self._runner.run(self._program.command, file, self._text(), self._budget)
@@ -78,11 +76,13 @@ class _Runs:
     def _text(self) -> str:
         cnf, choices = self._cnf, self._choices
         if not self.exact:
-            return dimacs.header(len(cnf.names), len(cnf.clauses)) + dimacs.lines(cnf.clauses)
+            return formats.dimacs_header(len(cnf.names), len(cnf.clauses)) + formats.dimacs_lines(
+                cnf.clauses
+            )
         return (
-            smtlib.preamble(choices.rules)
-            + smtlib.script(choices, choices.puzzle.target)
-            + f"(check-sat)\n(get-value ({' '.join([*cnf.names, smtlib.ANSWER])}))\n"
+            formats.smtlib_preamble(choices.rules)
+            + formats.smtlib_script(choices, choices.puzzle.target)
+            + f"(check-sat)\n(get-value ({' '.join([*cnf.names, formats.ANSWER])}))\n"
         )
 
     def _read(self, outcome: Outcome) -> Answer:
@@ -104,7 +104,7 @@ class _Runs:
             raise ProgramError(f"{name} failed; it exited with {code}: {said}")
         return answer
 
-    def _checked_model(self, answer: Answer) -> set[Literal]:
+    def _checked_model(self, answer: Answer) -> set[Lit]:
         name, cnf = self._program.name, self._cnf
         if answer.format is None and cnf.names:
             raise ProgramError(

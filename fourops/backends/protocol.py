@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from typing import NamedTuple
 
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Puzzle, Support
 from fourops.models.rules import Distinct
-from fourops.models.support import Support
 from fourops.runtime.budget import Budget
 
 
@@ -99,3 +99,12 @@ class ConstraintSolver(Backend):
             'this back end has no exact values, so it cannot find the closest; use `backend="z3"`, '
             "cpsat or search"
         )
+
+
+class Program(NamedTuple):
+    """An installed solver, which is run as a command."""
+
+    name: str
+    format: str
+    command: tuple[str, ...]
+    """The formula's file follows it as one more argument."""

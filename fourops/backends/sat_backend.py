@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from functools import partial
 from importlib.util import find_spec
 
-from fourops.backends.clause_session import open_clauses, require_no_unary
 from fourops.backends.protocol import ConstraintSolver, Session
-from fourops.encoders.cnf import Clause, Literal
+from fourops.backends.sessions import open_clauses, require_no_unary
+from fourops.encoders.clauses import Clause, Lit
 from fourops.encoders.formula import SUPPORT, Formula
 from fourops.encoders.options import Options
 from fourops.models.errors import InputError, ProgramError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
-from fourops.runtime.waiting import SolverThread
-from fourops.runtime.worker import Worker, WorkerError
+from fourops.runtime.threads import SolverThread
+from fourops.runtime.workers import Worker, WorkerError
 
 try:
     from pysat.solvers import Solver, SolverNames
@@ -71,7 +71,7 @@ class _Incremental:
         # In the main thread, PySAT would take Ctrl-C away from Python.
         self._thread = SolverThread(interrupt=lambda: None)
 
-    def solve(self) -> set[Literal] | None:
+    def solve(self) -> set[Lit] | None:
         return self._thread.run(self._solve_in_slices, self._budget)
 
     def statistics(self) -> Mapping[str, float]:
@@ -80,7 +80,7 @@ class _Incremental:
     def close(self) -> None:
         self._thread.close()
 
-    def _solve_in_slices(self) -> set[Literal] | None:
+    def _solve_in_slices(self) -> set[Lit] | None:
         while batch := self._clauses[self._loaded : self._loaded + _CLAUSES_BETWEEN_CHECKS]:
             self._thread.require_open()
             if not all(batch):
@@ -109,7 +109,7 @@ class _InAWorker:
         self._thread = SolverThread(self._worker.kill)
         self._runs = 0
 
-    def solve(self) -> set[Literal] | None:
+    def solve(self) -> set[Lit] | None:
         if not all(self._clauses):
             return None
         self._runs += 1
@@ -130,7 +130,7 @@ class _InAWorker:
         self._budget.reserve(self._worker.resident_bytes())
 
 
-def _solve_afresh(name: str, clauses: list[Clause]) -> set[Literal] | None:
+def _solve_afresh(name: str, clauses: list[Clause]) -> set[Lit] | None:
     with _new_solver(name) as solver:
         for clause in clauses:
             solver.add_clause(clause)

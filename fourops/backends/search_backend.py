@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fourops.backends.protocol import Backend, Counts, FindsClosest, Session
 from fourops.models.expression import Expression
 from fourops.models.operators import OPERATORS
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Puzzle, Support
 from fourops.models.rules import Distinct
-from fourops.models.support import Support
 from fourops.runtime.budget import Budget
 from fourops.search.arithmetic import on_fractions
 from fourops.search.engine import Search

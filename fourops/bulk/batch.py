@@ -37,10 +37,9 @@ from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
-from fourops.notation.number_text import read_target
-from fourops.proof import storage
-from fourops.runtime.executors import Placement, Progress, map_chunks
-from fourops.runtime.source import source_digest
+from fourops.notation.puzzle_text import read_target
+from fourops.proof import evidence
+from fourops.runtime.executors import Placement, Progress, map_chunks, source_digest
 
 _STORED_ROWS_AT_ONCE = 1000
 _WORK_WITHOUT_CLOSEST = {"check": "grading", "rate": "rating", "prove": "proving"}
@@ -152,7 +151,7 @@ class _Batch:
             for chunk in chunks:
                 # Before their rows, so that no row that is resumed lacks its file.
                 for name, data in chunk.certificates.items():
-                    storage.save_beside_others(data, Path(name))
+                    evidence.save_beside_others(data, Path(name))
                 rows = self.job.renderer.finish(chunk.rendered, self._add(chunk))
                 self.output.append(rows, chunk.side_lines)
                 if self.progress is not None:
@@ -306,12 +305,12 @@ def _remember_other_file(path: Path, reading: Reading, seen: Seen) -> str:
 
 def _prepare_certificates(folder: Path, job: BatchJob, items: Iterator[Item]) -> Iterator[Item]:
     """Makes sure that no row would replace the file of another puzzle, and gives the rows again."""
-    taken = storage.prepare_folder(folder)
+    taken = evidence.prepare_folder(folder)
     # They are held in memory, since a pipe cannot be read twice.
     first_items = list(islice(items, max(taken, default=0)))
     for number, row, _ in first_items:
         if number in taken and (puzzle := job.puzzle_of(row)) is not None:
-            storage.require_same_puzzle(taken[number], puzzle)
+            evidence.require_same_puzzle(taken[number], puzzle)
     return chain(first_items, items)
 
 

@@ -24,7 +24,7 @@ from fourops.models.puzzle import Puzzle
 from fourops.models.records import json_value
 from fourops.models.rules import RULES, Rules
 from fourops.positions.tracing import traced
-from fourops.proof.storage import FileName
+from fourops.proof.evidence import FileName
 from fourops.teaching.rating import rating_of
 
 
@@ -145,7 +145,7 @@ class BatchJob:
 
     def _prove(self, puzzle: Puzzle, row: int, kept: dict[FileName, bytes]) -> Record:
         # It is slow to load, and no other task needs it.
-        from fourops.proof.proving import prove_puzzle
+        from fourops.proof.evidence import prove_puzzle
 
         def keep(data: bytes, name: FileName) -> None:
             kept[name] = data

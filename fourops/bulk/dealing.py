@@ -11,10 +11,9 @@ from fourops.bulk.deck import Deck
 from fourops.frontend.reach import made_targets, settles_ranges_at_once, shares_work_among_hands
 from fourops.frontend.task import Task
 from fourops.models.errors import UnfinishedError
-from fourops.models.language import language_of
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Puzzle, language_of
 from fourops.runtime.executors import Placement, map_chunks
-from fourops.search.choosing import exhaustive_search_for
+from fourops.search.engine import exhaustive_search_for
 from fourops.search.hands import limits_choices
 
 # Such a deck may take five bytes for each puzzle: four for the shuffle, and one for its verdict.

@@ -11,7 +11,7 @@ from fourops.models.errors import UnfinishedError
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import in_json
 from fourops.models.result import Result, Status, fields_of
-from fourops.notation.printing import explain
+from fourops.notation.printer import explain
 from fourops.runtime.executors import Placement, map_chunks
 from fourops.teaching.rating import rating_of
 from fourops.teaching.ways import can_rate

@@ -12,8 +12,7 @@ from fourops.bulk.bag import Bag
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
 from fourops.models.puzzle import MOST_NUMBERS, Hand, Puzzle
-from fourops.notation.number_text import Target, read_target
-from fourops.notation.puzzle_text import Span, read_range
+from fourops.notation.puzzle_text import Span, Target, read_range, read_target
 
 Cards = Span | Sequence[int]
 

@@ -9,11 +9,10 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from fourops.backends.programs import Programs
-from fourops.backends.registry import solver_version
+from fourops.backends.registry import Programs, solver_version
 from fourops.files.rendering import Kind, Renderer
 from fourops.files.writing import TEXT_FORMATS, SideFile, format_of, keep_old_file, open_output
-from fourops.frontend.compare import Comparer, Comparison
+from fourops.frontend.comparison import Comparer, Comparison
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
 from fourops.models.result import Result, Status, truth_of

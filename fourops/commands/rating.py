@@ -21,7 +21,7 @@ from fourops.display.progress import Activity
 from fourops.display.terminal import say_json
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Status
-from fourops.notation.printing import Format
+from fourops.notation.printer import Format
 
 _EXITS = {Status.SOLVED: Exit.YES, Status.UNSOLVABLE: Exit.NO, Status.UNKNOWN: Exit.UNFINISHED}
 

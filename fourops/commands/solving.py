@@ -26,7 +26,7 @@ from fourops.display.progress import Activity
 from fourops.display.terminal import say_json
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
-from fourops.notation.printing import Format, show_value
+from fourops.notation.printer import Format, show_value
 from fourops.notation.wording import plural
 
 format_flag = click.option(
@@ -125,7 +125,7 @@ class _Listing:
         format = self._format
         text, steps = solution, []
         if self._explain or format != "ascii":
-            from fourops.notation.readings import read_solution
+            from fourops.notation.parser import read_solution
 
             tree = read_solution(solution, self.puzzle)
             text = fourops.show(tree, format)

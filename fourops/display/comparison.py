@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fourops.display.terminal import console, harmless, say
-from fourops.frontend.compare import Comparison
+from fourops.frontend.comparison import Comparison
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
 from fourops.notation.wording import plural, with_flags

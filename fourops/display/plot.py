@@ -9,7 +9,7 @@ from statistics import median
 from fourops.bulk.study import Study, require_verdict
 from fourops.models.errors import InputError, quoted
 from fourops.models.result import Result, Status
-from fourops.runtime.replacing import claiming, is_stream, replacing
+from fourops.runtime.drafts import claiming, is_stream, replacing
 
 try:
     from matplotlib.axes import Axes

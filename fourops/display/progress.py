@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
 from fourops.display.terminal import console
-from fourops.runtime.progress import watching
+from fourops.runtime.budget import watching
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -8,7 +8,7 @@ from fourops.models.arithmetic import value_text
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.result import Closest, Reach, Result, Status
 from fourops.models.rules import Rules
-from fourops.notation.printing import Format, explain, show, show_value
+from fourops.notation.printer import Format, explain, show, show_value
 from fourops.notation.wording import plural, with_flags
 from fourops.teaching.working import line_of
 
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from fourops.grading.verdict import Check
     from fourops.positions.solving import Continuation
     from fourops.positions.tracing import Trace
-    from fourops.proof.proving import Proof
-    from fourops.proof.table import ProofTable
+    from fourops.proof.evidence import Proof, ProofTable
     from fourops.teaching.rating import Rating
     from fourops.teaching.solving import Hint
 

@@ -8,8 +8,8 @@ from fourops.bulk.dealt import Dealt
 from fourops.display.sheet_style import STYLE
 from fourops.display.terminal import harmless
 from fourops.models.result import Status
-from fourops.notation.plain_rules import plain_rules
-from fourops.notation.printing import explain, show, show_value
+from fourops.notation.printer import explain, show, show_value
+from fourops.notation.wording import plain_rules
 from fourops.teaching.rating import LEVELS
 
 _FEWEST_LINES, _MOST_LINES = 3, 5

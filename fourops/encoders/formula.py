@@ -2,27 +2,22 @@
 
 from collections.abc import Callable, Iterator
 
-from fourops.encoders.choices import Choices
+from fourops.encoders.clauses import Choices
 from fourops.encoders.options import Options
-from fourops.encoders.parts.choices import PartChoices
-from fourops.encoders.parts.lemmas import PartLemmas
-from fourops.encoders.parts.sizes import PartSizes
-from fourops.encoders.parts.symmetry import (
+from fourops.encoders.parts import (
+    PartChoices,
     break_part_symmetries,
     directed_operators,
     has_part_symmetries,
 )
+from fourops.encoders.parts_lemmas import PartLemmas, PartSizes
 from fourops.encoders.residues import useful_primes
-from fourops.encoders.steps.bounds import FACTORIAL_STRIDES
-from fourops.encoders.steps.choices import StepChoices
-from fourops.encoders.steps.leaves import leaves_are_open
-from fourops.encoders.steps.lemmas import StepLemmas, has_lemmas
-from fourops.encoders.steps.symmetry import break_step_symmetries
-from fourops.encoders.written_numbers import possible_lengths
+from fourops.encoders.steps import StepChoices, break_step_symmetries
+from fourops.encoders.steps_lemmas import StepLemmas, has_lemmas
+from fourops.encoders.steps_operands import FACTORIAL_STRIDES, leaves_are_open, possible_lengths
 from fourops.models.operators import FOUR_OPERATORS
-from fourops.models.puzzle import Puzzle, are_plain
+from fourops.models.puzzle import Puzzle, Support, are_plain
 from fourops.models.rules import Distinct
-from fourops.models.support import Support
 from fourops.runtime.budget import Budget
 
 SUPPORT = Support(

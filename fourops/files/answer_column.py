@@ -11,9 +11,8 @@ from fourops.grading.answers import is_chat, text_of, unpacked
 from fourops.models.errors import quoted
 from fourops.models.games import game_of
 from fourops.models.puzzle import Hand, Number
-from fourops.notation.number_text import read_target
-from fourops.notation.puzzle_text import read_numbers
-from fourops.notation.tokens import plain_signs
+from fourops.notation.parser import plain_signs
+from fourops.notation.puzzle_text import read_numbers, read_target
 
 Role = Literal["output", "chat", "unmarked", "reference", "question"]
 

@@ -46,8 +46,7 @@ from fourops.grading.answers import text_of, unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game, game_of
 from fourops.models.puzzle import Hand, Puzzle
-from fourops.notation.number_text import Target, read_target
-from fourops.notation.puzzle_text import read_puzzle, takes_last_as_target
+from fourops.notation.puzzle_text import Target, read_puzzle, read_target, takes_last_as_target
 
 LAST = "last"
 """As the target column, the last of the numbers."""

@@ -9,10 +9,9 @@ from fourops.grading.answers import content_of, is_chat, speaker_of, unpacked
 from fourops.grading.places import opens_a_thought
 from fourops.models.errors import InputError
 from fourops.models.games import Game, game_of
-from fourops.notation.number_text import Target, read_target
 from fourops.notation.prompt_rules import Said, Stated, read_rules
 from fourops.notation.prompts import Prompt, read_prompt
-from fourops.notation.puzzle_text import Numbers
+from fourops.notation.puzzle_text import Numbers, Target, read_target
 
 PROMPT_NAMES = ("prompt", "question", "problem", "messages")
 PROSE_NAMES = (*PROMPT_NAMES, "system", "system_prompt", "instruction", "conversations")

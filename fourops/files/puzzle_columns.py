@@ -6,8 +6,7 @@ from functools import partial
 from fourops.files.columns import Columns, KeyPath, attempt, plain_name
 from fourops.models.games import Game
 from fourops.models.puzzle import Hand, are_plain
-from fourops.notation.number_text import read_target
-from fourops.notation.puzzle_text import read_numbers
+from fourops.notation.puzzle_text import read_numbers, read_target
 
 NUMBER_NAMES = ("numbers", "nums", "puzzle", "puzzles", "cards", "input")
 VAGUE_NUMBER_NAMES = ("num", "number")

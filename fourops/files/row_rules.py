@@ -24,7 +24,7 @@ from fourops.models.errors import InputError, quoted
 from fourops.models.games import GAMES, Game, game_of
 from fourops.models.operators import UNARY
 from fourops.models.rules import RULES, Rules
-from fourops.notation.number_text import FROM_FULL_WIDTH
+from fourops.notation.puzzle_text import FROM_FULL_WIDTH
 
 _RULES = {rule.name: rule for rule in RULES}
 _WHOLE_SETS = ("rules", "game")

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, BinaryIO, NamedTuple, get_args
 
 from fourops.files.rendering import Format, Renderer, to_json
 from fourops.models.errors import InputError, UnfinishedError, quoted
-from fourops.runtime.replacing import Claim, claiming, has_content, is_stream, replacing
+from fourops.runtime.drafts import Claim, claiming, has_content, is_stream, replacing
 
 if TYPE_CHECKING:
     from fourops.files.arrow_input import ArrowInput

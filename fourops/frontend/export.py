@@ -1,25 +1,152 @@
-"""A puzzle's model as text, for another solver."""
+"""A puzzle's model as text for another solver, and that solver's answer as an expression."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, get_args
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import chain
+from typing import Any, Literal, NamedTuple, get_args
 
 from fourops.backends.registry import split_name
-from fourops.encoders.cpsat_models import uses_terms
-from fourops.encoders.formats import dimacs, smtlib
-from fourops.encoders.formats.cpsat_text import as_cpsat, from_cnf
+from fourops.encoders import formats
+from fourops.encoders.clauses import Choices, Lit
+from fourops.encoders.formats import Answer, as_cpsat, from_cnf, read_answer
 from fourops.encoders.formula import SUPPORT, Formula, primes_without_reals
-from fourops.encoders.line.choices import TermModel
-from fourops.encoders.line.terms import Terms
+from fourops.encoders.line import TermModel, Terms, uses_terms
 from fourops.encoders.options import Options
-from fourops.encoders.steps.leaves import leaves_are_open
-from fourops.frontend.near_misses import Hunt, hunt_lines, hunt_trees
+from fourops.encoders.steps_operands import leaves_are_open
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
-from fourops.models.errors import InputError, UnfinishedError, UnsupportedError
-from fourops.models.puzzle import Puzzle, require_solvable_size
-from fourops.models.rules import require_choice
+from fourops.models.arithmetic import evaluate
+from fourops.models.errors import InputError, StoppedBy, UnfinishedError, UnsupportedError
+from fourops.models.expression import Expression, Negation, Unary
+from fourops.models.plainest import plainest
+from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
+from fourops.models.recheck import Reason, Violation, violation
+from fourops.models.records import AsJson
+from fourops.models.result import truth_of
+from fourops.models.rules import Rules, require_choice
+from fourops.notation.printer import describe, show
 from fourops.runtime.budget import Budget
+
+# Finds the near misses of a relaxation: trees that it admits, but that are no solutions.
+
+# Once the puzzle is known to be solvable, more near misses are only worth a little effort.
+_MOST_SOLUTIONS = 50
+_CONFLICTS_FOR_ANOTHER = 2000
+
+
+class NearMiss(NamedTuple):
+    chosen: Any
+    """What to block: the choices in conflict, or the terms of a line."""
+    comment: str
+
+
+@dataclass
+class Hunt:
+    misses: list[NearMiss] = field(default_factory=list)
+    solutions: int = 0
+    is_complete: bool = False
+    """Whether no near miss is left."""
+    stopped_by: StoppedBy = "other"
+
+
+def hunt_trees(formula: Formula, budget: Budget, *, one_for_one: bool = False) -> Hunt:
+    """Lists the formula's models on z3's SAT core. It gains primes as it would in the back end.
+
+    With `one_for_one` it goes on to the end, and also blocks what no count of solutions includes.
+    """
+    from fourops.backends.z3_stages import TreeSolver, Z3Thread
+
+    hunt, choices, seen = Hunt(), formula.choices, set[Expression]()
+    with closing(Z3Thread()) as thread:
+        trees = TreeSolver(formula, thread)
+        try:
+            while (chosen := thread.run(trees.propose, budget)) is not None:
+                if miss := _tree_miss(choices, chosen):
+                    formula.note_near_miss()
+                elif one_for_one:
+                    miss = _uncounted(choices, chosen, seen)
+                else:
+                    trees.limit_conflicts(_CONFLICTS_FOR_ANOTHER)
+                trees.forbid(miss.chosen if miss else chosen)
+                if miss:
+                    hunt.misses.append(miss)
+                    continue
+                hunt.solutions += 1
+                if hunt.solutions == _MOST_SOLUTIONS and not one_for_one:
+                    return hunt
+            hunt.is_complete = True
+        except UnfinishedError as error:
+            hunt.stopped_by = error.stopped_by
+    return hunt
+
+
+def hunt_lines(puzzle: Puzzle, model: TermModel, seed: int | None, budget: Budget) -> Hunt:
+    """Lists the term model's solutions on CP-SAT, up to the first true one."""
+    from fourops.backends.cpsat_backend import CpSatSession
+
+    hunt = Hunt()
+    with closing(CpSatSession(iter([model]), budget, seed)) as session:
+        try:
+            while not hunt.solutions and (lines := session.next_model()) is not None:
+                line, fault = best_of(lines, puzzle)
+                if fault is None:
+                    hunt.solutions += 1
+                else:
+                    hunt.misses.append(NearMiss(session.chosen, _comment(line, fault)))
+            hunt.is_complete = not hunt.solutions
+        except UnfinishedError as error:
+            hunt.stopped_by = error.stopped_by
+    return hunt
+
+
+def best_of(
+    expressions: Iterable[Expression], puzzle: Puzzle
+) -> tuple[Expression, Violation | None]:
+    """A solution among a model's expressions; failing that, the last of them with its fault."""
+    for expression in expressions:
+        if (fault := violation(expression, puzzle)) is None:
+            break
+    return expression, fault
+
+
+def _tree_miss(choices: Choices, chosen: list[Lit]) -> NearMiss | None:
+    """None for a solution. Where one step is at fault, every tree with that step is blocked."""
+    expression = choices.decode(chosen)
+    fault = violation(expression, choices.puzzle)
+    if fault is None:
+        return None
+    subtrees = choices.subtrees(chosen)
+    # The choices spell the tree as it is before any difference is turned round.
+    inner = violation(subtrees[-1].expression, choices.puzzle) if fault.step else None
+    for subtree in subtrees:
+        if inner is not None and subtree.expression == inner.step:
+            return NearMiss(subtree.literals, _comment(subtrees[-1].expression, inner))
+    return NearMiss(chosen, _comment(expression, fault))
+
+
+def _uncounted(choices: Choices, chosen: list[Lit], seen: set[Expression]) -> NearMiss | None:
+    """A tree with a unary step that changes nothing, or one that other choices have spelled."""
+    for step, literals in choices.subtrees(chosen):
+        may_idle = isinstance(step, Negation) and "minus" not in choices.rules.unary_names
+        if isinstance(step, Negation | Unary) and not may_idle and _changes_nothing(step):
+            return NearMiss(literals, f"{show(step)} changes nothing")
+    if (solution := choices.decode(chosen)) in seen:
+        return NearMiss(chosen, f"twin of {show(solution)}")
+    seen.add(solution)
+    return None
+
+
+def _changes_nothing(step: Negation | Unary) -> bool:
+    return evaluate(step) == evaluate(step.operand)
+
+
+def _comment(expression: Expression, fault: Violation) -> str:
+    return f"near miss {show(expression)}: {describe(fault)}"
+
+
+# A puzzle's model as text, for another solver.
 
 ModelFormat = Literal["smt2", "cpsat", "dimacs"]
 
@@ -101,7 +228,7 @@ def exported_model(
         )
     if (lacking := SUPPORT.lacks(puzzle.rules, puzzle.numbers)) is not None:
         raise UnsupportedError(f"no model that can be exported supports {lacking}")
-    if to == "smt2" and (lacking := smtlib.beyond_reals(puzzle.rules)) is not None:
+    if to == "smt2" and (lacking := formats.beyond_reals(puzzle.rules)) is not None:
         raise UnsupportedError(
             f'an exact SMT-LIB model cannot state {lacking}; use `to="dimacs"` for a relaxation'
         )
@@ -117,8 +244,8 @@ def _as_smtlib(formula: Formula) -> str:
     choices = formula.choices
     return (
         _comments(";", *_legend(formula), _EXACT_NOTE, *_caveats(formula))
-        + smtlib.preamble(choices.rules)
-        + smtlib.script(choices, choices.puzzle.target)
+        + formats.smtlib_preamble(choices.rules)
+        + formats.smtlib_script(choices, choices.puzzle.target)
         + "(check-sat)\n"
     )
 
@@ -141,9 +268,9 @@ def _as_dimacs(formula: Formula, hunt: Hunt, *notes: str) -> str:
     misses = (miss.comment for miss in hunt.misses)
     return (
         _comments("c", *_legend(formula), *notes, *names, *misses)
-        + dimacs.header(len(cnf.names), len(cnf.clauses) + len(hunt.misses))
-        + dimacs.lines(cnf.clauses)
-        + dimacs.lines([-literal for literal in miss.chosen] for miss in hunt.misses)
+        + formats.dimacs_header(len(cnf.names), len(cnf.clauses) + len(hunt.misses))
+        + formats.dimacs_lines(cnf.clauses)
+        + formats.dimacs_lines([-literal for literal in miss.chosen] for miss in hunt.misses)
     )
 
 
@@ -202,3 +329,79 @@ def _outcome(hunt: Hunt, is_solvable: bool, relaxed: bool) -> list[str]:
 
 def _comments(mark: str, *lines: str) -> str:
     return "".join(f"{mark} {line}\n" for line in lines)
+
+
+# Another solver's answer to an export, as a re-checked expression.
+
+_MISFIT = "the answer does not fit the model; give the puzzle, rules and `backend` of its export"
+_WITHOUT_A_MODEL = {
+    "unsatisfiable": "the solver says that there is no solution; fourops has not checked that",
+    "unknown": "the solver reached no verdict",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded(AsJson):
+    """What another solver's answer says about a puzzle."""
+
+    numbers: Hand
+    target: Fraction
+    rules: Rules
+    status: Literal["solved", "near_miss", "unsatisfiable", "unknown"]
+    """The last two are the other solver's word."""
+    expression: str | None = None
+    reason: Reason | None = None
+    """Why a near miss is no solution."""
+    message: str | None = None
+
+    @property
+    def is_solvable(self) -> bool | None:
+        """None for a near miss too, which says nothing about the puzzle."""
+        return {"solved": True, "unsatisfiable": False}.get(self.status)
+
+    def __bool__(self) -> bool:
+        why = "the answer is a near miss" if self.status == "near_miss" else self.message
+        return truth_of(self.is_solvable, why)
+
+
+def decode_answer(puzzle: Puzzle, text: str, task: Task) -> Decoded:
+    answer = read_answer(text)
+    stated = puzzle.numbers, puzzle.target, puzzle.rules
+    model, _ = exported_model(
+        puzzle, answer.format or "dimacs", task, task.new_budget(), choices_only=True
+    )
+    if answer.verdict != "satisfiable":
+        return Decoded(*stated, answer.verdict, message=_WITHOUT_A_MODEL[answer.verdict])
+    if isinstance(model, TermModel):
+        expression, fault = best_of(_lines(model, answer), puzzle)
+    else:
+        expression, fault = plainest(_tree(model.choices, answer), puzzle)
+    if fault is None:
+        return Decoded(*stated, "solved", show(expression))
+    return Decoded(*stated, "near_miss", show(expression), fault.reason, describe(fault))
+
+
+def _tree(choices: Choices, answer: Answer) -> Expression:
+    cnf = choices.cnf
+    if answer.format is None and choices.decisions:
+        raise InputError("the answer has no values; have the solver print its model")
+    given = {
+        v: answer.by_name[name] for v, name in enumerate(cnf.names, 1) if name in answer.by_name
+    }
+    # A solver may leave out what is false, or what it has substituted away.
+    values = dict.fromkeys(choices.decisions, 0) | given | answer.by_number
+    for clause in cnf.clauses:
+        if all(values.get(abs(literal)) == (literal < 0) for literal in clause):
+            raise InputError(_MISFIT)
+    try:
+        return choices.decode(choices.chosen(lambda variable: values[variable] == 1))
+    except StopIteration:
+        raise InputError(_MISFIT) from None
+
+
+def _lines(model: TermModel, answer: Answer) -> Iterator[Expression]:
+    try:
+        lines = model.decode(model.chosen(lambda variable: answer.by_number[variable + 1]))
+        return chain([next(lines)], lines)
+    except (KeyError, ValueError):
+        raise InputError(_MISFIT) from None

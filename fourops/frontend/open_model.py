@@ -7,7 +7,7 @@ from typing import Any
 
 from fourops.backends.protocol import Session
 from fourops.encoders.options import Options
-from fourops.encoders.textbook.pool import Step
+from fourops.encoders.textbook import Step
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.puzzle import Puzzle, require_solvable_size
@@ -31,11 +31,11 @@ class OpenModel:
         self._puzzle, self._backend = puzzle, backend
         self._model: Any
         if backend == "z3":
-            from fourops.encoders.textbook.on_z3 import Z3Textbook
+            from fourops.encoders.textbook_z3 import Z3Textbook
 
             self._model = Z3Textbook(puzzle.numbers, puzzle.rules)
         else:
-            from fourops.encoders.textbook.on_cpsat import CpSatTextbook
+            from fourops.encoders.textbook_cpsat import CpSatTextbook
 
             self._model = CpSatTextbook(puzzle.numbers, puzzle.rules)
         self._model.require_value(puzzle.target)
@@ -61,8 +61,8 @@ class OpenModel:
         return Run(self._puzzle, task, budget, opener=opener, keeps_trees=True).lazily()
 
     def _on_z3(self, budget: Budget) -> Session:
-        from fourops.backends.z3_formula import FormulaSession, RealFormula, textbook
-        from fourops.encoders.textbook.on_z3 import Z3Textbook
+        from fourops.backends.z3_backend import FormulaSession, RealFormula, textbook
+        from fourops.encoders.textbook_z3 import Z3Textbook
 
         def build(context: Any) -> RealFormula:
             # Equal names make these the user's variables, in a context that one thread has alone.
@@ -73,7 +73,7 @@ class OpenModel:
         return FormulaSession(build, Options(), budget)
 
     def _on_cpsat(self, budget: Budget) -> Session:
-        from fourops.backends.cpsat_textbook import TextbookSession
+        from fourops.backends.cpsat_backend import TextbookSession
 
         model = copy(self._model)
         model.solver = self.solver.clone()

@@ -12,18 +12,21 @@ from fourops.backends.search_backend import SearchBackend
 from fourops.frontend.task import Task
 from fourops.models.errors import SolverError, UnfinishedError, UnsupportedError
 from fourops.models.expression import Expression
-from fourops.models.language import language_of
-from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
+from fourops.models.plainest import plainest
+from fourops.models.puzzle import Hand, Puzzle, language_of, require_solvable_size
 from fourops.models.result import Reach
 from fourops.models.rules import Rules
-from fourops.models.tidying import plainest
-from fourops.notation.printing import describe, show
-from fourops.runtime.budget import Budget
-from fourops.runtime.progress import report_share
+from fourops.notation.printer import describe, show
+from fourops.runtime.budget import Budget, report_share
 from fourops.search.arithmetic import Pair
-from fourops.search.choosing import kernels_take
-from fourops.search.decks import targets_made_by
-from fourops.search.engine import Search, fits_flags, is_small, is_worth_tabulating
+from fourops.search.engine import (
+    Search,
+    fits_flags,
+    is_small,
+    is_worth_tabulating,
+    kernels_take,
+    targets_made_by,
+)
 
 _SORTED_AT_ONCE = 100_000
 _UNPACKED_AT_ONCE = 500

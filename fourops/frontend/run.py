@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice
 
-from fourops.backends.in_turn import InTurn
 from fourops.backends.protocol import ConstraintSolver, Counts, FindsClosest, Session
 from fourops.backends.registry import load_backend
-from fourops.frontend.optimising import counts_of_numbers, nearest_miss
+from fourops.backends.sessions import InTurn
+from fourops.frontend.optimum import counts_of_numbers, nearest_miss
 from fourops.frontend.task import Task
 from fourops.models.distinct import EssentialClasses, class_key
 from fourops.models.errors import (
@@ -21,11 +21,11 @@ from fourops.models.errors import (
     UnsupportedError,
 )
 from fourops.models.expression import Expression
-from fourops.models.legality import Violation, violation
+from fourops.models.plainest import plainest
 from fourops.models.puzzle import Puzzle, require_solvable_size
+from fourops.models.recheck import Violation, violation
 from fourops.models.result import Closest, Result, Status
-from fourops.models.tidying import plainest
-from fourops.notation.printing import describe, show
+from fourops.notation.printer import describe, show
 from fourops.runtime.budget import Budget
 
 _NO_DISTANCE = Fraction(0)

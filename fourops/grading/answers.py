@@ -17,7 +17,7 @@ from fourops.grading.steps import grade_steps, steps_of
 from fourops.grading.verdict import Check, Extract, Place, grade_equation, unreadable, with_stated
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
-from fourops.notation.tokens import plain_signs
+from fourops.notation.parser import plain_signs
 
 LONGEST_TEXT = 1_000_000
 _SECONDS = 1.0

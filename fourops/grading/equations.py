@@ -14,11 +14,19 @@ from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS, NoValueErr
 from fourops.models.errors import InputError, quoted
 from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary, leaves
 from fourops.models.operators import NEGATION, OPERATORS, POWER, UNARY
-from fourops.notation.number_text import CARDS
-from fourops.notation.parser import MOST_CHARACTERS, Parsed, parse
-from fourops.notation.readings import whole_number
-from fourops.notation.respelling import respelled
-from fourops.notation.tokens import POSTFIX, SPELLINGS, UNKNOWN, any_of, plain_signs
+from fourops.notation.parser import (
+    MOST_CHARACTERS,
+    POSTFIX,
+    SPELLINGS,
+    UNKNOWN,
+    Parsed,
+    any_of,
+    parse,
+    plain_signs,
+    respelled,
+    whole_number,
+)
+from fourops.notation.puzzle_text import CARDS
 
 _MOST_LINES = 120
 _MOST_SIDES = 100

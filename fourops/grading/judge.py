@@ -22,13 +22,12 @@ from fourops.models.expression import (
     family_of,
     steps,
 )
-from fourops.models.laws import Law
-from fourops.models.legality import Violation
-from fourops.models.operators import OPERATORS, SUM
+from fourops.models.operators import OPERATORS, SUM, Law
 from fourops.models.puzzle import Puzzle
+from fourops.models.recheck import Violation
 from fourops.models.rules import MOST_NUMBERS, Rules
 from fourops.notation.parser import Parsed
-from fourops.notation.printing import Format, show
+from fourops.notation.printer import Format, show
 
 _Link = tuple[bool, Expression]
 

@@ -31,8 +31,7 @@ from fourops.grading.equations import (
 from fourops.models.errors import InputError, quoted
 from fourops.models.expression import DecimalNumber, leaves
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import MOST_CHARACTERS, Parsed
-from fourops.notation.readings import whole_number
+from fourops.notation.parser import MOST_CHARACTERS, Parsed, whole_number
 
 _MOST_PIECES = 300
 _LONGEST_SENTENCE = 400

@@ -21,8 +21,7 @@ from fourops.grading.equations import (
 from fourops.grading.offers import Offer, Reader, is_all_answer, require_harmless_lead
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import MOST_CHARACTERS, Parsed
-from fourops.notation.tokens import plain_signs
+from fourops.notation.parser import MOST_CHARACTERS, Parsed, plain_signs
 
 Mark = Literal["tag", "box", "label"]
 

@@ -18,9 +18,8 @@ from fourops.models.expression import (
 )
 from fourops.models.puzzle import Hand, Number
 from fourops.models.rules import Rules
-from fourops.notation.parser import ForeignNumber
-from fourops.notation.printing import Format, show, show_value
-from fourops.notation.readings import spelled_value, whole_number, with_fraction_apart
+from fourops.notation.parser import ForeignNumber, spelled_value, whole_number, with_fraction_apart
+from fourops.notation.printer import Format, show, show_value
 from fourops.teaching.working import Join, line_of
 
 _Places = tuple[int, ...]

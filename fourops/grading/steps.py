@@ -23,9 +23,8 @@ from fourops.models.errors import InputError, quoted
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
-from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed
-from fourops.notation.printing import show
-from fourops.notation.readings import whole_number
+from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed, whole_number
+from fourops.notation.printer import show
 
 _MOST_TRIES = 20_000
 

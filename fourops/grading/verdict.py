@@ -10,17 +10,15 @@ from fourops.grading.equations import in_words, is_vast, stated_value, value_of,
 from fourops.grading.position import Readings
 from fourops.models.errors import quoted
 from fourops.models.expression import Expression, Negation, Operation, Unary
-from fourops.models.laws import Law
-from fourops.models.legality import Reason as RuleReason
-from fourops.models.legality import Violation, violation
-from fourops.models.operators import FOUR_OPERATORS
+from fourops.models.operators import FOUR_OPERATORS, Law
 from fourops.models.puzzle import Puzzle
+from fourops.models.recheck import Reason as RuleReason
+from fourops.models.recheck import Violation, violation
 from fourops.models.records import AsJson, in_json
 from fourops.models.result import truth_of
 from fourops.models.rules import Rules
-from fourops.notation.parser import ForeignNumber, Parsed
-from fourops.notation.printing import describe, show
-from fourops.notation.readings import readings
+from fourops.notation.parser import ForeignNumber, Parsed, readings
+from fourops.notation.printer import describe, show
 
 Reason = RuleReason | Literal["wrong_step", "has_solution", "undecided"]
 Place = Literal["tag", "box", "label", "steps", "text"]

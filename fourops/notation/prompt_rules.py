@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from fourops.models.errors import InputError, quoted
 from fourops.models.operators import FOUR_OPERATORS, OPERATORS
 from fourops.models.rules import RULES, Rules
-from fourops.notation.number_text import FROM_FULL_WIDTH
-from fourops.notation.plain_rules import openings, rule_behind
+from fourops.notation.puzzle_text import FROM_FULL_WIDTH
+from fourops.notation.wording import openings, rule_behind
 
 LONGEST_PROMPT = 100_000
 _LONGEST_SENTENCE = 2_000

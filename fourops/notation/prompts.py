@@ -13,8 +13,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fourops.models.errors import InputError, quoted
-from fourops.notation.number_text import FROM_FULL_WIDTH, THOUSANDS, read_target
 from fourops.notation.prompt_rules import LONGEST_PROMPT, NUMBER_WORD, without_own_sentences
+from fourops.notation.puzzle_text import FROM_FULL_WIDTH, THOUSANDS, read_target
 
 _NEARBY = 60
 _MOST_SHOWN = 4

@@ -8,8 +8,7 @@ from fourops.grading.position import Position
 from fourops.grading.steps import Replay, steps_of
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import MOST_CHARACTERS, Parsed
-from fourops.notation.tokens import plain_signs
+from fourops.notation.parser import MOST_CHARACTERS, Parsed, plain_signs
 
 Working = str | Sequence[str]
 

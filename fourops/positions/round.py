@@ -19,7 +19,7 @@ from fourops.models.operators import NEGATION, OPERATORS, UNARY
 from fourops.models.puzzle import Puzzle, require_solvable_size
 from fourops.models.rules import Rules
 from fourops.notation.parser import MOST_NUMBERS, parse
-from fourops.notation.printing import show
+from fourops.notation.printer import show
 from fourops.positions.reading import replay_of
 from fourops.positions.solving import Continuation, Continuing
 from fourops.teaching.effort import cost_as_written

@@ -12,7 +12,7 @@ from fourops.models.expression import Expression, Negation
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import in_json
 from fourops.models.result import Closest, Result, Status, fields_of
-from fourops.notation.printing import show
+from fourops.notation.printer import show
 from fourops.positions.onward import Onward
 from fourops.positions.reading import Working, replay_of
 from fourops.teaching.solving import Hint, hint_from, hints_at_easiest

@@ -12,8 +12,7 @@ from fourops.models.errors import InputError, UnfinishedError
 from fourops.models.expression import Expression, Leaf, Operation, leaf_for, steps
 from fourops.models.puzzle import MOST_NUMBERS, Hand, Puzzle
 from fourops.models.records import AsJson
-from fourops.notation.parser import Parsed
-from fourops.notation.readings import read_solution
+from fourops.notation.parser import Parsed, read_solution
 from fourops.positions.onward import Onward
 
 _FEW_TILES = 4

@@ -1,13 +1,18 @@
-"""The time and memory that one puzzle may take."""
+"""The time and memory that one puzzle may take, and what long work reports on the way."""
 
+import logging
 import math
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from fourops.models.errors import InputError, UnfinishedError, quoted
+
+# The time and memory that one puzzle may take.
 
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MEMORY = 4 << 30
@@ -79,3 +84,46 @@ class Budget:
             yield
         finally:
             self._started += time.monotonic() - began
+
+
+# How far one long piece of work has come, for whoever waits for it.
+#
+# The work reports to nobody in particular, as it would log, so no caller between has to pass it on.
+
+_watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
+
+
+def report_share(share: float) -> None:
+    """Say roughly what share of the work is done, from 0 to 1. A lower one starts a new stage."""
+    if (watcher := _watcher.get()) is not None:
+        watcher(share)
+
+
+@contextmanager
+def watching(watcher: Callable[[float], None]) -> Iterator[None]:
+    """Receive what work in this thread reports.
+
+    >>> with watching(print):
+    ...     report_share(0.25)
+    0.25
+    """
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+# Warnings that a run gives once, however many of its threads and workers have cause to.
+
+_given: set[str] = set()
+_lock = threading.Lock()
+
+
+def warn_once(message: str) -> None:
+    """Log the message on the "fourops" logger, unless this process or a worker of it has."""
+    with _lock:
+        if message in _given:
+            return
+        _given.add(message)
+    logging.getLogger("fourops").warning(message)

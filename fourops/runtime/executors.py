@@ -1,21 +1,138 @@
 """Runs chunks of work in order: here, on local processes, or on a Dask cluster."""
 
+import logging
+import os
+import pickle
 import threading
 import time
+import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
-from fourops.models.errors import UnfinishedError, require_count
+from fourops.models.errors import FouropsError, InputError, UnfinishedError, quoted, require_count
 from fourops.runtime.budget import usable_cores
-from fourops.runtime.cluster import Cluster
-from fourops.runtime.waiting import result_of
-from fourops.runtime.worker import WorkerError, WorkerPool
+from fourops.runtime.threads import result_of
+from fourops.runtime.workers import WorkerError, WorkerPool
+
+# Tells this code from any other. Commits with one version number may differ in verdicts.
+
+OTHER_SOURCE = (
+    "a worker of the cluster has another version or commit of fourops, whose verdicts may differ; "
+    "install this very one on every worker, and start them again"
+)
+
+
+@cache
+def source_digest() -> str:
+    """Eight hexadecimal digits, the same wherever and however this source is installed."""
+    return f"{_checksum(os.path.dirname(os.path.dirname(__file__)), 0):08x}"
+
+
+def _checksum(folder: str, so_far: int) -> int:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        stem, _, suffix = entry.name.partition(".")
+        if stem and suffix in ("py", "pyx", "pxd"):
+            with open(entry, "rb") as file:
+                # Git may change the ends of lines on Windows.
+                so_far = zlib.crc32(entry.name.encode() + file.read().replace(b"\r", b""), so_far)
+        elif entry.is_dir() and stem not in ("", "__pycache__"):
+            so_far = _checksum(entry.path, so_far)
+    return so_far
+
+
+def require_source(digest: str) -> None:
+    """Run by a cluster's worker before it loads each task. One without this module fails too."""
+    if digest != source_digest():
+        raise InputError(OTHER_SOURCE)
+
+
+# Runs calls on a Dask cluster, and turns each way in which that fails into one of our errors.
+#
+# Dask's `Executor` is not used: its futures never end if fetching a result fails.
+
+T = TypeVar("T")
+
+_SECONDS_TO_CONNECT = 10
+
+
+class Cluster:
+    def __init__(self, scheduler: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError.missing_extra("`scheduler`", "cluster") from None
+        self._address = quoted(scheduler, 200)
+        try:
+            self._client = distributed.Client(
+                scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False
+            )
+        except (OSError, ValueError):
+            raise InputError(
+                f"no Dask scheduler answers at {self._address}; start one with 'dask scheduler'"
+            ) from None
+
+    def count_threads(self) -> int:
+        with self._explaining_failures():
+            threads: int = sum(self._client.nthreads().values())
+        if not threads:
+            logging.getLogger("fourops").warning("fourops: waiting for a Dask worker to join")
+        return threads
+
+    def start(self, call: Callable[[], T]) -> Callable[[], T]:
+        """A function that waits for the call's result."""
+        sealed = pickle.dumps(
+            (_CalledWhenLoaded(partial(require_source, source_digest())), _CalledWhenLoaded(call))
+        )
+        with self._explaining_failures():
+            future = self._client.submit(pickle.loads, sealed, pure=False)
+
+        def wait() -> T:
+            with self._explaining_failures():
+                return cast(T, future.result()[1])
+
+        return wait
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except FouropsError:
+            raise
+        except ImportError as error:
+            if (error.name or "").startswith("fourops."):
+                raise InputError(OTHER_SOURCE) from None
+            raise UnfinishedError(
+                f"a worker of the cluster at {self._address} cannot import fourops: "
+                f"{quoted(error, 200)}; install this version of it on every worker"
+            ) from None
+        except Exception as error:
+            cause = quoted(f"{type(error).__name__}: {error}", 200)
+            raise UnfinishedError(
+                f"the cluster at {self._address} lost the work: {cause}; run it again"
+            ) from None
+
+
+class _CalledWhenLoaded:
+    """Makes importing fourops a part of the task, which can fail and say why.
+
+    A worker that cannot unpickle the task itself never answers.
+    """
+
+    def __init__(self, call: Callable[[], object]) -> None:
+        self._call = call
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call, ()
+
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")

@@ -1,7 +1,11 @@
 """Starts Python processes of our own, and keeps hold of what they start, on each system."""
 
 import ctypes
+import errno
+import io
 import os
+import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +13,62 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+# Keeps a closed or failing standard stream from passing for something else.
+
+# Input and output are opened the wrong way round, so that using them fails as it should.
+_STAND_IN_MODES = (os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)
+
+
+def fill_closed_streams() -> None:
+    """Otherwise the next file to be opened takes a stream's number, and gets what is printed."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, _STAND_IN_MODES[number])
+            os.set_inheritable(descriptor, True)
+            stream = os.fdopen(descriptor, "w" if number else "r", closefd=False)
+            setattr(sys, name, stream)
+            setattr(sys, f"__{name}__", stream)
+
+
+def ignore_failures_of_stderr() -> None:
+    """A remark that cannot be written must not change the outcome."""
+    old = sys.stderr
+    sys.stderr = _Forgiving(old.buffer, old.encoding, "backslashreplace", line_buffering=True)
+
+
+def recognise_closed_pipe() -> None:
+    """Windows calls a write to a pipe that its reader has closed an invalid argument."""
+    old = sys.stdout
+    if sys.platform == "win32" and not old.isatty():
+        file = _Output(old.fileno(), "w", closefd=False)
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(file), old.encoding)
+
+
+class _Output(io.FileIO):
+    def write(self, data: "ReadableBuffer") -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError from None
+            raise
+
+
+class _Forgiving(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            super().write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            super().flush()
+
 
 Process = subprocess.Popen[bytes]
 
@@ -173,3 +233,68 @@ else:
 
         def kill(self, pid: int) -> None:
             os.kill(pid, signal.SIGKILL)
+
+
+# The process that starts outside programs for us, and clears up after them however we end.
+#
+# Its input ends when we close it, or die in any way. It imports little, since a solve waits for it.
+
+STREAMS = ("output", "errors")
+"""Files in the folder. A pipe would stay open for as long as any child of the program lives."""
+
+_ATTEMPTS = 500
+_SECONDS_BETWEEN_ATTEMPTS = 0.01
+
+
+def guard(folder: str) -> None:
+    """Answers each command with its exit code, or with the error that kept it from starting."""
+    descendants = Descendants()
+    # Whoever stops fourops by its name stops us too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        with suppress(EOFError, OSError, pickle.UnpicklingError, SystemExit):
+            while True:
+                _start(pickle.load(sys.stdin.buffer), folder)
+    finally:
+        _clear_up(descendants, folder)
+    if sys.platform != "win32":
+        # Where orphans do not come to us, as on macOS, they are still in our group.
+        os.killpg(0, signal.SIGKILL)
+    os._exit(0)
+
+
+def _start(command: list[str], folder: str) -> None:
+    output, errors = (os.path.join(folder, name) for name in STREAMS)
+    # By itself, Windows would find only an .exe by its bare name, and no .bat.
+    program = shutil.which(command[0]) or command[0]
+    try:
+        with open(output, "wb") as stdout, open(errors, "wb") as stderr:
+            process = subprocess.Popen(
+                [program, *command[1:]], stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            )
+    except OSError as error:
+        _reply(error)
+    else:
+        threading.Thread(target=_report_end, args=[process], daemon=True).start()
+
+
+def _report_end(process: Process) -> None:
+    _reply(process.wait())
+
+
+def _reply(outcome: int | OSError) -> None:
+    with suppress(OSError):
+        os.write(1, pickle.dumps(outcome))
+
+
+def _clear_up(descendants: Descendants, folder: str) -> None:
+    """A dying process may still start another and, on Windows, hold its files."""
+    for _ in range(_ATTEMPTS):
+        living = descendants.living()
+        for pid in living:
+            with suppress(OSError):
+                descendants.kill(pid)
+        shutil.rmtree(folder, ignore_errors=True)
+        if not living and not os.path.exists(folder):
+            return
+        time.sleep(_SECONDS_BETWEEN_ATTEMPTS)

@@ -5,15 +5,11 @@ from fractions import Fraction
 from functools import lru_cache
 
 from fourops.models.expression import Expression
-from fourops.models.language import Language
-from fourops.models.puzzle import Hand
+from fourops.models.puzzle import Hand, Language
 from fourops.models.rules import Rules
-from fourops.runtime.budget import Budget, usable_cores
-from fourops.runtime.progress import report_share
+from fourops.runtime.budget import Budget, report_share, usable_cores
 from fourops.search.arithmetic import Pair
-from fourops.search.estimates import estimate_for
-from fourops.search.exhaustive import Found
-from fourops.search.grammar import Grammar, spells_trees_once
+from fourops.search.grammar import Grammar, estimate_for, spells_trees_once
 from fourops.search.hands import sub_hands
 from fourops.search.kernels import countdown, reaching
 from fourops.search.kernels.listing import Lister
@@ -21,6 +17,7 @@ from fourops.search.kernels.meeting import Meeting
 from fourops.search.kernels.plan import Plan
 from fourops.search.kernels.table_cache import TableCache
 from fourops.search.kernels.tables import Tables, tabulated_at_once
+from fourops.search.plain import Found
 
 # A plan for this many numbers is made in a moment, and is small enough to keep.
 _MOST_NUMBERS_IN_A_KEPT_PLAN = 8

@@ -1,35 +1,125 @@
 """The search back end's entry. The puzzle alone decides which method answers it."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
-from itertools import islice, starmap, takewhile
+from functools import lru_cache, partial
+from itertools import chain, islice, starmap, takewhile
 
+from fourops.models.errors import UnfinishedError
 from fourops.models.expression import Expression
-from fourops.models.language import Language, language_of
-from fourops.models.puzzle import Hand
+from fourops.models.operators import FOUR_OPERATORS, Law
+from fourops.models.puzzle import Hand, Language, Support, language_of
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 from fourops.search.arithmetic import Pair
-from fourops.search.choosing import exhaustive_search_for, tallies_for
-from fourops.search.estimates import count_splits, estimate_for
-from fourops.search.exhaustive import ExhaustiveSearch, Found
+from fourops.search.bounds import is_too_large, makes_only_whole_values, may_make
+from fourops.search.counts import Tallies, can_count_classes, count_classes
+from fourops.search.descent import can_descend, descents
+from fourops.search.grammar import count_splits, estimate_for
 from fourops.search.hands import (
+    can_pool,
     choices,
     limits_choices,
     rules_once_chosen,
     sizes_of_choices,
     sub_hands,
 )
-from fourops.search.plain import PlainSearch
-from fourops.search.shortcuts.bounds import is_too_large, makes_only_whole_values, may_make
-from fourops.search.shortcuts.counting import can_count_classes, count_classes
-from fourops.search.shortcuts.descent import can_descend, descents
-from fourops.search.shortcuts.narrowing import SIEVED, narrower_rules, sieving_rules
-from fourops.search.shortcuts.pooling import can_pool
-from fourops.search.tallies import Tallies
+from fourops.search.plain import ExhaustiveSearch, Found, PlainSearch
+
+# Picks the kernels where they were built and know the rules, and the plain search otherwise.
+
+try:
+    from fourops.search.compiled import CompiledSearch
+except ImportError:
+    HAS_KERNELS = False
+else:
+    HAS_KERNELS = True
+
+# The kernels have arithmetic of their own, hash values by their residues, and know no limits
+# that parts must share.
+_KERNELS_SUPPORT = Support()
+_KERNELS_NEED = Law.RESIDUES | Law.LOCAL
+# About two seconds of the plain search.
+_HEAVY_EFFORT = 1_000_000
+
+
+class _MissingKernelsNotice:
+    """Said once, when the plain search has done enough for the kernels to be missed."""
+
+    def __init__(self) -> None:
+        self._effort = 0
+
+    def add(self, effort: int) -> None:
+        self._effort += effort
+        if self._effort - effort < _HEAVY_EFFORT <= self._effort:
+            from fourops.runtime.budget import warn_once
+
+            advice = (
+                "they cannot be built on Windows, so for large hands install fourops in WSL"
+                if sys.platform == "win32"
+                else "install GCC or Clang and Python's headers, and then fourops again"
+            )
+            warn_once(f"fourops: the search kernels were not built, so this is slow; {advice}")
+
+
+_notice = _MissingKernelsNotice()
+
+
+def kernels_take(language: Language) -> bool:
+    return HAS_KERNELS and _suits_kernels(language)
+
+
+def exhaustive_search_for(hand: Hand, language: Language, budget: Budget) -> ExhaustiveSearch:
+    """The hand is sorted, unless its order is fixed."""
+    if kernels_take(language):
+        return CompiledSearch(hand, language, budget)
+    search = PlainSearch(hand, language.rules, budget, pooled=can_pool(language.rules))
+    if _suits_kernels(language):
+        search.tables.on_effort = _notice.add
+    return search
+
+
+def tallies_for(budget: Budget) -> Tallies:
+    if not HAS_KERNELS:
+        return Tallies(budget)
+    from fourops.search.kernels import tallies
+
+    return tallies.Tallies(budget)
+
+
+@lru_cache(maxsize=64)
+def _suits_kernels(language: Language) -> bool:
+    is_known = language.has_plain_numbers and _KERNELS_SUPPORT.lacks(language.rules) is None
+    return is_known and language.keeps(_KERNELS_NEED)
+
+
+# Trying narrower rules first, which is far quicker and gives plainer solutions.
+#
+# It needs no laws, since taking operators or steps away only takes solutions away. Failing proves
+# nothing.
+
+SIEVED = range(1, 5_000_000)
+"""The targets that are looked for all at once. Any others are asked about in turn."""
+
+
+def narrower_rules(hand: Hand, rules: Rules) -> Rules | None:
+    """Rules under which each solution is one under these too, and has the fewest numbers."""
+    ops = "".join(symbol for symbol in rules.ops if symbol in FOUR_OPERATORS)
+    if not ops or rules.use != "all" or rules.stock is not None or not any(sub_hands(hand, rules)):
+        return None
+    # Beside a unary minus, `-0` is an idle step.
+    negation = 0 not in hand if "minus" in rules.unary_names else rules.negation
+    return replace(rules_once_chosen(rules), ops=ops, negation=negation, unary="", decimal="none")
+
+
+def sieving_rules(rules: Rules) -> Rules:
+    """Rules with far smaller tables, which still make nearly all low targets that these do."""
+    return replace(rules, steps="positive", magnitude=min(rules.magnitude, len(str(SIEVED[-1]))))
+
 
 _MOST_IN_A_SMALL_HAND = 6
 # Seven numbers in fixed order, or nine without brackets too.
@@ -319,3 +409,37 @@ def _whole_values_around(target: Fraction) -> Iterator[list[int]]:
             nearest.append(above)
             above += 1
         yield nearest
+
+
+# Which targets of a range each of many hands makes.
+
+_MOST_BYTES_SHARED = 100 << 20
+
+
+def targets_made_by(
+    hands: Sequence[Hand], targets: range, rules: Rules, budget_for: Callable[[int], Budget]
+) -> Iterator[bytes | None]:
+    """For each hand, a byte for each target that is 1 if it is made; None if the budget ran out.
+
+    The hands have one size. `budget_for` gives a new budget for so many of them.
+    """
+    language = language_of(rules, set(chain.from_iterable(hands)))
+    search_for: Callable[[Hand, Language, Budget], ExhaustiveSearch] = exhaustive_search_for
+    if kernels_take(language):
+        from fourops.search.compiled import CompiledSearch, TableCaches, countdown
+
+        budget = budget_for(len(hands))
+        if countdown.takes(hands, targets, rules):
+            with suppress(UnfinishedError, MemoryError):
+                yield from countdown.made_targets(hands, targets, rules, budget)
+                return
+        caches = TableCaches(min(budget.memory // 8, _MOST_BYTES_SHARED), len(hands[0]) - 1)
+        search_for = partial(CompiledSearch, caches=caches)
+    for hand in hands:
+        flags = None
+        with (
+            suppress(UnfinishedError, MemoryError),
+            closing(search_for(hand, language, budget_for(1))) as search,
+        ):
+            flags = search.made_targets(targets)
+        yield flags

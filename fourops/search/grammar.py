@@ -3,28 +3,221 @@
 It is all that search knows of order, brackets, joining and the limits on the spelling.
 """
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from itertools import product
+from math import comb, factorial, prod
 from typing import NamedTuple
 
 from fourops.models.expression import Expression, Negation
-from fourops.models.language import language_of
-from fourops.models.operators import NEGATION, OPERATORS
-from fourops.models.puzzle import Hand, Number
+from fourops.models.operators import FOUR_OPERATORS, NEGATION, OPERATORS, UNARY, Operator
+from fourops.models.puzzle import Hand, Number, language_of
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import Pair, Value, Way
-from fourops.search.context import (
-    FREE,
-    Context,
-    context_under,
-    contexts_of_operands,
-    contexts_of_root,
+from fourops.search.bounds import height_limit
+from fourops.search.hands import (
+    Numerals,
+    RepeatedNumerals,
+    choices,
+    halvings,
+    rules_once_chosen,
+    without,
 )
-from fourops.search.estimates import estimate_of_part, estimate_of_repeats
-from fourops.search.hands import choices, halvings, rules_once_chosen, without
-from fourops.search.numerals import Numerals, RepeatedNumerals
-from fourops.search.shortcuts.bounds import height_limit
+
+# What the rest of an expression asks of one part, and how a step shares that out.
+#
+# A limit is shared out exactly. A part that is to use two pairs of brackets uses just two, so no
+# expression belongs to two parts, and counting stays a sum of products.
+
+
+class Context(NamedTuple):
+    """None is no limit."""
+
+    is_number: bool = False
+    """Whether it must be one written number."""
+    leads: bool = False
+    """Whether it holds the first number written, and that may be negated."""
+    length: int | None = None
+    """How many numbers it writes."""
+    stock: str | None = None
+    """The very operators that it uses."""
+    pairs: int | None = None
+    """How many pairs of brackets it has. The fields below matter only with this one."""
+    binding: int = 0
+    """The least precedence that its last step may have without brackets round it."""
+    follows_sign: bool = False
+    """Whether it comes straight after an operator, where a minus needs brackets."""
+    is_under_minus: bool = False
+
+    @property
+    def takes_number(self) -> bool:
+        """Whether one written number, as it is, meets these limits."""
+        return self._is_one_number and not self.pairs
+
+    @property
+    def takes_negated_number(self) -> bool:
+        """The same for a number with the leading minus, which may bring a pair of brackets."""
+        own_pairs = int(self.binding > NEGATION.precedence)
+        return self._is_one_number and self.leads and self.pairs in (None, own_pairs)
+
+    @property
+    def _is_one_number(self) -> bool:
+        return not self.stock and self.length in (None, 1)
+
+
+FREE = Context()
+
+
+def contexts_of_root(size: int, rules: Rules, *, leads: bool) -> Iterator[Context]:
+    """Between them, they hold each complete expression over so many given numbers once.
+
+    >>> [context.pairs for context in contexts_of_root(4, Rules(max_brackets=1), leads=False)]
+    [0, 1]
+    """
+    lengths = [length for length in rules.lengths or range(1, size + 1) if length <= size]
+    if rules.stock is not None:
+        stocks = _selections(rules.stock, size - 1)
+        sized = [Context(stock=stock) for stock in stocks if len(stock) + 1 in lengths]
+    else:
+        sized = [Context(length=length) for length in lengths] if rules.lengths else [FREE]
+    most = rules.max_brackets if rules.brackets else 0
+    for pairs, context in product([None] if most is None else range(most + 1), sized):
+        yield context._replace(leads=leads, pairs=pairs)
+
+
+def contexts_of_operands(
+    context: Context, operator: Operator, rules: Rules
+) -> Iterator[tuple[Context, Context]]:
+    """Each way to share out the limits between the left and the right of a step."""
+    left, right = Context(leads=context.leads), Context(is_number=rules.left_to_right)
+    is_bracketed = operator.precedence < context.binding
+    if context.pairs is not None:
+        left = left._replace(
+            binding=operator.binding(on_right=False),
+            follows_sign=context.follows_sign and not is_bracketed,
+        )
+        right = right._replace(
+            binding=operator.binding(on_right=True), follows_sign="minus" in rules.unary_names
+        )
+    for lengths, stocks, pairs in product(
+        _shares(context.length, least=1),
+        _shares_of_stock(context.stock, operator.symbol),
+        _shares(None if context.pairs is None else context.pairs - is_bracketed, least=0),
+    ):
+        yield (
+            left._replace(length=lengths[0], stock=stocks[0], pairs=pairs[0]),
+            right._replace(length=lengths[1], stock=stocks[1], pairs=pairs[1]),
+        )
+
+
+def context_under(context: Context, unary_name: str) -> Context | None:
+    """That of the operand of a unary step; None if the step cannot stand here."""
+    operator = UNARY[unary_name]
+    is_minus = operator is NEGATION
+    if context.is_number or (is_minus and context.is_under_minus):
+        return None
+    if context.pairs is None:
+        return context
+    has_pair = (
+        operator.notation == "function"
+        or context.binding > operator.precedence
+        or (is_minus and context.follows_sign)
+    )
+    if has_pair > context.pairs:
+        return None
+    return context._replace(
+        pairs=context.pairs - has_pair,
+        binding=operator.binding(),
+        follows_sign=False,
+        is_under_minus=is_minus,
+    )
+
+
+def _shares(total: int | None, least: int) -> list[tuple[int | None, int | None]]:
+    if total is None:
+        return [(None, None)]
+    return [(share, total - share) for share in range(least, total - least + 1)]
+
+
+def _shares_of_stock(stock: str | None, used: str) -> list[tuple[str | None, str | None]]:
+    if stock is None:
+        return [(None, None)]
+    if used not in stock:
+        return []
+    rest = stock.replace(used, "", 1)
+    return [(share, _without(rest, share)) for share in _selections(rest, len(rest))]
+
+
+def _selections(stock: str, most: int) -> list[str]:
+    """Each way to take up to so many operators."""
+    selections = [""]
+    for symbol, copies in Counter(stock).items():
+        selections = [
+            taken + symbol * count
+            for taken in selections
+            for count in range(min(copies, most - len(taken)) + 1)
+        ]
+    return selections
+
+
+def _without(stock: str, taken: str) -> str:
+    for symbol in taken:
+        stock = stock.replace(symbol, "", 1)
+    return stock
+
+
+# Rough sizes of tables. They choose among methods, and no verdict rests on them.
+
+# How fast a table grows with each number, for one order of the numbers.
+_WITH_BRACKETS = 3.3
+_WITH_BRACKETS_IN_ORDER = 7.0
+_IN_A_LINE = 5.0
+_IN_A_TERM = 3.0
+_FOR_EACH_THAT_REPEATS = 3.0
+# How many times faster it grows with each of these, beside the four operators.
+_FACTORS = {"^": 1.3, "minus": 1.3, "sqrt": 1.2, "point": 2.0, "repeating": 3.0}
+_OTHER_FACTOR = 2.0
+
+
+def estimate_for(size: int, rules: Rules) -> float:
+    """Roughly how many values a hand of this size makes."""
+    if rules.use == "repeat" and rules.lengths:
+        size = rules.lengths[-1]
+    return estimate_of_part(size, rules, FREE)
+
+
+def estimate_of_part(size: int, rules: Rules, context: Context) -> float:
+    orders = 1 if rules.order == "fixed" else factorial(size)
+    if context.is_number:
+        return float(orders)
+    if rules.brackets:
+        growth = _WITH_BRACKETS_IN_ORDER if rules.order == "fixed" else _WITH_BRACKETS
+    else:
+        growth = _IN_A_TERM if context.binding > OPERATORS["+"].precedence else _IN_A_LINE
+    return (growth * _factor(rules)) ** (size - 1) * orders
+
+
+def estimate_of_repeats(size: int, different: int, rules: Rules) -> float:
+    """For so many copies, each of which is any of some different numbers."""
+    return (_FOR_EACH_THAT_REPEATS * different * _factor(rules)) ** (size - 1)
+
+
+def count_splits(hand: Hand, rules: Rules) -> int:
+    """Roughly how many splits the parts of the hand have in all."""
+    if rules.order == "fixed":
+        parts: int = 2 ** len(hand) if rules.use == "any" else len(hand) ** 2
+        return parts * len(hand)
+    cuts = prod(comb(copies + 2, 2) for copies in Counter(hand).values())
+    return cuts if rules.brackets else 3 * cuts
+
+
+@lru_cache(maxsize=64)
+def _factor(rules: Rules) -> float:
+    extras = sorted({*rules.ops, *rules.unary_names, rules.decimal} - {*FOUR_OPERATORS, "none"})
+    return prod(_FACTORS.get(extra, _OTHER_FACTOR) for extra in extras)
+
 
 _Cut = tuple[Hand, Hand]
 _LOOSEST = min(operator.precedence for operator in OPERATORS.values())

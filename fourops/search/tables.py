@@ -16,10 +16,9 @@ from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
-from fourops.search.arithmetic import ANYTHING, Pair, Value, Way, arithmetic_for
+from fourops.search.arithmetic import ANYTHING, Pair, Value, Way, arithmetic_for, height_of
+from fourops.search.bounds import height_limit
 from fourops.search.grammar import Grammar, Part, Split
-from fourops.search.powers import height_of
-from fourops.search.shortcuts.bounds import height_limit
 
 _BATCH = 20_000
 _LARGEST_SIEVE = 500_000

@@ -9,9 +9,9 @@ from fourops.frontend.run import Run
 from fourops.frontend.task import Goal, Task, task_for
 from fourops.models.errors import UnfinishedError
 from fourops.models.expression import Expression, leaves
-from fourops.models.joining import counts_of_copies
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Puzzle
+from fourops.models.recheck import counts_of_copies
 from fourops.models.result import Result
 from fourops.models.rules import Distinct, Rules
 from fourops.runtime.budget import Budget

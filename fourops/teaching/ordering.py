@@ -11,11 +11,10 @@ from math import inf, prod
 from typing import NamedTuple, TypeAlias
 
 from fourops.models.expression import Expression, Negation, Operation, Unary, chain
-from fourops.models.language import language_of
-from fourops.models.laws import Law
-from fourops.models.operators import PRODUCT, SUM
+from fourops.models.operators import PRODUCT, SUM, Law
+from fourops.models.puzzle import language_of
 from fourops.models.rules import Rules
-from fourops.notation.printing import show
+from fourops.notation.printer import show
 from fourops.runtime.budget import Budget
 from fourops.teaching.effort import (
     TRAITS,

@@ -12,7 +12,7 @@ from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
 from fourops.models.result import IS_SOLVABLE, Status, truth_of
 from fourops.models.rules import Rules
-from fourops.notation.printing import explain, show
+from fourops.notation.printer import explain, show
 from fourops.teaching.effort import WEIGHTS, cost_of_copying
 from fourops.teaching.listing import listing_to_rate
 from fourops.teaching.reasons import reasons

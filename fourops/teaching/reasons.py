@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from fourops.models.expression import Expression, leaves
 from fourops.models.puzzle import Puzzle
-from fourops.notation.printing import show, show_value
+from fourops.notation.printer import show, show_value
 from fourops.teaching.effort import LONG, leaf_traits, steps_of
 
 _SENTENCE_BY_TRAIT = {

@@ -13,7 +13,7 @@ from fourops.models.expression import Expression, Step, steps
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import in_json
 from fourops.models.result import Closest, Result, Status, fields_of
-from fourops.notation.printing import show
+from fourops.notation.printer import show
 from fourops.runtime.budget import Budget
 from fourops.teaching.listing import full_listing, listed, listing_to_rate
 from fourops.teaching.ways import Ways, by_cost_as_written, can_rate, require_ratable_size

@@ -7,9 +7,9 @@ from operator import itemgetter
 from fourops.models.distinct import class_key
 from fourops.models.errors import InputError, SolverError
 from fourops.models.expression import Expression
-from fourops.models.legality import violation
 from fourops.models.puzzle import Puzzle
-from fourops.notation.printing import describe, show
+from fourops.models.recheck import violation
+from fourops.notation.printer import describe, show
 from fourops.runtime.budget import Budget
 from fourops.teaching.effort import cost_as_written
 from fourops.teaching.listing import Listing

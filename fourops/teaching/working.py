@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fourops.models.expression import DecimalNumber, Leaf, Step
-from fourops.notation.printing import Format, explain_step, show
+from fourops.notation.printer import Format, explain_step, show
 
 
 class Join(NamedTuple):

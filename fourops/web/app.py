@@ -27,12 +27,12 @@ from fourops.api import (
     teaching,
 )
 from fourops.bulk.dealt import Dealt
-from fourops.frontend.compare import Comparison
+from fourops.frontend.comparison import Comparison
 from fourops.grading.verdict import Check
 from fourops.models.result import Reach, Result
 from fourops.positions.solving import Continuation, ContinuationHint
 from fourops.positions.tracing import Trace
-from fourops.proof.proving import Proof
+from fourops.proof.evidence import Proof
 from fourops.teaching.rating import Rating
 from fourops.teaching.solving import Hint
 from fourops.web.catalogue import catalogue

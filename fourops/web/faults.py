@@ -8,8 +8,7 @@ from typing import Any
 from fourops.models.errors import InputError
 from fourops.models.games import game_of
 from fourops.models.rules import RULES
-from fourops.notation.number_text import read_target
-from fourops.notation.puzzle_text import read_numbers
+from fourops.notation.puzzle_text import read_numbers, read_target
 
 _RULE_NAMES = {rule.name for rule in RULES}
 

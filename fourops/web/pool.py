@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from fourops.runtime.worker import WorkerError, WorkerPool
+from fourops.runtime.workers import WorkerError, WorkerPool
 from fourops.web import limits, running
 from fourops.web.replies import Reply, Update, refusal
 from fourops.web.running import Job

@@ -9,10 +9,9 @@ from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.rules import Rules
-from fourops.notation.number_text import Target
-from fourops.notation.plain_rules import plain_rules
-from fourops.notation.puzzle_text import Numbers, read_puzzle
-from fourops.proof.header import header_of
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.wording import plain_rules
+from fourops.proof.certificate import header_of
 
 
 @dataclass(frozen=True, slots=True)

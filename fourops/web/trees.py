@@ -5,7 +5,7 @@ from typing import Any
 from fourops.models.arithmetic import evaluate, value_text
 from fourops.models.expression import Expression, Negation, Operation, Unary
 from fourops.models.operators import NEGATION, OPERATORS, UNARY
-from fourops.notation.printing import show
+from fourops.notation.printer import show
 
 
 def as_json(node: Expression) -> dict[str, Any]:

@@ -15,9 +15,9 @@ from toy_operator import with_toys
 
 import fourops
 from fourops.backends.registry import load_backend
-from fourops.encoders.cnf import Cnf
+from fourops.encoders.clauses import Cnf
 from fourops.encoders.residues import Residues
-from fourops.frontend.auto import choose_backend, second_witness
+from fourops.frontend.task import choose_backend, second_witness
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget
 
@@ -77,7 +77,7 @@ def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry():
     printed = with_toys("""
 import z3
 
-from fourops.backends.z3_functions import BINARY_STEPS, worked_out
+from fourops.backends.z3_stages import BINARY_STEPS, worked_out
 
 BINARY_STEPS["%"] = lambda calculator, a, b: (
     None if b.eq(calculator.zero) else worked_out(a - b * z3.ToReal(z3.ToInt(a / b)))

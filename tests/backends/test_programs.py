@@ -14,7 +14,7 @@ from solvers import PROGRAMS, on, require_program
 from support import COMMAND, ROOT, cli, is_gone, json_lines, wait_until
 
 import fourops
-from fourops.backends.programs import read_programs
+from fourops.backends.registry import read_programs
 
 # Its child is a daemon, in a session of its own and with no parent.
 SLEEPER = """
@@ -172,7 +172,7 @@ def test_a_broken_program_gives_no_verdict(scratch, command, said):
 
 
 def test_endless_output_is_cut_off(scratch, monkeypatch):
-    monkeypatch.setattr("fourops.runtime.running._MOST_OUTPUT", 10_000)
+    monkeypatch.setattr("fourops.runtime.workers._MOST_OUTPUT", 10_000)
     with pytest.raises(fourops.UnfinishedError, match="printed far more"):
         fourops.solve("1 2 3", programs={"chatty": python("while True: print('c')")})
 
@@ -311,7 +311,7 @@ def test_a_solver_in_a_worker_outlasts_the_thread_that_started_it():
 
 
 def test_the_memory_of_a_solver_in_a_worker_counts(monkeypatch):
-    monkeypatch.setattr("fourops.runtime.worker.Worker.resident_bytes", lambda _: 5 << 30)
+    monkeypatch.setattr("fourops.runtime.workers.Worker.resident_bytes", lambda _: 5 << 30)
     result = fourops.solve("2 3 5 7 9 10 = 999983", backend="sat:solver=kissat:lemmas=off")
     assert result.stopped_by == "memory"
 

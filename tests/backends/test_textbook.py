@@ -10,7 +10,7 @@ from random_puzzles import agrees_with_brute_force
 from solvers import TEXTBOOKS
 
 import fourops
-from fourops.backends.quick_try import GaveUpError
+from fourops.backends.sessions import GaveUpError
 
 NUMBERS = [0, 0, 1, 1, 2, 2, 3, 7, -3, Fraction(1, 2), Fraction(-2, 3)]
 
@@ -108,7 +108,7 @@ def test_where_the_one_formula_gives_up_the_two_stages_go_on(monkeypatch):
     def giving_up(solver):
         raise GaveUpError("z3 gave up")
 
-    monkeypatch.setattr("fourops.backends.z3_formula.is_satisfiable", giving_up)
+    monkeypatch.setattr("fourops.backends.z3_backend.is_satisfiable", giving_up)
     result = fourops.count("1 2 3 4 24", backend="z3")
     assert (result.count, "conflicts with the reals inside first" in result.statistics) == (4, True)
     for backend in "z3:reals=inside", "z3:model=textbook":

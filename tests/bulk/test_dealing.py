@@ -6,7 +6,7 @@ import pytest
 
 import fourops
 from fourops.bulk import dealing, generate
-from fourops.search.choosing import HAS_KERNELS
+from fourops.search.engine import HAS_KERNELS
 
 
 def outcome(options):

@@ -9,7 +9,7 @@ from batches import FORMATS, csv_rows, read_back, verdicts
 from support import cli, json_lines
 
 import fourops
-from fourops.proof import storage
+from fourops.proof import evidence
 
 HANDS = list(combinations_with_replacement(range(1, 5), 4))
 
@@ -64,7 +64,7 @@ def test_every_format_holds_the_evidence(tmp_path, format):
 @pytest.mark.parametrize("output", ["out.jsonl", "out.csv"])
 def test_a_full_disk_leaves_no_row_without_its_file_and_the_batch_resumes(monkeypatch, output):
     whole = prove("whole.jsonl")
-    files, save = kept(), storage.save_beside_others
+    files, save = kept(), evidence.save_beside_others
     Path("kept").rename("whole")
 
     def save_three(data, name):
@@ -73,7 +73,7 @@ def test_a_full_disk_leaves_no_row_without_its_file_and_the_batch_resumes(monkey
         save(data, name)
 
     with monkeypatch.context() as patch, pytest.raises(fourops.UnfinishedError):
-        patch.setattr(storage, "save_beside_others", save_three)
+        patch.setattr(evidence, "save_beside_others", save_three)
         prove(output)
     resumed = prove(output, resume=True)
     assert 0 < resumed.resumed <= 3 and kept() == files

@@ -6,7 +6,7 @@ from support import wait_until
 
 from fourops.display.progress import Activity
 from fourops.display.terminal import console
-from fourops.runtime.progress import report_share
+from fourops.runtime.budget import report_share
 
 
 class Screen(io.StringIO):

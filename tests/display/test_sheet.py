@@ -7,7 +7,7 @@ import pytest
 from support import cli
 
 import fourops
-from fourops.notation.plain_rules import plain_rules
+from fourops.notation.wording import plain_rules
 
 
 def parsed(page):

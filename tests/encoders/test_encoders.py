@@ -10,13 +10,12 @@ from support import cli, json_lines
 
 import fourops
 from fourops.backends.registry import load_backend
-from fourops.encoders import choices
-from fourops.encoders.formats import smtlib
+from fourops.encoders import clauses, formats
 from fourops.encoders.formula import Formula
 from fourops.encoders.options import Options
 from fourops.encoders.residues import Residues
 from fourops.models.puzzle import Puzzle
-from fourops.runtime import waiting
+from fourops.runtime import threads
 from fourops.runtime.budget import Budget
 
 TWENTY = tuple(range(2, 22))
@@ -92,7 +91,7 @@ def test_steps_gets_a_short_try_where_parts_is_slow_to_build(monkeypatch, solver
     assert (easy.status, easy.statistics["steps"]) == ("solved", 6)
 
     monkeypatch.setattr("fourops.encoders.formula._SLOW_RESIDUE_STEPS", 0)
-    monkeypatch.setattr("fourops.backends.quick_try._CONFLICTS", 20)
+    monkeypatch.setattr("fourops.backends.sessions._CONFLICTS", 20)
     for target, status in ((997, "unsolvable"), (423, "solved")):
         hard = fourops.solve([2, 3, 5, 7, 9], target, backend=solver)
         assert (hard.status, hard.statistics["parts"]) == (status, 31)
@@ -173,7 +172,7 @@ def test_an_unknown_operator_never_falls_through(model):
     with pytest.raises(fourops.SolverError, match="does not know the operator"):
         Residues(7).results("^", 2, [3], known_is_left=True)
     with pytest.raises(fourops.SolverError, match="does not know the operator"):
-        smtlib._FACTS["^"]
+        formats._FACTS["^"]
 
 
 @pytest.mark.parametrize(
@@ -186,8 +185,8 @@ def test_an_unknown_operator_never_falls_through(model):
 )
 def test_building_looks_at_the_budget_often(monkeypatch, numbers, rules, model):
     """Counted in clauses between two looks, which a slow machine does not change."""
-    cnf, sizes, budget = choices.Cnf(), [0], Budget()
-    monkeypatch.setattr(choices, "Cnf", lambda _: cnf)
+    cnf, sizes, budget = clauses.Cnf(), [0], Budget()
+    monkeypatch.setattr(clauses, "Cnf", lambda _: cnf)
     monkeypatch.setattr(budget, "check", lambda: sizes.append(len(cnf.clauses)))
     puzzle = Puzzle(numbers, Fraction(9973), fourops.Rules(**rules))
     assert model in Formula(puzzle, None, Options("parts"), budget).statistics()
@@ -206,7 +205,7 @@ def test_z3_stops_quietly_though_its_interrupt_raises(monkeypatch):
         raise z3.Z3Exception("canceled")
 
     def stop_once_z3_runs():
-        if any(thread.busy for thread in waiting._running.copy()):
+        if any(thread.busy for thread in threads._running.copy()):
             raise fourops.UnfinishedError("stop")
 
     monkeypatch.setattr(z3.Context, "interrupt", raising)

@@ -10,12 +10,10 @@ from random_puzzles import agrees_with_brute_force
 from solvers import SOLVERS
 
 import fourops
-from fourops.encoders.parts.bounds import Bounds as PartBounds
-from fourops.encoders.parts.choices import PartChoices
-from fourops.encoders.parts.symmetry import directed_operators
-from fourops.encoders.steps.bounds import FACTORIAL_STRIDES, Bounds
-from fourops.models.language import language_of
-from fourops.models.puzzle import Puzzle
+from fourops.encoders.parts import PartChoices, directed_operators
+from fourops.encoders.parts_lemmas import Bounds as PartBounds
+from fourops.encoders.steps_operands import FACTORIAL_STRIDES, Bounds
+from fourops.models.puzzle import Puzzle, language_of
 from fourops.runtime.budget import Budget
 
 

@@ -14,7 +14,7 @@ from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
 from fourops.files.layout import Reading, find_layout
 from fourops.models.games import GAMES, game_of
 from fourops.notation import prompt_rules
-from fourops.notation.plain_rules import plain_rules
+from fourops.notation.wording import plain_rules
 from fourops.rewards import compute_score, make_reward, trl_reward
 
 ASK = "Make 24 from 3, 8, 5 and 1."

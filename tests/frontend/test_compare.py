@@ -20,7 +20,7 @@ from support import COMMAND, DATA, ENDLESS, ROOT, cli, is_gone, json_lines, wait
 
 import fourops
 from fourops.bulk.study import summed_up
-from fourops.frontend import compare
+from fourops.frontend import comparison
 from fourops.frontend.task import Task
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import usable_cores
@@ -125,7 +125,7 @@ class InThisProcess:
         self.looks, self.replies, self.is_killed = looks, [], False
 
     def call(self, function, *arguments, timeout=None):
-        with time_up_after(self.looks if function is compare._solve else math.inf):
+        with time_up_after(self.looks if function is comparison._solve else math.inf):
             self.replies.append((timeout, function(*arguments)))
         return self.replies[-1][1]
 
@@ -136,9 +136,9 @@ class InThisProcess:
 def test_a_listing_that_runs_out_of_time_gives_its_count_and_sends_no_classes(monkeypatch):
     cut_short, whole = InThisProcess(1000), InThisProcess(math.inf)
     workers = {"search": cut_short, "sat": whole}
-    monkeypatch.setattr(compare.WorkerPool, "worker", lambda _, key: workers[key[0]])
+    monkeypatch.setattr(comparison.WorkerPool, "worker", lambda _, key: workers[key[0]])
     task = Task("all", "search")
-    with compare.Comparer(["search"], task, jobs=1) as comparer:
+    with comparison.Comparer(["search"], task, jobs=1) as comparer:
         (result,) = comparer.compare(
             Puzzle((*range(1, 8),), Fraction(100), fourops.Rules())
         ).results
@@ -146,7 +146,7 @@ def test_a_listing_that_runs_out_of_time_gives_its_count_and_sends_no_classes(mo
     assert cut_short.is_killed
     assert len(pickle.dumps(cut_short.replies)) < 2000
 
-    with compare.Comparer(["sat"], task, jobs=1) as comparer:
+    with comparison.Comparer(["sat"], task, jobs=1) as comparer:
         comparer.compare(Puzzle((1, 2, 3, 4), Fraction(24), fourops.Rules()))
     # The classes come in a call of their own, which has no deadline.
     timeout, classes = whole.replies[-1]
@@ -159,10 +159,10 @@ def test_a_count_so_far_contradicts_a_lower_whole_count(so_far, agree):
         stated = (2, 2), Fraction(4), fourops.Rules(), "search", fourops.Status.SOLVED
         future = Future()
         result = fourops.Result(*stated, count=count, complete=complete)
-        future.set_result(compare._Entry(result, {}))
+        future.set_result(comparison._Entry(result, {}))
         return future
 
-    assert compare._judge([entry(so_far, False), entry(2, True)]).agree is agree
+    assert comparison._judge([entry(so_far, False), entry(2, True)]).agree is agree
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
@@ -329,10 +329,10 @@ from fourops.frontend import compare
 from fourops.notation.puzzle_text import read_puzzle
 from fourops.models.games import game_of
 puzzles = [read_puzzle(text, None, game_of()) for text in ("7 7", "2 3 5 7 9 10 = 997")]
-compare._warm_up({name!r}, ())
+comparison._warm_up({name!r}, ())
 before = set(sys.modules)
 for puzzle in puzzles:
-    assert compare._solve(puzzle, compare.Task(backend={name!r})).complete
+    assert comparison._solve(puzzle, comparison.Task(backend={name!r})).complete
 print(sorted(set(sys.modules) - before))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

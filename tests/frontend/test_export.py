@@ -112,7 +112,7 @@ def test_an_export_for_counting_fails_rather_than_miscounts(monkeypatch):
 
     with pytest.raises(fourops.InputError, match='to="dimacs"'):
         fourops.export("1 2 3", to="smt2", distinct="written")
-    monkeypatch.setattr("fourops.backends.z3_trees.TreeSolver.propose", out_of_time)
+    monkeypatch.setattr("fourops.backends.z3_stages.TreeSolver.propose", out_of_time)
     with pytest.raises(fourops.UnfinishedError, match="a count of the models would be wrong"):
         fourops.export("1 2 3", distinct="written")
 
@@ -158,7 +158,7 @@ def no_time_to_hunt(monkeypatch):
     def out_of_time(_):
         raise fourops.UnfinishedError("out of time", "time")
 
-    monkeypatch.setattr("fourops.backends.z3_trees.TreeSolver.propose", out_of_time)
+    monkeypatch.setattr("fourops.backends.z3_stages.TreeSolver.propose", out_of_time)
     monkeypatch.setattr("fourops.backends.cpsat_backend.CpSatSession.next_model", out_of_time)
 
 

@@ -10,8 +10,7 @@ import pytest
 import fourops
 from fourops import Rules
 from fourops.frontend import reach
-from fourops.runtime.budget import Budget
-from fourops.runtime.progress import watching
+from fourops.runtime.budget import Budget, watching
 from fourops.search.engine import Search
 
 

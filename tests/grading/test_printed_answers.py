@@ -14,9 +14,8 @@ from fourops.display import results
 from fourops.grading.verdict import allows_minus_anywhere
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import parse_expression
-from fourops.notation.printing import explain, show, show_value
-from fourops.notation.readings import read_solution, readings
+from fourops.notation.parser import parse_expression, read_solution, readings
+from fourops.notation.printer import explain, show, show_value
 
 FORMATS = ("ascii", "unicode", "latex")
 SEEDS = [range(40), pytest.param(range(40, 1000), marks=pytest.mark.slow)]

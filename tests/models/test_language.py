@@ -10,9 +10,8 @@ import pytest
 from fourops import Rules
 from fourops.models.arithmetic import evaluate
 from fourops.models.expression import Operation, apply_unary
-from fourops.models.language import language_of
-from fourops.models.laws import NO_LAWS, Law
-from fourops.models.operators import OPERATORS, UNARY, Operator
+from fourops.models.operators import NO_LAWS, OPERATORS, UNARY, Law, Operator
+from fourops.models.puzzle import language_of
 from fourops.models.rules import RULES, Rule
 
 VALUES = [Fraction(text) for text in ("0", "1", "2", "3", "4", "9", "-1", "-4", "1/2", "-9/4")]

@@ -12,7 +12,7 @@ from fourops.models.canonical import combine, form_of, negate
 from fourops.models.expression import Negation, Operation
 from fourops.models.games import game_of
 from fourops.notation.parser import parse_expression
-from fourops.notation.printing import show
+from fourops.notation.printer import show
 from fourops.notation.puzzle_text import read_puzzle
 from fourops.search.hands import halvings
 

@@ -8,8 +8,7 @@ from random_puzzles import random_case
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 from fourops.proof import checker
-from fourops.proof.certificate import build_certificate
-from fourops.proof.header import header_of
+from fourops.proof.certificate import build_certificate, header_of
 from fourops.runtime.budget import Budget
 
 

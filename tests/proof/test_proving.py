@@ -15,9 +15,8 @@ from random_puzzles import NUMBERS, random_rules
 from support import cli, json_lines, rule_sets, small_numbers
 
 import fourops
-from fourops.proof import checker, proving
-from fourops.runtime.budget import Budget
-from fourops.runtime.progress import watching
+from fourops.proof import checker, evidence
+from fourops.runtime.budget import Budget, watching
 
 TARGETS = [0, 1, -1, Fraction(1, 2), 2, 4, 7, Fraction(1, 9), 83]
 
@@ -146,7 +145,7 @@ def test_building_and_checking_each_say_how_far_they_are(tmp_path):
 def test_out_of_time_or_memory_there_is_no_certificate(monkeypatch, tmp_path, limit):
     """Wherever the budget ends, nothing is proved and the old file is as it was."""
     (path := tmp_path / "proof.json").write_text("old")
-    for module, name in [(proving, "build_certificate"), (checker, "verify")]:
+    for module, name in [(evidence, "build_certificate"), (checker, "verify")]:
         with monkeypatch.context() as patch:
             spent = Budget(limit.get("timeout"), limit.get("memory", 10**9))
             patch.setattr(module, name, lambda *_, spent=spent: (spent.check(), spent.reserve(2)))

@@ -16,9 +16,8 @@ from support import cli
 
 import fourops
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
-from fourops.proof import checker, table
-from fourops.proof.header import header_of
-from fourops.proof.postfix import PostfixWriter
+from fourops.proof import checker, evidence
+from fourops.proof.certificate import PostfixWriter, header_of
 from fourops.runtime.budget import Budget
 
 SEEDS = [range(60), pytest.param(range(60, 200), marks=pytest.mark.slow)]
@@ -227,8 +226,8 @@ def test_joined_numbers_are_told_from_given_ones(table_for):
 
 
 def test_search_is_not_trusted(monkeypatch):
-    values = table.Search.values
-    monkeypatch.setattr(table.Search, "values", lambda *given: sorted(set(values(*given)))[1:])
+    values = evidence.Search.values
+    monkeypatch.setattr(evidence.Search, "values", lambda *given: sorted(set(values(*given)))[1:])
     with pytest.raises(fourops.SolverError, match="the checker rejects our certificate"):
         fourops.prove([1, 2, 3], targets="1..10")
 

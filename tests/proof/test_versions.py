@@ -78,7 +78,7 @@ def test_an_operator_that_the_checker_lacks_is_declined_by_name():
     script = """
 from fractions import Fraction
 from fourops import Rules, UnsupportedError
-from fourops.proof.header import header_of
+from fourops.proof.certificate import header_of
 try:
     header_of((1, 1), Rules(ops="+%"), Fraction(7))
 except UnsupportedError as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import fourops
-from fourops.runtime.replacing import replacing
+from fourops.runtime.drafts import replacing
 
 
 def write(path, then=None):

@@ -23,8 +23,8 @@ def test_a_warning_from_many_workers_is_given_once(tmp_path):
     script = """
 import logging
 from contextlib import closing
-from fourops.runtime.notices import warn_once
-from fourops.runtime.worker import WorkerPool
+from fourops.runtime.budget import warn_once
+from fourops.runtime.workers import WorkerPool
 
 logging.basicConfig(format="parent: %(message)s")
 with closing(WorkerPool()) as pool:

@@ -8,11 +8,9 @@ import pytest
 import fourops
 from fourops import Rules
 from fourops.models.distinct import class_key
-from fourops.runtime.budget import Budget
-from fourops.runtime.progress import watching
-from fourops.search.choosing import tallies_for
-from fourops.search.engine import Search
-from fourops.search.shortcuts.counting import _Counter, can_count_classes, count_classes
+from fourops.runtime.budget import Budget, watching
+from fourops.search.counts import _Counter, can_count_classes, count_classes
+from fourops.search.engine import Search, tallies_for
 
 PRIME = 2**61 - 1
 DECKS = [

@@ -10,9 +10,8 @@ import pytest
 
 import fourops
 from fourops.models.distinct import class_key
-from fourops.models.language import language_of
-from fourops.models.legality import violation
-from fourops.models.puzzle import Puzzle
+from fourops.models.puzzle import Puzzle, language_of
+from fourops.models.recheck import violation
 from fourops.runtime.budget import Budget
 from fourops.search.plain import PlainSearch
 

@@ -9,7 +9,7 @@ from support import cli, json_lines
 import fourops
 from fourops.models.arithmetic import EXACT_STEPS, NoValueError
 from fourops.proof import checker
-from fourops.search.powers import Powers
+from fourops.search.arithmetic import Powers
 
 
 def test_vast_powers_are_turned_down_from_their_size():

@@ -4,12 +4,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from fourops import Rules
-from fourops.models.language import language_of
 from fourops.models.operators import Operator
-from fourops.notation.printing import show
+from fourops.models.puzzle import language_of
+from fourops.notation.printer import show
 from fourops.runtime.budget import Budget
+from fourops.search.bounds import height_limit, may_make
 from fourops.search.plain import PlainSearch
-from fourops.search.shortcuts.bounds import height_limit, may_make
 
 
 def test_an_operator_with_no_laws_leaves_heights_unbounded():

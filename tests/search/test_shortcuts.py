@@ -12,13 +12,13 @@ from support import rule_sets, small_numbers
 
 import fourops
 from fourops.models.canonical import algebraic_key
-from fourops.models.language import language_of
-from fourops.models.laws import NO_LAWS
+from fourops.models.operators import NO_LAWS
+from fourops.models.puzzle import language_of
 from fourops.runtime.budget import Budget
-from fourops.search.choosing import exhaustive_search_for
+from fourops.search.bounds import height_limit, may_make
+from fourops.search.descent import can_descend
+from fourops.search.engine import exhaustive_search_for
 from fourops.search.plain import PlainSearch
-from fourops.search.shortcuts.bounds import height_limit, may_make
-from fourops.search.shortcuts.descent import can_descend
 
 
 def assert_the_bounds_admit(trees, numbers, rules):

@@ -1,4 +1,4 @@
-"""Lists and counts solutions: the method of `search/listing.py`, in machine words.
+"""Lists and counts solutions: the method of `search/plain.py`, in machine words.
 
 A goal is a part and a value that it makes. Each goal keeps one member of each class. A new member
 is passed straight up to the goals that wait for it, so the first solutions come long before any

@@ -3,10 +3,10 @@ from fractions import Fraction
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
-from fourops.search.exhaustive import Found
 from fourops.search.kernels.plan import Plan
 from fourops.search.kernels.table_cache import TableCache
 from fourops.search.kernels.values import Arithmetic
+from fourops.search.plain import Found
 
 def tabulated_at_once(whole: bool) -> int: ...
 

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdlib cimport calloc, free
 
 from fourops.models.expression import Negation
-from fourops.search.numerals import is_joining, joinings
+from fourops.search.hands import is_joining, joinings
 
 from fourops.search.kernels.plan cimport MOST_NUMBERS, Part, Split, operation
 from fourops.search.kernels.sets cimport (

@@ -1,2 +1,2 @@
-from fourops.search.tallies import Tallies as Tallies
-from fourops.search.tallies import Tally as Tally
+from fourops.search.counts import Tallies as Tallies
+from fourops.search.counts import Tally as Tally

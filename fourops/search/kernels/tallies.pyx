@@ -1,4 +1,4 @@
-"""Positive values, each with a count: the classes of `search/tallies.py`, in machine words.
+"""Positive values, each with a count: the classes of `search/counts.py`, in machine words.
 
 A count has 128 bits. docs/counting.md shows that none of twenty numbers needs more.
 """

@@ -1,1 +1,0 @@
-"""The texts that solvers read, and their answers."""

@@ -1,1 +1,0 @@
-"""The `parts` model: each sub-hand chooses how it splits."""

@@ -1,1 +1,0 @@
-"""The `steps` model: numbered steps choose their operands. It takes every rule."""

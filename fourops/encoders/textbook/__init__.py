@@ -1,1 +1,0 @@
-"""The `textbook` models: choices of shape, operators and permutation over exact values."""
