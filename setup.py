@@ -18,7 +18,7 @@ KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 HOT_MODULES = [
     Path("fourops/models/canonical.py"),
     Path("fourops/models/plainest.py"),
-    Path("fourops/teaching/ordering.py"),
+    Path("fourops/apps/play/order.py"),
 ]
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "annotation_typing": False}
 KERNEL_DIRECTIVES = DIRECTIVES | {"boundscheck": False, "cdivision": True}

@@ -20,22 +20,20 @@ _NAMES_BY_MODULE = {
     "api.reaching": "reach",
     "api.solving": "count explain has_kernels show solutions solve",
     "api.teaching": "rate sheet",
-    "bulk.dealt": "Dealt",
-    "bulk.study": "Study",
-    "bulk.summary": "BatchSummary",
-    "bulk.sweep": "Sweep",
+    "apps.data.deal": "Dealt",
+    "apps.data.study": "Study",
+    "apps.data.summary": "BatchSummary",
+    "apps.data.sweep": "Sweep",
+    "apps.grading.verdict": "Check",
+    "apps.play.continuation": "Continuation Trace",
+    "apps.play.rating": "Hint Rating",
     "frontend.comparison": "Comparison Difference",
     "frontend.export": "Decoded",
     "frontend.open_model": "OpenModel",
-    "grading.verdict": "Check",
     "models.errors": "FouropsError InputError SolverError UnfinishedError UnsupportedError",
     "models.result": "Closest Reach Result Status",
     "models.rules": "Rules",
-    "positions.solving": "Continuation",
-    "positions.tracing": "Trace",
     "proof.evidence": "Evidence Proof ProofTable Verification",
-    "teaching.rating": "Rating",
-    "teaching.solving": "Hint",
 }
 __all__ = [
     "BatchSummary",
@@ -96,14 +94,16 @@ if TYPE_CHECKING:
     from fourops.api.reaching import reach
     from fourops.api.solving import count, explain, has_kernels, show, solutions, solve
     from fourops.api.teaching import rate, sheet
-    from fourops.bulk.dealt import Dealt
-    from fourops.bulk.study import Study
-    from fourops.bulk.summary import BatchSummary
-    from fourops.bulk.sweep import Sweep
+    from fourops.apps.data.deal import Dealt
+    from fourops.apps.data.study import Study
+    from fourops.apps.data.summary import BatchSummary
+    from fourops.apps.data.sweep import Sweep
+    from fourops.apps.grading.verdict import Check
+    from fourops.apps.play.continuation import Continuation, Trace
+    from fourops.apps.play.rating import Hint, Rating
     from fourops.frontend.comparison import Comparison, Difference
     from fourops.frontend.export import Decoded
     from fourops.frontend.open_model import OpenModel
-    from fourops.grading.verdict import Check
     from fourops.models.errors import (
         FouropsError,
         InputError,
@@ -113,11 +113,7 @@ if TYPE_CHECKING:
     )
     from fourops.models.result import Closest, Reach, Result, Status
     from fourops.models.rules import Rules
-    from fourops.positions.solving import Continuation
-    from fourops.positions.tracing import Trace
     from fourops.proof.evidence import Evidence, Proof, ProofTable, Verification
-    from fourops.teaching.rating import Rating
-    from fourops.teaching.solving import Hint
 else:
 
     def __getattr__(name: str) -> object:

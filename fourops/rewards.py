@@ -8,13 +8,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any, Literal, Unpack, get_args
 
-from fourops.files.columns import Record, attempt
-from fourops.files.layout import Reading, find_layout
-from fourops.files.prompt_column import opens_in_thought
-from fourops.files.puzzle_columns import is_number_list
-from fourops.files.row_rules import rule_named
-from fourops.grading.answers import grade
-from fourops.grading.verdict import Extract
+from fourops.apps.data.columns import Record, attempt, is_number_list
+from fourops.apps.data.layout import Reading, find_layout, opens_in_thought
+from fourops.apps.data.rule_columns import rule_named
+from fourops.apps.grading.answers import grade
+from fourops.apps.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle

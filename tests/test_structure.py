@@ -14,10 +14,10 @@ import fourops
 
 # A package may import only those after it.
 LAYERS = [
-    *("cli", "commands", "web", "rewards", "api", "display", "bulk", "files", "positions"),
-    *("grading", "teaching", "proof", "frontend", "backends", "encoders", "search", "notation"),
-    *("runtime", "models"),
+    *("cli", "commands", "web", "rewards", "api", "display", "apps"),
+    *("proof", "frontend", "backends", "encoders", "search", "notation", "runtime", "models"),
 ]
+APPS = ["data", "play", "grading"]
 
 
 def sources(pattern):
@@ -69,6 +69,13 @@ def test_imports_point_one_way():
     present = {path.stem for path in (ROOT / "fourops").iterdir()} - {"py"}
     for package in (name for name in present if not name.startswith("__")):
         assert packages_imported_by(package) <= set(LAYERS[LAYERS.index(package) :]), package
+
+
+def test_the_applications_import_each_other_one_way():
+    for at, app in enumerate(APPS):
+        names = (name for name in imports(f"apps/{app}/*.py") if name.startswith("fourops.apps."))
+        assert app in (used := {name.split(".")[2] for name in names})
+        assert used <= set(APPS[at:])
 
 
 def test_no_modules_import_each_other_in_a_circle():
@@ -123,7 +130,7 @@ def test_every_public_name_loads():
 
 
 def test_commands_reach_the_solvers_only_through_the_library():
-    allowed = {"web", "api", "display", "files", "notation", "runtime", "models"}
+    allowed = {"web", "api", "display", "apps", "notation", "runtime", "models"}
     assert packages_imported_by("commands") <= allowed
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Unpack
 
 from fourops.api.many import File
+from fourops.apps.data.output import BatchTask
+from fourops.apps.data.summary import BatchSummary
+from fourops.apps.grading.verdict import Extract
 from fourops.backends.registry import read_programs
-from fourops.bulk.columns import BatchTask
-from fourops.bulk.summary import BatchSummary
 from fourops.frontend.task import Task
-from fourops.grading.verdict import Extract
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.rules import Distinct
 from fourops.notation.puzzle_text import Target
@@ -88,8 +88,8 @@ def batch(
         UnfinishedError: The disk is full, or the workers are lost.
     """
     # The readers and grading are slow to load, and a sweep needs neither.
-    from fourops.bulk.batch import BatchRequest, run_batch
-    from fourops.files.layout import Reading
+    from fourops.apps.data.batch import BatchRequest, run_batch
+    from fourops.apps.data.layout import Reading
 
     columns = numbers_column, target_column, answer_column, prompt_column
     request = BatchRequest(

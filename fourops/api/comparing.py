@@ -19,7 +19,7 @@ from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
-    from fourops.bulk.study import Study
+    from fourops.apps.data.study import Study
 
 File = str | PathLike[str]
 PlotKind = Literal["cactus", "scatter", "scaling"]
@@ -133,7 +133,7 @@ def compare(  # type: ignore[misc]
             puzzles = _read_suite(Path(file), target, *columns, rules)
         for puzzle in puzzles:
             require_solvable_size(puzzle.numbers)
-        from fourops.bulk.study import run_study
+        from fourops.apps.data.study import run_study
 
         rows = None if output is None else Path(output)
         study = run_study(comparer, puzzles, repeat or 1, rows, on_comparison)
@@ -184,7 +184,7 @@ def _require_plot_kind(kind: PlotKind | None, plot: File | None, backends: tuple
 
 
 def _require_outputs(file: Path, output: File | None, plot: File | None) -> None:
-    from fourops.files.text import require_apart
+    from fourops.apps.data.rows import require_apart
 
     if plot is not None:
         from fourops.display.plot import require_plottable
@@ -203,8 +203,8 @@ def _read_suite(
     encoding: str,
     rules: RuleOptions,
 ) -> list[Puzzle]:
-    from fourops.files.layout import Reading
-    from fourops.files.reading import read_puzzles
+    from fourops.apps.data.layout import Reading
+    from fourops.apps.data.source import read_puzzles
 
     reading = Reading(
         game_of(**rules),

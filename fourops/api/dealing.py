@@ -7,8 +7,8 @@ from datetime import date
 
 from fourops.api.many import as_span
 from fourops.api.teaching import sheet
-from fourops.bulk.deck import Deck
-from fourops.bulk.generate import Request, generate_puzzles
+from fourops.apps.data.deal import Request, generate_puzzles
+from fourops.apps.data.deck import Deck
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game, game_of

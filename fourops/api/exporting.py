@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Unpack
 
-from fourops.files.text import read_lines
+from fourops.apps.data.rows import read_lines
 from fourops.frontend.export import Decoded, ModelFormat, decode_answer, export_model
 from fourops.frontend.open_model import OpenModel
 from fourops.frontend.task import Task

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack, get_args
 
-from fourops.grading.answers import grade
-from fourops.grading.verdict import Check, Extract
+from fourops.apps.grading.answers import grade
+from fourops.apps.grading.verdict import Check, Extract
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
@@ -55,8 +55,8 @@ def check(
     if graded.reason == "wrong_numbers" and takes_last_as_target(numbers, target, game):
         _require_target_was_meant(answer, puzzle, extract)
     if trace:
+        from fourops.apps.play.continuation import traced
         from fourops.frontend.task import task_for
-        from fourops.positions.tracing import traced
 
         return traced(graded, puzzle, task_for(backend="search", timeout=timeout, memory=memory))
     return graded

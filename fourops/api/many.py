@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
+from fourops.apps.data.deck import Cards, Deck
+from fourops.apps.data.output import format_of, open_output
+from fourops.apps.data.renderer import Renderer
+from fourops.apps.data.rows import require_apart
+from fourops.apps.data.sweep import Sweep, run_sweep
 from fourops.backends.registry import read_programs
-from fourops.bulk.deck import Cards, Deck
-from fourops.bulk.sweep import Sweep, run_sweep
-from fourops.files.rendering import Renderer
-from fourops.files.text import require_apart
-from fourops.files.writing import format_of, open_output
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
@@ -155,10 +155,15 @@ def generate(
     """
     import secrets
 
-    from fourops.bulk.dealt import with_ratings
-    from fourops.bulk.generate import Request, generate_puzzles, puzzles_in
-    from fourops.bulk.prompting import DEFAULT_TEMPLATE, Prompter
-    from fourops.bulk.seen import remembering
+    from fourops.apps.data.deal import (
+        DEFAULT_TEMPLATE,
+        Prompter,
+        Request,
+        generate_puzzles,
+        puzzles_in,
+        with_ratings,
+    )
+    from fourops.apps.data.summary import remembering
     from fourops.notation.wording import plain_rules
 
     game = game_of(**rules)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Unpack
 
+from fourops.apps.grading.position import Tile
+from fourops.apps.grading.verdict import fault_of
+from fourops.apps.play.effort import line_of
+from fourops.apps.play.round import Round, keys_under, stored
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
-from fourops.grading.position import Tile
-from fourops.grading.verdict import fault_of
 from fourops.models.errors import InputError
 from fourops.models.expression import Leaf
 from fourops.models.games import RuleOptions, game_of
@@ -19,9 +21,7 @@ from fourops.models.rules import Rules
 from fourops.notation.printer import show, show_value
 from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.notation.wording import plain_rules, plural
-from fourops.positions.round import Round, keys_under, stored
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
-from fourops.teaching.working import line_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,8 +57,7 @@ def reach(
         if not solutions:
             raise InputError("`prefer` chooses among solutions; add `solutions=True`")
     if prefer == "easiest":
-        from fourops.teaching.solving import easiest_solution
-        from fourops.teaching.ways import require_ratable_size
+        from fourops.apps.play.rating import easiest_solution, require_ratable_size
 
         require_ratable_size(len(hand))
         preferred = easiest_solution

@@ -95,7 +95,7 @@ def solve(
             "`hint` keeps the solution back, but `all`, `limit` and `closest` show it; give one"
         )
     if after is not None:
-        from fourops.positions.solving import continued
+        from fourops.apps.play.continuation import continued
 
         return continued(puzzle, after, task, prefer, hint, on_solution)
     if hint is not None:
@@ -250,7 +250,7 @@ def _tree_of(solution: str | Expression) -> Expression:
 
 
 def _easiest(puzzle: Puzzle, task: Task, on_solution: Callable[[str], object] | None) -> Result:
-    from fourops.teaching.solving import easiest_result
+    from fourops.apps.play.rating import easiest_result
 
     result = easiest_result(puzzle, task)
     if on_solution is not None:
@@ -260,7 +260,7 @@ def _easiest(puzzle: Puzzle, task: Task, on_solution: Callable[[str], object] | 
 
 
 def _hint(puzzle: Puzzle, task: Task, prefer: Prefer | None, most_steps: int) -> Result:
-    from fourops.teaching.solving import easiest_result, hint_from, hints_at_easiest
+    from fourops.apps.play.rating import easiest_result, hint_from, hints_at_easiest
 
     if hints_at_easiest(prefer, len(puzzle.numbers)):
         return hint_from(easiest_result(puzzle, task), most_steps)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Unpack
 
+from fourops.apps.play.rating import Rating, rating_of
 from fourops.frontend.task import task_for
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Result, Status
 from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
-from fourops.teaching.rating import Rating, rating_of
 
 
 def rate(
@@ -64,7 +64,7 @@ def sheet(
         InputError: There are no puzzles, they are no results, or their rules differ.
         UnfinishedError: A puzzle has no verdict, or could not be rated in time.
     """
-    from fourops.bulk.dealt import with_ratings
+    from fourops.apps.data.deal import with_ratings
     from fourops.display.sheet import sheet_of
     from fourops.runtime.executors import Placement
 

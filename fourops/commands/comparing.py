@@ -55,7 +55,7 @@ _COLUMN_FLAGS = ("numbers_column", "target_column", "prompt_column", "encoding")
 def compare(numbers: tuple[str, ...], as_json: bool, **flags: Any) -> Exit:
     """Run back ends side by side."""
     from fourops.api.comparing import side_by_side
-    from fourops.files.text import STANDARD_INPUT
+    from fourops.apps.data.rows import STANDARD_INPUT
 
     if any(flags[name] is not None for name in _STUDY_FLAGS):
         is_piped = numbers == ("-",) or not (numbers or game_of(game=flags["game"]).numbers)

@@ -48,7 +48,7 @@ def check(
     line = " ".join(numbers)
     puzzle = read_puzzle(line, target, game_of(**rules))
     if answer == "-":
-        from fourops.files.text import STANDARD_INPUT, read_lines
+        from fourops.apps.data.rows import STANDARD_INPUT, read_lines
 
         answer = "".join(read_lines(STANDARD_INPUT))
     graded = fourops.check(

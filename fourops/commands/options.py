@@ -159,7 +159,7 @@ def for_each_puzzle(
 
 def _input_lines() -> Iterator[str]:
     if not sys.stdin.isatty():
-        from fourops.files.text import STANDARD_INPUT, read_lines
+        from fourops.apps.data.rows import STANDARD_INPUT, read_lines
 
         yield from read_lines(STANDARD_INPUT)
         return

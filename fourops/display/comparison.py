@@ -18,7 +18,7 @@ from fourops.models.result import Result, Status
 from fourops.notation.wording import plural, with_flags
 
 if TYPE_CHECKING:
-    from fourops.bulk.study import BackendSummary, Study
+    from fourops.apps.data.study import BackendSummary, Study
 
 _HEADINGS = (
     "back end",

@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from fourops.bulk.study import Study, require_verdict
+from fourops.apps.data.study import Study, require_verdict
 from fourops.models.errors import InputError, quoted
 from fourops.models.result import Result, Status
 from fourops.runtime.drafts import claiming, is_stream, replacing

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from fourops.apps.play.effort import line_of
 from fourops.display.terminal import say
 from fourops.models.arithmetic import value_text
 from fourops.models.puzzle import Hand, Puzzle
@@ -10,16 +11,13 @@ from fourops.models.result import Closest, Reach, Result, Status
 from fourops.models.rules import Rules
 from fourops.notation.printer import Format, explain, show, show_value
 from fourops.notation.wording import plural, with_flags
-from fourops.teaching.working import line_of
 
 if TYPE_CHECKING:
-    from fourops.bulk.sweep import Sweep
-    from fourops.grading.verdict import Check
-    from fourops.positions.solving import Continuation
-    from fourops.positions.tracing import Trace
+    from fourops.apps.data.sweep import Sweep
+    from fourops.apps.grading.verdict import Check
+    from fourops.apps.play.continuation import Continuation, Trace
+    from fourops.apps.play.rating import Hint, Rating
     from fourops.proof.evidence import Proof, ProofTable
-    from fourops.teaching.rating import Rating
-    from fourops.teaching.solving import Hint
 
 
 def show_puzzle(puzzle: Puzzle) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from html import escape
 
-from fourops.bulk.dealt import Dealt
+from fourops.apps.data.deal import Dealt
+from fourops.apps.play.rating import LEVELS
 from fourops.display.sheet_style import STYLE
 from fourops.display.terminal import harmless
 from fourops.models.result import Status
 from fourops.notation.printer import explain, show, show_value
 from fourops.notation.wording import plain_rules
-from fourops.teaching.rating import LEVELS
 
 _FEWEST_LINES, _MOST_LINES = 3, 5
 # About as many characters as fit across half a page, each tile's frame counted as two.

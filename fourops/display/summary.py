@@ -8,7 +8,7 @@ from fourops.models.errors import quoted
 from fourops.models.rules import RULES, Rules
 
 if TYPE_CHECKING:
-    from fourops.bulk.summary import BatchSummary
+    from fourops.apps.data.summary import BatchSummary
 
 _MOST_LINES = 30
 _LONGEST_PROMPT = 300

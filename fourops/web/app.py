@@ -26,15 +26,13 @@ from fourops.api import (
     solving,
     teaching,
 )
-from fourops.bulk.dealt import Dealt
+from fourops.apps.data.deal import Dealt
+from fourops.apps.grading.verdict import Check
+from fourops.apps.play.continuation import Continuation, ContinuationHint, Trace
+from fourops.apps.play.rating import Hint, Rating
 from fourops.frontend.comparison import Comparison
-from fourops.grading.verdict import Check
 from fourops.models.result import Reach, Result
-from fourops.positions.solving import Continuation, ContinuationHint
-from fourops.positions.tracing import Trace
 from fourops.proof.evidence import Proof
-from fourops.teaching.rating import Rating
-from fourops.teaching.solving import Hint
 from fourops.web.catalogue import catalogue
 from fourops.web.complaints import complaint
 from fourops.web.guards import Guards, as_response

@@ -5,13 +5,12 @@ from typing import Any
 
 from fourops import __version__
 from fourops.api.dealing import takes_a_year
+from fourops.apps.play.rating import LEVELS, MOST_NUMBERS_RATED
 from fourops.backends.registry import DEFAULT_BACKENDS
 from fourops.models.games import GAMES, Game
 from fourops.models.operators import OPERATORS, UNARY, Operator
 from fourops.models.rules import RULES, Rule
 from fourops.runtime.budget import usable_cores
-from fourops.teaching.rating import LEVELS
-from fourops.teaching.ways import MOST_NUMBERS_RATED
 from fourops.web import limits
 
 _MEMBERS = {"ops": (OPERATORS, ""), "unary": (UNARY, ",")}

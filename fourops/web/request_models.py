@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from fourops.api.solving import Prefer
+from fourops.apps.grading.verdict import Extract
 from fourops.backends.registry import BUILT_IN, require_backend
-from fourops.grading.verdict import Extract
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import GAMES
 from fourops.models.rules import RULES, Distinct, Rule

@@ -19,7 +19,7 @@ from clocks import time_up_after
 from support import COMMAND, DATA, ENDLESS, ROOT, cli, is_gone, json_lines, wait_until
 
 import fourops
-from fourops.bulk.study import summed_up
+from fourops.apps.data.study import summed_up
 from fourops.frontend import comparison
 from fourops.frontend.task import Task
 from fourops.models.puzzle import Puzzle

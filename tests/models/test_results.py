@@ -11,10 +11,10 @@ from clocks import time_up_after
 from support import cli, json_lines
 
 import fourops
+from fourops.apps.data.output import open_output
+from fourops.apps.data.renderer import Renderer
+from fourops.apps.data.stored_rows import stamped_rules
 from fourops.display import results
-from fourops.files.rendering import Renderer
-from fourops.files.stamping import stamped_rules
-from fourops.files.writing import open_output
 
 VAST = 2**53 + 1
 

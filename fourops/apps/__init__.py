@@ -1,0 +1,1 @@
+"""What is built on the solver. The solver never imports it."""

@@ -1,0 +1,1 @@
+"""Files of puzzles, whole decks, dealt sets and studies."""

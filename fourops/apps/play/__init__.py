@@ -1,0 +1,1 @@
+"""For people: difficulty, hints, positions and rounds."""

@@ -1,1 +1,0 @@
-"""Work on many puzzles: files, whole decks and generated sets."""

@@ -1,1 +1,0 @@
-"""Reads the files that users bring, writes results, and resumes what was cut short."""

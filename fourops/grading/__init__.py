@@ -1,1 +1,0 @@
-"""Finds the answer in a text and grades it."""

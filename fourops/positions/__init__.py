@@ -1,1 +1,0 @@
-"""Positions: going on from some steps, and where an attempt became hopeless."""

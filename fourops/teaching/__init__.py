@@ -1,1 +1,0 @@
-"""How hard a puzzle is for a person, its easiest solution, and hints."""

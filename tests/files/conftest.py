@@ -1,3 +1,0 @@
-from batches import run
-
-__all__ = ["run"]
