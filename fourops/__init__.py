@@ -11,15 +11,9 @@ __version__ = "0.3.0"
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _NAMES_BY_MODULE = {
-    "api.batching": "batch",
-    "api.comparing": "compare",
-    "api.exporting": "decode encode export",
-    "api.grading": "check",
-    "api.many": "generate sweep",
-    "api.proving": "prove verify",
-    "api.reaching": "reach",
-    "api.solving": "count explain has_kernels show solutions solve",
-    "api.teaching": "rate sheet",
+    "api.bulk": "batch compare generate sweep",
+    "api.proofs": "decode encode export prove verify",
+    "api.puzzles": "check count explain has_kernels rate reach sheet show solutions solve",
     "apps.data.deal": "Dealt",
     "apps.data.study": "Study",
     "apps.data.summary": "BatchSummary",
@@ -85,15 +79,20 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from fourops.api.batching import batch
-    from fourops.api.comparing import compare
-    from fourops.api.exporting import decode, encode, export
-    from fourops.api.grading import check
-    from fourops.api.many import generate, sweep
-    from fourops.api.proving import prove, verify
-    from fourops.api.reaching import reach
-    from fourops.api.solving import count, explain, has_kernels, show, solutions, solve
-    from fourops.api.teaching import rate, sheet
+    from fourops.api.bulk import batch, compare, generate, sweep
+    from fourops.api.proofs import decode, encode, export, prove, verify
+    from fourops.api.puzzles import (
+        check,
+        count,
+        explain,
+        has_kernels,
+        rate,
+        reach,
+        sheet,
+        show,
+        solutions,
+        solve,
+    )
     from fourops.apps.data.deal import Dealt
     from fourops.apps.data.study import Study
     from fourops.apps.data.summary import BatchSummary

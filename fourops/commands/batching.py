@@ -18,9 +18,8 @@ from fourops.commands.options import (
     distinct_flag,
     together,
 )
-from fourops.display.progress import Activity
-from fourops.display.summary import summary_lines
-from fourops.display.terminal import remark, say_json
+from fourops.display.results import summary_lines
+from fourops.display.terminal import Activity, remark, say_json
 from fourops.notation.wording import with_flags
 
 

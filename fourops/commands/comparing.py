@@ -26,13 +26,12 @@ from fourops.commands.options import (
     together,
 )
 from fourops.display import results
-from fourops.display.progress import Activity
-from fourops.display.terminal import say_json
+from fourops.display.terminal import Activity, say_json
 from fourops.models.games import game_of
 from fourops.models.puzzle import Puzzle, require_solvable_size
 
 if TYPE_CHECKING:
-    from fourops.api.comparing import Comparer
+    from fourops.api.bulk import Comparer
 
 _EXIT_FOR_AGREEMENT = {True: Exit.YES, False: Exit.FAULT, None: Exit.UNFINISHED}
 _STUDY_FLAGS = ("file", "output", "repeat", "plot", "plot_kind")
@@ -54,7 +53,7 @@ _COLUMN_FLAGS = ("numbers_column", "target_column", "prompt_column", "encoding")
 @together(program_flag, distinct_flag(), column_flags, budget_flags, json_flag)
 def compare(numbers: tuple[str, ...], as_json: bool, **flags: Any) -> Exit:
     """Run back ends side by side."""
-    from fourops.api.comparing import side_by_side
+    from fourops.api.bulk import side_by_side
     from fourops.apps.data.rows import STANDARD_INPUT
 
     if any(flags[name] is not None for name in _STUDY_FLAGS):

@@ -21,8 +21,7 @@ from fourops.commands.options import (
     together,
 )
 from fourops.display import results
-from fourops.display.progress import Activity
-from fourops.display.terminal import remark, say, say_json
+from fourops.display.terminal import Activity, remark, say, say_json
 
 bulk_flags = together(
     click.option("--output", type=FILE, help="A .jsonl, .csv, .xlsx, .parquet or .arrow file."),

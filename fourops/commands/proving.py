@@ -20,8 +20,7 @@ from fourops.commands.options import (
     together,
 )
 from fourops.display import results
-from fourops.display.progress import Activity
-from fourops.display.terminal import say, say_json
+from fourops.display.terminal import Activity, say, say_json
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Status

@@ -17,8 +17,7 @@ from fourops.commands.options import (
 )
 from fourops.commands.solving import format_flag
 from fourops.display import results
-from fourops.display.progress import Activity
-from fourops.display.terminal import say_json
+from fourops.display.terminal import Activity, say_json
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Status
 from fourops.notation.printer import Format

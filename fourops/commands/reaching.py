@@ -16,8 +16,7 @@ from fourops.commands.options import (
 )
 from fourops.commands.solving import prefer_flag
 from fourops.display import results
-from fourops.display.progress import Activity
-from fourops.display.terminal import say_json
+from fourops.display.terminal import Activity, say_json
 
 
 @click.command(cls=PuzzleCommand)

@@ -22,8 +22,7 @@ from fourops.commands.options import (
     together,
 )
 from fourops.display import results
-from fourops.display.progress import Activity
-from fourops.display.terminal import say_json
+from fourops.display.terminal import Activity, say_json
 from fourops.models.puzzle import Puzzle
 from fourops.models.result import Result, Status
 from fourops.notation.printer import Format, show_value

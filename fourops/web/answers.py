@@ -1,28 +1,126 @@
 """Each command of the HTTP API as a call of the library. These run in the workers."""
 
 import io
+import json
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from typing import Any
+from dataclasses import dataclass
+from fractions import Fraction
+from http import HTTPStatus
+from typing import Any, NamedTuple, Unpack
 
-from fourops.api import (
-    comparing,
-    dealing,
-    grading,
-    many,
-    playing,
-    proving,
-    reaching,
-    solving,
-    teaching,
-)
-from fourops.models.errors import InputError, UnfinishedError
-from fourops.models.records import json_value
+import fourops
+from fourops.api import play
+from fourops.models.arithmetic import evaluate, value_text
+from fourops.models.errors import InputError, UnfinishedError, UnsupportedError
+from fourops.models.expression import Expression, Negation, Operation, Unary
+from fourops.models.games import RuleOptions, game_of
+from fourops.models.operators import NEGATION, OPERATORS, UNARY
+from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
+from fourops.models.records import AsJson, json_value
 from fourops.models.result import Result, Status
-from fourops.web import trees
-from fourops.web.reading import reading
-from fourops.web.replies import Reply
+from fourops.models.rules import Rules
+from fourops.notation.printer import show
+from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.wording import plain_rules
+from fourops.proof.certificate import header_of
+
+# Solutions as JSON trees, from which a page can draw them with no parser and no arithmetic.
+
+
+def as_json(node: Expression) -> dict[str, Any]:
+    """Each node has its `value`. A step has its `operator` and `operands`; a leaf, its `text`."""
+    operands: tuple[Expression, ...]
+    if isinstance(node, Operation):
+        operator, operands = OPERATORS[node.operator], (node.left, node.right)
+    elif isinstance(node, Unary):
+        operator, operands = UNARY[node.operator], (node.operand,)
+    elif isinstance(node, Negation):
+        operator, operands = NEGATION, (node.operand,)
+    else:
+        return {"value": value_text(evaluate(node)), "text": show(node)}
+    return {
+        "value": value_text(evaluate(node)),
+        "operator": operator.name,
+        "operands": list(map(as_json, operands)),
+    }
+
+
+# A puzzle as the server reads it, for a client that must show it before anything is solved.
+
+
+@dataclass(frozen=True, slots=True)
+class Reading(AsJson):
+    numbers: Hand
+    target: Fraction
+    rules: Rules
+    hand: str
+    """The numbers as text with no target, and with boxes if marks between them set a rule."""
+    plain_rules: tuple[str, ...]
+    """The rules as sentences."""
+    no_certificate: str | None
+    """Why there could be no certificate under these rules, if that is so."""
+
+
+def reading(
+    numbers: Numbers | None = None,
+    target: Target | None = None,
+    *,
+    strict: bool = False,
+    **rules: Unpack[RuleOptions],
+) -> Reading:
+    """Read a puzzle without solving it, and give its rules in plain words."""
+    game = game_of(**rules)
+    puzzle = read_puzzle(numbers, target, game, strict=strict)
+    require_solvable_size(puzzle.numbers)
+    gap = " " if puzzle.rules == game.rules else " □ "
+    hand = gap.join(map(str, puzzle.numbers))
+    return Reading(
+        puzzle.numbers,
+        puzzle.target,
+        puzzle.rules,
+        hand=hand if len(puzzle.numbers) > 1 else f"[{hand}]",
+        plain_rules=tuple(plain_rules(puzzle.rules)),
+        no_certificate=_no_certificate(puzzle),
+    )
+
+
+def _no_certificate(puzzle: Puzzle) -> str | None:
+    try:
+        header_of(puzzle.numbers, puzzle.rules, puzzle.target)
+    except UnsupportedError as error:
+        return str(error)
+    return None
+
+
+# What a job sends back. A worker encodes it, so that the server only passes bytes on.
+
+JSON = "application/json"
+
+
+class Reply(NamedTuple):
+    """The end of a job."""
+
+    body: bytes
+    status: int = HTTPStatus.OK
+    media_type: str = JSON
+
+
+class Update(NamedTuple):
+    """News of a job that goes on: one JSON object."""
+
+    body: bytes
+
+
+def encode(record: object) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode()
+
+
+def refusal(status: int, message: str, field: str | None = None) -> Reply:
+    """Every failure has this one shape. `field` is the part of the request that is at fault."""
+    return Reply(encode({"message": message, "field": field}), status)
+
 
 Keywords = dict[str, Any]
 Tell = Callable[[dict[str, Any]], None]
@@ -33,37 +131,37 @@ _SECONDS_BETWEEN_UPDATES = 0.1
 
 def _solve(keywords: Keywords, tell: Tell) -> object:
     wants_trees = keywords.pop("trees", False)
-    result = solving.solve(**keywords)
+    result = fourops.solve(**keywords)
     return _with_trees(result) if wants_trees else result.as_dict()
 
 
 def _count(keywords: Keywords, tell: Tell) -> object:
-    return solving.count(**keywords, progress=_progress(tell)).as_dict()
+    return fourops.count(**keywords, progress=_progress(tell)).as_dict()
 
 
 def _reach(keywords: Keywords, tell: Tell) -> object:
-    return reaching.reach(**keywords).as_dict()
+    return fourops.reach(**keywords).as_dict()
 
 
 def _rate(keywords: Keywords, tell: Tell) -> object:
     wants_trees = keywords.pop("trees", False)
-    rating = teaching.rate(**keywords)
+    rating = fourops.rate(**keywords)
     if wants_trees and rating.tree is not None:
-        return rating.as_dict() | {"tree": trees.as_json(rating.tree)}
+        return rating.as_dict() | {"tree": as_json(rating.tree)}
     return rating.as_dict()
 
 
 def _check(keywords: Keywords, tell: Tell) -> object:
-    return grading.check(**keywords).as_dict()
+    return fourops.check(**keywords).as_dict()
 
 
 def _prove(keywords: Keywords, tell: Tell) -> object:
-    return proving.prove(**keywords).as_dict()
+    return fourops.prove(**keywords).as_dict()
 
 
 def _certificate(keywords: Keywords, tell: Tell) -> object:
     with redirect_stdout(io.StringIO()) as written:
-        proof = proving.prove(**keywords, certificate="-", backend="search")
+        proof = fourops.prove(**keywords, certificate="-", backend="search")
     if proof.status is Status.SOLVED:
         raise InputError(f"there is nothing to certify: {proof.solutions[0]} is a solution")
     if not proof.proved:
@@ -75,29 +173,29 @@ def _compare(keywords: Keywords, tell: Tell) -> object:
     def on_result(result: Result) -> None:
         tell({"finished": result.as_dict() | {"statistics": dict(result.statistics)}})
 
-    return comparing.compare(**keywords, on_result=on_result).as_dict()
+    return fourops.compare(**keywords, on_result=on_result).as_dict()
 
 
 def _generate(keywords: Keywords, tell: Tell) -> object:
-    puzzles = many.generate(**keywords, jobs=1, progress=_progress(tell))
+    puzzles = fourops.generate(**keywords, jobs=1, progress=_progress(tell))
     return [puzzle.as_dict() for puzzle in puzzles]
 
 
 def _sheet(keywords: Keywords, tell: Tell) -> object:
     title = keywords.pop("title", None)
-    puzzles = many.generate(**keywords, jobs=1)
-    page = teaching.sheet(
+    puzzles = fourops.generate(**keywords, jobs=1)
+    page = fourops.sheet(
         puzzles, title=title, timeout=keywords["timeout"], memory=keywords["memory"]
     )
     return Reply(page.encode(), media_type="text/html")
 
 
 def _play(keywords: Keywords, tell: Tell) -> object:
-    return playing.play(**keywords).as_dict()
+    return play.play(**keywords).as_dict()
 
 
 def _deal(keywords: Keywords, tell: Tell) -> object:
-    return dealing.deal(**keywords, progress=_progress(tell)).as_dict()
+    return play.deal(**keywords, progress=_progress(tell)).as_dict()
 
 
 def _read(keywords: Keywords, tell: Tell) -> object:
@@ -106,9 +204,9 @@ def _read(keywords: Keywords, tell: Tell) -> object:
 
 def _with_trees(result: Result) -> dict[str, Any]:
     record = result.as_dict()
-    record["trees"] = list(map(trees.as_json, result.trees))
+    record["trees"] = list(map(as_json, result.trees))
     if result.closest is not None and result.closest.tree is not None:
-        record["closest"]["tree"] = trees.as_json(result.closest.tree)
+        record["closest"]["tree"] = as_json(result.closest.tree)
     return record
 
 

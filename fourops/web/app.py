@@ -1,8 +1,10 @@
 """The routes: a POST for each command, and the page's files."""
 
+import asyncio
 import mimetypes
 from collections.abc import Callable, Collection
 from http import HTTPStatus
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,37 +14,138 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+import fourops
 from fourops import __version__
-from fourops.api import (
-    comparing,
-    dealing,
-    grading,
-    many,
-    playing,
-    proving,
-    reaching,
-    solving,
-    teaching,
-)
+from fourops.api import play
+from fourops.api.play import takes_a_year
 from fourops.apps.data.deal import Dealt
 from fourops.apps.grading.verdict import Check
 from fourops.apps.play.continuation import Continuation, ContinuationHint, Trace
-from fourops.apps.play.rating import Hint, Rating
+from fourops.apps.play.rating import LEVELS, MOST_NUMBERS_RATED, Hint, Rating
+from fourops.backends.registry import DEFAULT_BACKENDS
 from fourops.frontend.comparison import Comparison
+from fourops.models.games import GAMES, Game
+from fourops.models.operators import OPERATORS, UNARY, Operator
 from fourops.models.result import Reach, Result
+from fourops.models.rules import RULES, Rule
 from fourops.proof.evidence import Proof
-from fourops.web.catalogue import catalogue
-from fourops.web.complaints import complaint
+from fourops.runtime.budget import usable_cores
+from fourops.web import requests
+from fourops.web.answers import Reading, Update, reading, refusal
 from fourops.web.guards import Guards, as_response
-from fourops.web.jobs import job_for
-from fourops.web.pool import Pool
-from fourops.web.reading import Reading, reading
-from fourops.web.replies import refusal
-from fourops.web.reply_models import Refusal, json_type
-from fourops.web.request_models import request_model
-from fourops.web.responding import JSON_LINES, JobResponse
+from fourops.web.pool import Job, Pool, job_for
+from fourops.web.requests import Refusal, complaint, json_type, request_model
+
+# The rules, operators, games and limits as JSON, from which the page builds its forms.
+
+_MEMBERS = {"ops": (OPERATORS, ""), "unary": (UNARY, ",")}
+"""The rules that hold a set of operators, and what stands between those in their text."""
+_TEXTBOOKS = ("z3:model=textbook", "cpsat:model=textbook")
+
+
+def catalogue() -> dict[str, Any]:
+    return {
+        "version": __version__,
+        "rules": list(map(_rule, RULES)),
+        "operators": {
+            operator.name: _operator(value, operator)
+            for value, operator in (*OPERATORS.items(), *UNARY.items())
+        },
+        "games": {name: _game(game) for name, game in GAMES.items()},
+        "backends": list(DEFAULT_BACKENDS),
+        "more_backends": [*_TEXTBOOKS, *(["sat"] if find_spec("pysat") else [])],
+        "levels": list(LEVELS),
+        "most_rated": MOST_NUMBERS_RATED,
+        "default_seconds": requests.DEFAULT_SECONDS,
+        "most_seconds": requests.MOST_SECONDS,
+        "spare_seconds": requests.MOST_WAIT_SECONDS + requests.GRACE_SECONDS,
+        "seconds_to_load": requests.SECONDS_TO_LOAD_A_SOLVER,
+        "cores": usable_cores(),
+        "most_puzzles": requests.MOST_PUZZLES,
+    }
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    record = {key: getattr(rule, key) for key in ("name", "help", "choices", "default")}
+    if rule.name in _MEMBERS:
+        operators, record["separator"] = _MEMBERS[rule.name]
+        record["members"] = [
+            {"value": value, "name": operator.name, "sign": operator.unicode}
+            for value, operator in operators.items()
+        ]
+    return record
+
+
+def _operator(value: str, operator: Operator) -> dict[str, Any]:
+    """`value` is what the rule `ops` or `unary` calls it."""
+    return {
+        "value": value,
+        "symbol": operator.symbol,
+        "sign": operator.unicode,
+        "spoken": operator.words[0] if operator.words else operator.name,
+        "notation": operator.notation,
+        "precedence": operator.precedence,
+        "grouping": operator.grouping,
+    }
+
+
+def _game(game: Game) -> dict[str, Any]:
+    return {
+        "rules": game.rules.as_dict(),
+        "numbers": game.numbers,
+        "target": game.target,
+        "targets": game.targets and [game.targets[0], game.targets[-1]],
+        "size": game.hand_size,
+        "takes_a_year": takes_a_year(game),
+    }
+
+
+# Ties a job to its connection: updates go out as they come, and leaving stops the work.
+
+JSON_LINES = "application/x-ndjson"
+
+
+class JobResponse(Response):
+    def __init__(self, pool: Pool, job: Job) -> None:
+        super().__init__()
+        self._pool = pool
+        self._job = job
+        self._is_streaming = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with asyncio.TaskGroup() as group:
+            answering = group.create_task(self._answer(scope, receive, send))
+            # The body has been read, so all that can come is the end of the connection.
+            leaving = group.create_task(_left(receive))
+            answering.add_done_callback(lambda _: leaving.cancel())
+            leaving.add_done_callback(lambda _: answering.cancel())
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_update(update: Update) -> None:
+            await self._send_line(send, update.body, is_last=False)
+
+        reply = await self._pool.run(self._job, send_update)
+        is_ok = reply.status == HTTPStatus.OK
+        if self._is_streaming or (is_ok and self._job.wants_updates):
+            line = b'{"%s":%s}' % (b"result" if is_ok else b"error", reply.body)
+            await self._send_line(send, line, is_last=True)
+        else:
+            await as_response(reply)(scope, receive, send)
+
+    async def _send_line(self, send: Send, line: bytes, *, is_last: bool) -> None:
+        if not self._is_streaming:
+            self._is_streaming = True
+            headers = [(b"content-type", JSON_LINES.encode())]
+            await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": line + b"\n", "more_body": not is_last})
+
+
+async def _left(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
 
 _STATIC = Path(__file__).with_name("static")
 _TREES = "Add each solution as a tree, with the value of every step."
@@ -70,21 +173,21 @@ def create_app(pool: Pool, host: str, allowed_hosts: Collection[str]) -> ASGIApp
             responses=_REFUSALS,
         )(_endpoint(pool, command, request_model(command, function, **options)))
 
-    offer("solve", solving.solve, Result | Hint | Continuation | ContinuationHint, trees=_TREES)
-    offer("count", solving.count, Result)
-    offer("reach", reaching.reach, Reach)
-    offer("rate", teaching.rate, Rating, trees=_TREES)
-    offer("check", grading.check, Check | Trace)
-    offer("prove", proving.prove, Proof)
-    offer("compare", comparing.compare, Comparison)
-    offer("generate", many.generate, list[Result | Dealt], without=["title"])
+    offer("solve", fourops.solve, Result | Hint | Continuation | ContinuationHint, trees=_TREES)
+    offer("count", fourops.count, Result)
+    offer("reach", fourops.reach, Reach)
+    offer("rate", fourops.rate, Rating, trees=_TREES)
+    offer("check", fourops.check, Check | Trace)
+    offer("prove", fourops.prove, Proof)
+    offer("compare", fourops.compare, Comparison)
+    offer("generate", fourops.generate, list[Result | Dealt], without=["title"])
     offer("read", reading, Reading)
-    offer("play", playing.play, playing.Board)
-    offer("deal", dealing.deal, dealing.Deal)
-    offer("sheet", many.generate, str, summary="Deal puzzles as a sheet to print, in HTML.")
+    offer("play", play.play, play.Board)
+    offer("deal", play.deal, play.Deal)
+    offer("sheet", fourops.generate, str, summary="Deal puzzles as a sheet to print, in HTML.")
     offer(
         "certificate",
-        proving.prove,
+        fourops.prove,
         dict[str, Any],
         without=["backend"],
         summary="The certificate that a puzzle has no solution, as `fourops verify` reads it.",

@@ -10,8 +10,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fourops.models.errors import InputError, quoted
-from fourops.web import limits
-from fourops.web.replies import JSON, Reply, refusal
+from fourops.web import requests
+from fourops.web.answers import JSON, Reply, refusal
 
 _LOOPBACK = frozenset(("localhost", "127.0.0.1", "::1"))
 _HOST = re.compile(r"(?:\[([0-9a-f.]*:[0-9a-f.]*:[0-9a-f:.]*)\]|([\w.-]+))(?::\d+)?")
@@ -26,13 +26,13 @@ _HEADERS = {
 }
 _TOO_LARGE = refusal(
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-    f"the request is over {limits.MOST_BODY_BYTES >> 20} MiB; send less",
+    f"the request is over {requests.MOST_BODY_BYTES >> 20} MiB; send less",
 )
 
 
 def as_response(reply: Reply) -> Response:
     is_busy = reply.status == HTTPStatus.SERVICE_UNAVAILABLE
-    headers = {"Retry-After": str(limits.MOST_WAIT_SECONDS)} if is_busy else None
+    headers = {"Retry-After": str(requests.MOST_WAIT_SECONDS)} if is_busy else None
     return Response(reply.body, reply.status, headers, reply.media_type)
 
 
@@ -93,22 +93,22 @@ class Guards:
 
 async def _read_body(headers: Headers, receive: Receive) -> bytes | Reply | None:
     """The whole body, or a refusal of it. None if the client has left."""
-    if int(headers.get("content-length", 0)) > limits.MOST_BODY_BYTES:
+    if int(headers.get("content-length", 0)) > requests.MOST_BODY_BYTES:
         return _TOO_LARGE
     body = bytearray()
     has_more = True
     try:
-        async with asyncio.timeout(limits.SECONDS_TO_ARRIVE):
+        async with asyncio.timeout(requests.SECONDS_TO_ARRIVE):
             while has_more:
                 message = await receive()
                 if message["type"] == "http.disconnect":
                     return None
                 body += message.get("body", b"")
                 has_more = message.get("more_body", False)
-                if len(body) > limits.MOST_BODY_BYTES:
+                if len(body) > requests.MOST_BODY_BYTES:
                     return _TOO_LARGE
     except TimeoutError:
-        late = f"the request took over {limits.SECONDS_TO_ARRIVE} s to arrive"
+        late = f"the request took over {requests.SECONDS_TO_ARRIVE} s to arrive"
         return refusal(HTTPStatus.REQUEST_TIMEOUT, late)
     if body and headers.get("content-type", "").partition(";")[0].strip().lower() != JSON:
         return refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"send JSON, with Content-Type: {JSON}")

@@ -4,19 +4,108 @@ import asyncio
 import logging
 import math
 import os
+import queue
+import threading
 import time
+import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
+from fourops.backends.registry import DEFAULT_BACKENDS
+from fourops.models.errors import InputError, UnfinishedError
+from fourops.models.rules import Rules
+from fourops.runtime.budget import usable_cores
 from fourops.runtime.workers import WorkerError, WorkerPool
-from fourops.web import limits, running
-from fourops.web.replies import Reply, Update, refusal
-from fourops.web.running import Job
+from fourops.web import requests
+from fourops.web.answers import ANSWERS, Reply, Update, encode, refusal
+from fourops.web.requests import field_at_fault
+
+# The worker's side of a job. It runs in a thread, so that its updates can be fetched meanwhile.
+
+
+class Job(NamedTuple):
+    command: str
+    keywords: dict[str, Any]
+    seconds: float
+    """For the whole of it."""
+    memory: int
+    wants_updates: bool = False
+
+
+_messages = queue.SimpleQueue[Reply | Update]()
+
+
+def warm_up() -> None:
+    """So that no client waits for the imports that ordinary puzzles need."""
+    puzzle = {"numbers": "1 2 3", "target": 7, "backend": "search"}
+    ANSWERS["solve"](puzzle | {"all": True, "trees": True}, lambda _: None)
+    ANSWERS["rate"]({"numbers": "1 2 3 = 7"}, lambda _: None)
+    ANSWERS["play"]({"numbers": "1 2 3 = 7", "typed": "2*3", "advise": True}, lambda _: None)
+    ANSWERS["check"]({"answer": "1+2*3", "numbers": "1 2 3 = 7"}, lambda _: None)
+
+
+def begin(job: Job) -> Reply | Update:
+    """The first message of the job. After an update, `next_message` gives another."""
+    if not job.wants_updates:
+        return _reply_to(job)
+    threading.Thread(target=lambda: _messages.put(_reply_to(job)), daemon=True).start()
+    return next_message()
+
+
+def next_message() -> Reply | Update:
+    return _messages.get()
+
+
+def _reply_to(job: Job) -> Reply:
+    def tell(news: dict[str, Any]) -> None:
+        if job.wants_updates:
+            _messages.put(Update(encode(news)))
+
+    try:
+        keywords = dict(job.keywords)
+        if "rules" in keywords:
+            keywords["rules"] = Rules(**keywords["rules"])
+        answer = ANSWERS[job.command](keywords, tell)
+        reply = answer if isinstance(answer, Reply) else Reply(encode(answer))
+    except InputError as error:
+        field = field_at_fault(str(error), job.keywords)
+        return refusal(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), field)
+    except (UnfinishedError, MemoryError) as error:
+        return refusal(HTTPStatus.GATEWAY_TIMEOUT, str(error) or "out of memory")
+    except Exception as error:
+        traceback.print_exc()
+        return refusal(HTTPStatus.INTERNAL_SERVER_ERROR, f"the server failed: {error}")
+    if len(reply.body) > requests.MOST_REPLY_BYTES:
+        too_long = f"the reply would be over {requests.MOST_REPLY_BYTES >> 20} MiB; ask for less"
+        return refusal(HTTPStatus.UNPROCESSABLE_ENTITY, too_long)
+    return reply
+
+
+# Turns a checked request into a job, with the server's defaults and its deadline.
+
+
+def job_for(command: str, given: dict[str, Any], offered: set[str], wants_updates: bool) -> Job:
+    """`given` is what the request holds, and `offered` what it could have held."""
+    defaults = {"timeout": requests.DEFAULT_SECONDS, "memory": requests.DEFAULT_MEMORY}
+    settings = defaults | given
+    keywords = {name: value for name, value in settings.items() if name in offered}
+    # As in bulk work, `auto` is search, which is far the quickest. A proof wants a second witness.
+    if "backend" in offered and command != "prove" and given.get("backend", "auto") == "auto":
+        keywords["backend"] = "search"
+    seconds = settings["timeout"]
+    if command == "compare":
+        rounds = math.ceil(len(given.get("backends", DEFAULT_BACKENDS)) / usable_cores())
+        seconds = rounds * (seconds + requests.SECONDS_TO_LOAD_A_SOLVER)
+    elif "n" in offered:
+        # There the timeout is for each puzzle that is dealt.
+        seconds = requests.MOST_SECONDS
+    return Job(command, keywords, seconds, settings["memory"], wants_updates)
+
 
 T = TypeVar("T")
 OnUpdate = Callable[[Update], Awaitable[None]]
@@ -26,7 +115,7 @@ _STOPPING = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping")
 _FULL = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is busy; try again in a moment")
 _TOO_MANY_LONG_JOBS = refusal(
     HTTPStatus.SERVICE_UNAVAILABLE,
-    f"the server is busy with {limits.MOST_LONG_JOBS} long jobs; try again when one has ended",
+    f"the server is busy with {requests.MOST_LONG_JOBS} long jobs; try again when one has ended",
 )
 
 
@@ -41,7 +130,7 @@ class _Slot:
         loop = asyncio.get_running_loop()
         self.worker = await loop.run_in_executor(self._thread, self._workers.worker, self)
         self._pid = await self.call(os.getpid)
-        await self.call(running.warm_up)
+        await self.call(warm_up)
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
         loop = asyncio.get_running_loop()
@@ -59,7 +148,7 @@ class _Slot:
 class Pool:
     """Runs jobs. A job is stopped by killing its process, which is then replaced."""
 
-    def __init__(self, size: int = limits.WORKERS) -> None:
+    def __init__(self, size: int = requests.WORKERS) -> None:
         self._workers = WorkerPool()
         self._slots = [_Slot(self._workers) for _ in range(size)]
         # The worker that was used last is the likeliest to have a solver loaded.
@@ -95,7 +184,7 @@ class Pool:
             if stopped := await self._watch(slot, job, work):
                 return stopped
             reply = work.result()
-            is_reusable = slot.resident_bytes() < limits.SPARE_MEMORY
+            is_reusable = slot.resident_bytes() < requests.SPARE_MEMORY
             return reply
         except WorkerError as error:
             failed = refusal(HTTPStatus.INTERNAL_SERVER_ERROR, f"the worker failed: {error}")
@@ -105,11 +194,11 @@ class Pool:
             self._release(slot, is_reusable)
 
     async def _take_slot(self) -> _Slot | None:
-        if self._waiting >= limits.MOST_WAITING:
+        if self._waiting >= requests.MOST_WAITING:
             return None
         self._waiting += 1
         try:
-            async with asyncio.timeout(limits.MOST_WAIT_SECONDS), self._line:
+            async with asyncio.timeout(requests.MOST_WAIT_SECONDS), self._line:
                 while not (slot := await self._idle.get()).worker.alive:
                     self._release(slot, is_reusable=False)
                 return slot
@@ -119,10 +208,10 @@ class Pool:
             self._waiting -= 1
 
     async def _work(self, slot: _Slot, job: Job, on_update: OnUpdate) -> Reply:
-        message = await slot.call(running.begin, job)
+        message = await slot.call(begin, job)
         while isinstance(message, Update):
             await on_update(message)
-            message = await slot.call(running.next_message)
+            message = await slot.call(next_message)
         return message
 
     async def _watch(self, slot: _Slot, job: Job, work: asyncio.Task[Reply]) -> Reply | None:
@@ -133,13 +222,13 @@ class Pool:
             if work.done():
                 return None
             elapsed = time.monotonic() - started
-            if elapsed > job.seconds + limits.GRACE_SECONDS:
+            if elapsed > job.seconds + requests.GRACE_SECONDS:
                 late = f"out of time after {math.ceil(job.seconds)} s; ask for less"
                 return refusal(HTTPStatus.GATEWAY_TIMEOUT, late)
-            if slot.resident_bytes() > job.memory + 2 * limits.SPARE_MEMORY:
+            if slot.resident_bytes() > job.memory + 2 * requests.SPARE_MEMORY:
                 return refusal(HTTPStatus.GATEWAY_TIMEOUT, "out of memory; ask for less")
-            if elapsed > limits.LONG_AFTER_SECONDS and slot not in self._long:
-                if len(self._long) >= limits.MOST_LONG_JOBS:
+            if elapsed > requests.LONG_AFTER_SECONDS and slot not in self._long:
+                if len(self._long) >= requests.MOST_LONG_JOBS:
                     return _TOO_MANY_LONG_JOBS
                 self._long.add(slot)
 

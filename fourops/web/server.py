@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fourops.models.errors import InputError, quoted
-from fourops.web import limits
+from fourops.web import requests
 from fourops.web.app import create_app
 from fourops.web.guards import read_allowed_host
 from fourops.web.pool import Pool
@@ -44,7 +44,7 @@ class _Connection(H11Protocol):
     def _expect_a_request(self) -> None:
         if self._patience is not None:
             self._patience.cancel()
-        self._patience = self.loop.call_later(limits.SECONDS_TO_ARRIVE, self._close_unless_busy)
+        self._patience = self.loop.call_later(requests.SECONDS_TO_ARRIVE, self._close_unless_busy)
 
     def _close_unless_busy(self) -> None:
         if self.cycle is None or self.cycle.response_complete:

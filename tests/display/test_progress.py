@@ -4,8 +4,7 @@ import sys
 import pytest
 from support import wait_until
 
-from fourops.display.progress import Activity
-from fourops.display.terminal import console
+from fourops.display.terminal import Activity, console
 from fourops.runtime.budget import report_share
 
 
@@ -17,7 +16,7 @@ class Screen(io.StringIO):
 @pytest.fixture
 def terminal(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("fourops.display.progress._QUIET_SECONDS", 0.01)
+    monkeypatch.setattr("fourops.display.terminal._QUIET_SECONDS", 0.01)
     console.cache_clear()
     yield
     console.cache_clear()
@@ -42,7 +41,7 @@ def test_the_bar_follows_the_work_and_comes_back_after_a_result(terminal, monkey
 def test_the_bar_estimates_each_stage_of_work_that_reports_its_share(terminal, monkeypatch):
     screen = Screen()
     monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr("fourops.display.progress._SECONDS_BEFORE_AN_ESTIMATE", 0)
+    monkeypatch.setattr("fourops.display.terminal._SECONDS_BEFORE_AN_ESTIMATE", 0)
     with Activity(lambda: "proving").estimating():
         report_share(0.25)
         report_share(0.5)

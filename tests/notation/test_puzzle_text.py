@@ -9,7 +9,7 @@ from support import cli
 import fourops
 from fourops.models.games import game_of
 from fourops.notation.puzzle_text import read_puzzle
-from fourops.web.reading import reading
+from fourops.web.answers import reading
 
 __all__ = ["run"]
 

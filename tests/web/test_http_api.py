@@ -10,7 +10,7 @@ from support import ENDLESS, cli, json_lines
 import fourops
 from fourops.models.games import GAMES
 from fourops.models.rules import RULES
-from fourops.web.reply_models import json_type
+from fourops.web.requests import json_type
 
 COMMANDS = ["solve", "count", "reach", "rate", "check", "prove", "compare", "generate"]
 WITHHELD = {

@@ -12,12 +12,11 @@ from serving import Server, reply_on
 from support import ENDLESS, cli, is_gone, wait_until
 
 from fourops.cli import run
-from fourops.web import limits, running
-from fourops.web.pool import Pool
-from fourops.web.running import Job
+from fourops.web import pool, requests
+from fourops.web.pool import Job, Pool
 
 EASY = {"numbers": "4 6 = 24"}
-HARD = {"numbers": ENDLESS, "timeout": limits.MOST_SECONDS, "memory": limits.MOST_MEMORY}
+HARD = {"numbers": ENDLESS, "timeout": requests.MOST_SECONDS, "memory": requests.MOST_MEMORY}
 # One core and little memory, for tests that run several at once.
 SLOW = HARD | {"numbers": "2 3 5 7 9 10 11 13 = 999983/7", "backend": "z3:model=steps:lemmas=off"}
 
@@ -104,12 +103,12 @@ def test_the_page_may_load_nothing_from_elsewhere(server):
         ("solve", "backend", "plugin:Backend"),
         ("compare", "backends", "search, plugin"),
         ("compare", "backends", ["search", "search,plugin"]),
-        ("compare", "backends", [f"z3:seed={n}" for n in range(limits.MOST_BACKENDS + 1)]),
+        ("compare", "backends", [f"z3:seed={n}" for n in range(requests.MOST_BACKENDS + 1)]),
         ("solve", "timeout", 0),
-        ("solve", "timeout", limits.MOST_SECONDS + 1),
-        ("solve", "memory", limits.MOST_MEMORY + 1),
+        ("solve", "timeout", requests.MOST_SECONDS + 1),
+        ("solve", "memory", requests.MOST_MEMORY + 1),
         ("solve", "memory", "1T"),
-        ("generate", "n", limits.MOST_PUZZLES + 1),
+        ("generate", "n", requests.MOST_PUZZLES + 1),
     ],
 )
 def test_files_schedulers_plug_ins_and_excess_are_refused(server, command, field, value):
@@ -119,12 +118,12 @@ def test_files_schedulers_plug_ins_and_excess_are_refused(server, command, field
 
 
 def test_a_body_must_be_small_and_json(server):
-    too_long = {"Content-Length": str(limits.MOST_BODY_BYTES + 1)}
+    too_long = {"Content-Length": str(requests.MOST_BODY_BYTES + 1)}
     assert server.send("POST", "/api/solve", **too_long).status == 413
     with closing(server.connect()) as connection:
         connection.putrequest("POST", "/api/solve")
         connection.putheader("Transfer-Encoding", "chunked")
-        size = limits.MOST_BODY_BYTES + 1
+        size = requests.MOST_BODY_BYTES + 1
         connection.endheaders(b"%x\r\n%s" % (size, b" " * size))
         assert reply_on(connection).status == 413
     as_text = {"Content-Type": "text/plain"}
@@ -132,8 +131,8 @@ def test_a_body_must_be_small_and_json(server):
 
 
 def test_a_reply_has_a_cap(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_REPLY_BYTES", 1000)
-    reply = running.begin(Job("reach", {"numbers": "2 3 5 7"}, 60, limits.MOST_MEMORY))
+    monkeypatch.setattr(requests, "MOST_REPLY_BYTES", 1000)
+    reply = pool.begin(Job("reach", {"numbers": "2 3 5 7"}, 60, requests.MOST_MEMORY))
     assert reply.status == 422
     assert b"ask for less" in reply.body
 
@@ -149,16 +148,16 @@ def test_work_stops_when_its_client_leaves(server):
         (solver,) = wait_until(solvers)
         worker = solver.parent()
         assert server.post("solve", **EASY).json["status"] == "solved"
-    wait_until(lambda: is_gone(solver) and is_gone(worker), limits.MOST_SECONDS / 2)
+    wait_until(lambda: is_gone(solver) and is_gone(worker), requests.MOST_SECONDS / 2)
     server.wait_for(running=0)
-    wait_until(lambda: len(server.descendants()) == limits.WORKERS)
+    wait_until(lambda: len(server.descendants()) == requests.WORKERS)
 
 
 def test_long_jobs_leave_room_for_quick_ones(server):
     with ExitStack() as stack:
-        for _ in range(limits.MOST_LONG_JOBS):
+        for _ in range(requests.MOST_LONG_JOBS):
             stack.enter_context(server.asking("solve", **SLOW))
-        server.wait_for(long=limits.MOST_LONG_JOBS)
+        server.wait_for(long=requests.MOST_LONG_JOBS)
         assert server.post("solve", **EASY).json["status"] == "solved"
         refused = server.post("solve", **SLOW)
         assert (refused.status, "Retry-After" in refused.headers) == (503, True)
@@ -193,7 +192,7 @@ def on_one_worker(scenario):
 
 @pytest.mark.parametrize(
     ("seconds", "memory", "words"),
-    [(-limits.GRACE_SECONDS, limits.MOST_MEMORY, b"out of time"), (60, -(1 << 40), b"memory")],
+    [(-requests.GRACE_SECONDS, requests.MOST_MEMORY, b"out of time"), (60, -(1 << 40), b"memory")],
 )
 def test_work_that_overruns_a_cap_is_killed(seconds, memory, words):
     reply = on_one_worker(lambda run: run(Job("solve", HARD, seconds, memory)))
@@ -202,11 +201,11 @@ def test_work_that_overruns_a_cap_is_killed(seconds, memory, words):
 
 
 def test_the_queue_is_short_in_length_and_in_time(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_WAITING", 1)
-    monkeypatch.setattr(limits, "MOST_WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(requests, "MOST_WAITING", 1)
+    monkeypatch.setattr(requests, "MOST_WAIT_SECONDS", 0.2)
 
     async def scenario(run):
-        job = Job("solve", HARD, 60, limits.MOST_MEMORY)
+        job = Job("solve", HARD, 60, requests.MOST_MEMORY)
         first, waiting, extra = (asyncio.create_task(run(job)) for _ in range(3))
         assert (await extra).status == 503
         assert not waiting.done()
@@ -221,10 +220,10 @@ def test_the_queue_is_short_in_length_and_in_time(monkeypatch):
 def test_no_process_outlives_the_server(tmp_path, stop):
     with Server(tmp_path) as server, server.asking("compare", **HARD, backends="search") as asked:
         assert server.host == "127.0.0.1"
-        wait_until(lambda: len(server.descendants()) > limits.WORKERS)
+        wait_until(lambda: len(server.descendants()) > requests.WORKERS)
         descendants = server.descendants()
         server.process.send_signal(stop)
-        wait_until(lambda: all(map(is_gone, descendants)), limits.MOST_SECONDS / 2)
+        wait_until(lambda: all(map(is_gone, descendants)), requests.MOST_SECONDS / 2)
         if stop == signal.SIGINT:
             assert reply_on(asked).status == 503
             assert server.process.wait(120) == 130

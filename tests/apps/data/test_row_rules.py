@@ -7,7 +7,7 @@ from batches import (
 )
 
 import fourops
-from fourops.display.summary import summary_lines
+from fourops.display.results import summary_lines
 from fourops.rewards import compute_score, trl_reward
 
 

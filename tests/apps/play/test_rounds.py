@@ -7,8 +7,7 @@ import pytest
 from random_puzzles import random_case
 
 import fourops
-from fourops.api.dealing import deal
-from fourops.api.playing import play
+from fourops.api.play import deal, play
 from fourops.models.games import GAMES
 
 

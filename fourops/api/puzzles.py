@@ -1,9 +1,13 @@
-"""One puzzle at a time: solve, count and list."""
+"""One puzzle at a time: solve, count, list, rate and check."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import Literal, Unpack, get_args
+from dataclasses import replace
+from typing import Any, Literal, Unpack, get_args
 
+from fourops.apps.grading.answers import grade
+from fourops.apps.grading.verdict import Check, Extract
+from fourops.apps.play.rating import Rating, rating_of
 from fourops.backends.registry import read_programs
 from fourops.frontend.run import Run
 from fourops.frontend.task import Goal, Task, task_for
@@ -12,12 +16,23 @@ from fourops.models.errors import InputError, require_count
 from fourops.models.expression import Expression
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
-from fourops.models.result import Result
+from fourops.models.result import Reach, Result, Status
 from fourops.models.rules import Distinct, require_choice
 from fourops.notation import printer
 from fourops.notation.printer import Format
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.puzzle_text import (
+    Numbers,
+    Span,
+    Target,
+    marked_game,
+    read_hand,
+    read_puzzle,
+    read_range,
+    takes_last_as_target,
+)
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+
+# One puzzle at a time: solve, count and list.
 
 Prefer = Literal["fewest", "easiest"]
 
@@ -272,3 +287,193 @@ def _result_as_it_comes(run: Run, on_solution: Callable[[str], object]) -> Resul
         for solution in found:
             on_solution(solution)
     return run.result()
+
+
+# Every value that a hand makes.
+
+
+def reach(
+    numbers: Numbers | None = None,
+    *,
+    targets: Span | None = None,
+    solutions: bool = False,
+    prefer: Prefer | None = None,
+    backend: str = "auto",
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> Reach:
+    """List every value that the numbers make.
+
+    Args:
+        numbers: A list of numbers, or a line of text, with no target.
+        targets: Keep only the whole values in this range: "100..999", (100, 999) or a `range`.
+            Under "four-fours", "year" and "nctm" it is the game's range, unless it is given.
+        solutions: Also find an expression for each value.
+        prefer: Which expression: "fewest" (the default) has the fewest numbers. "easiest" is the
+            easiest for a person; it takes up to six numbers.
+        backend: "auto" or "search"; no other can list values.
+        timeout: Seconds for the whole list; 0 or None for no limit.
+        memory: Bytes for the whole list, or a size such as "512M".
+        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
+
+    Returns:
+        The values and the first missing one. It is not `complete` if time or memory ran out.
+
+    Raises:
+        InputError: The numbers or an option cannot be read.
+        UnsupportedError: Another back end was named.
+        SolverError: A solution failed its re-check.
+    """
+    from fourops.frontend.reach import reach_of
+
+    game = marked_game(numbers, game_of(**rules))
+    usual = game.targets if game.reaches_targets else None
+    span = usual if targets is None else read_range("targets", targets)
+    task = task_for(backend=backend, timeout=timeout, memory=memory)
+    hand, preferred = read_hand(numbers, game), None
+    if prefer is not None:
+        require_choice("prefer", prefer, get_args(Prefer))
+        if not solutions:
+            raise InputError("`prefer` chooses among solutions; add `solutions=True`")
+    if prefer == "easiest":
+        from fourops.apps.play.rating import easiest_solution, require_ratable_size
+
+        require_ratable_size(len(hand))
+        preferred = easiest_solution
+    return reach_of(hand, game.rules, span, task, with_solutions=solutions, preferred=preferred)
+
+
+# Grading an answer.
+
+_NO_GAME = game_of()
+
+
+def check(
+    answer: str | Sequence[Any],
+    numbers: Numbers | None = None,
+    target: Target | None = None,
+    *,
+    extract: Extract | None = None,
+    trace: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> Check:
+    """Find the answer in a reply, and grade it. Nothing in the reply is ever executed.
+
+    Args:
+        answer: The reply: text, a list of chat messages, or a list of steps.
+        numbers: The given numbers, as a list or a line such as "3 3 8 8 = 24".
+        target: The value to make. By default it is the one after "=", the game's, or the last
+            number.
+        extract: Accept an answer only in this place: "tag", "box" or "label".
+        trace: Follow the answer step by step, to find where it became hopeless.
+        timeout: Seconds for the trace; 0 or None for no limit.
+        memory: Bytes for the trace, or a size such as "512M".
+        **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
+
+    Returns:
+        The verdict, which is true if the answer is correct; if it is `undecided`, `bool` raises
+        `UnfinishedError`. With `trace`, it is a `Trace`.
+
+    Raises:
+        InputError: The puzzle or an option is bad. Where the target is stated, no answer raises.
+    """
+    if extract is not None:
+        require_choice("extract", extract, get_args(Extract))
+    game = game_of(**rules) if rules else _NO_GAME
+    puzzle = read_puzzle(numbers, target, game)
+    graded = grade(answer, puzzle, extract)
+    if graded.reason == "wrong_numbers" and takes_last_as_target(numbers, target, game):
+        _require_target_was_meant(answer, puzzle, extract)
+    if trace:
+        from fourops.apps.play.continuation import traced
+        from fourops.frontend.task import task_for
+
+        return traced(graded, puzzle, task_for(backend="search", timeout=timeout, memory=memory))
+    return graded
+
+
+def _require_target_was_meant(answer: object, puzzle: Puzzle, extract: Extract | None) -> None:
+    """An answer that makes another value from all of the numbers shows that the last is one."""
+    if puzzle.target.denominator != 1:
+        return
+    whole_hand = (*puzzle.numbers, puzzle.target.numerator)
+    as_hand = Puzzle(whole_hand, puzzle.target, replace(puzzle.rules, use="all"))
+    if grade(answer, as_hand, extract).reason == "wrong_value":
+        listed = " ".join(map(str, puzzle.numbers))
+        raise InputError(
+            f"{puzzle.target} could be the target, or one of the numbers with no target given; "
+            f"write '{listed} = {puzzle.target}', or '{listed} {puzzle.target} = TARGET'"
+        )
+
+
+# For people: how hard a puzzle is, and a sheet of puzzles to print.
+
+
+def rate(
+    numbers: Numbers | None = None,
+    target: Target | None = None,
+    *,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> Rating:
+    """Say how hard a puzzle is for a person, and give its easiest solution.
+
+    Args:
+        numbers: Up to six numbers as a list, or a line of text such as "3 3 8 8 = 24".
+        target: The value to make. Without it, that after `=`, the game's, or the last number.
+        timeout: Seconds for the puzzle; 0 or None for no limit.
+        memory: Bytes for the puzzle, or a size such as "512M".
+        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
+
+    Returns:
+        The difficulty, the level, the easiest solution with its steps, and the reasons. There are
+        none if the status is `unsolvable`, or `unknown` because time or memory ran out.
+
+    Raises:
+        InputError: The puzzle or an option cannot be read, or there are over six numbers.
+        SolverError: A solution failed its re-check.
+    """
+    task = task_for(backend="search", timeout=timeout, memory=memory)
+    return rating_of(read_puzzle(numbers, target, game_of(**rules)), task)
+
+
+def sheet(
+    puzzles: Iterable[Result],
+    *,
+    title: str | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+) -> str:
+    """Lay puzzles out as a sheet to print, the easy ones first, with the answers on a new page.
+
+    Args:
+        puzzles: Results of `generate` or `solve`, all under the same rules. The answers show the
+            steps of those that were dealt with `explain`.
+        title: The heading.
+        timeout: Seconds for rating one puzzle; 0 or None for no limit.
+        memory: Bytes for rating one puzzle, or a size such as "512M".
+
+    Returns:
+        The text of an HTML file that needs no other.
+
+    Raises:
+        InputError: There are no puzzles, they are no results, or their rules differ.
+        UnfinishedError: A puzzle has no verdict, or could not be rated in time.
+    """
+    from fourops.apps.data.deal import with_ratings
+    from fourops.display.sheet import sheet_of
+    from fourops.runtime.executors import Placement
+
+    results = list(puzzles)
+    if not results or not all(isinstance(result, Result) for result in results):
+        raise InputError("a sheet needs puzzles; give it the results of generate or solve")
+    if any(result.status is Status.SOLVED and not result.trees for result in results):
+        raise InputError("a sheet needs the solutions for its answers; solve without `hint`")
+    if len({result.rules for result in results}) > 1:
+        raise InputError("a sheet states one set of rules; give it puzzles that share them")
+    task = task_for(backend="search", timeout=timeout, memory=memory)
+    return sheet_of(with_ratings(results, task, Placement(jobs=1)), title)

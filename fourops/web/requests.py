@@ -1,0 +1,296 @@
+"""What a request may hold and take. Only the keywords listed here ever reach the library."""
+
+import inspect
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import fields
+from fractions import Fraction
+from functools import cache, partial, reduce
+from operator import or_
+from types import GenericAlias, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
+
+from fourops.api.puzzles import Prefer
+from fourops.apps.grading.verdict import Extract
+from fourops.backends.registry import BUILT_IN, require_backend
+from fourops.models.errors import InputError, quoted
+from fourops.models.games import GAMES, game_of
+from fourops.models.records import AsJson
+from fourops.models.rules import RULES, Distinct, Rule, Rules
+from fourops.notation.puzzle_text import read_numbers, read_target
+from fourops.runtime.budget import read_memory
+
+# What one request, and all of them together, may take. docs/web.md states these.
+
+DEFAULT_SECONDS = 20
+MOST_SECONDS = 60
+GRACE_SECONDS = 5
+"""How long work may overrun its own deadline before its process is killed."""
+SECONDS_TO_LOAD_A_SOLVER = 10
+
+DEFAULT_MEMORY = 1 << 30
+MOST_MEMORY = 2 << 30
+SPARE_MEMORY = 512 << 20
+"""What a process may hold beyond a puzzle's memory: the interpreter, a solver, an overshoot."""
+
+MOST_BODY_BYTES = 1 << 20
+SECONDS_TO_ARRIVE = 10
+"""For the headers of a request, and again for its body."""
+MOST_REPLY_BYTES = 32 << 20
+MOST_PUZZLES = 200
+MOST_BACKENDS = 6
+
+WORKERS = 6
+MOST_LONG_JOBS = 4
+"""Fewer than the workers, so that quick jobs always have some to themselves."""
+LONG_AFTER_SECONDS = 2
+MOST_WAITING = 100
+MOST_WAIT_SECONDS = 5
+
+
+# What a request may hold. Only the keywords listed here ever reach the library.
+
+_STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+Number = int | float | str
+Span = int | str | list[int]
+
+
+def _built_in(name: str) -> str:
+    if name.partition(":")[0] not in BUILT_IN:
+        known = ", ".join(BUILT_IN)
+        raise InputError(f"there is no back end {quoted(name)} on this server; choose from {known}")
+    require_backend(name)
+    return name
+
+
+def _auto_or_built_in(name: str) -> str:
+    return name if name == "auto" else _built_in(name)
+
+
+def _few_and_built_in(backends: str | list[str]) -> list[str]:
+    listed = backends.split(",") if isinstance(backends, str) else backends
+    names = list(dict.fromkeys(_built_in(name.strip()) for name in listed if name.strip()))
+    if not 1 <= len(names) <= MOST_BACKENDS:
+        raise InputError(f"give 1 to {MOST_BACKENDS} back ends")
+    return names
+
+
+def _within_memory(size: int | str) -> int:
+    if (count := read_memory(size)) > MOST_MEMORY:
+        raise InputError(f"this server gives a puzzle at most {MOST_MEMORY >> 30}G")
+    return count
+
+
+def _rule_field(rule: Rule) -> Any:
+    kind: Any = Number | list[Number]
+    if rule.choices:
+        kind = Literal[rule.choices]
+    elif rule.is_switch:
+        kind = bool
+    return kind | None, Field(None, description=rule.help)
+
+
+_RULE_FIELDS = {rule.name: _rule_field(rule) for rule in RULES}
+_RuleSet = create_model("RuleSet", __config__=_STRICT, **_RULE_FIELDS)
+_GameName = Annotated[  # type: ignore[valid-type]
+    Literal[tuple(GAMES)], BeforeValidator(lambda name: str(name).lower())
+]
+
+# For each keyword: its type, and what it means. None of them names a file or a scheduler.
+_KEYWORDS: dict[str, tuple[Any, str]] = {
+    "numbers": (list[Number] | str | int, 'A list, or a line of text such as "3 3 8 8 = 24".'),
+    "target": (Number, "The value to make. Text keeps a fraction or a long number exact."),
+    "targets": (Span, 'A range of whole values, as "100..999" or [100, 999].'),
+    "answer": (str | list[str | dict[str, Any]], "Text, chat messages, or a list of steps."),
+    "extract": (Extract, "Accept an answer only in this place."),
+    "all": (bool, "List every distinct solution."),
+    "limit": (int, "Stop after this many solutions."),
+    "closest": (bool, "If there is no solution, find the nearest miss."),
+    "prefer": (Prefer, "Which solution comes first."),
+    "hint": (int, "Give only this many steps of the solution, and never the last."),
+    "after": (str | list[str], "Steps that have been taken. The search goes on from there."),
+    "trace": (bool, "Follow the answer step by step, to find where it became hopeless."),
+    "distinct": (Distinct, "When two solutions are the same."),
+    "solutions": (bool, "Give an expression for each value."),
+    "count": (bool, "Compare the whole sets of solutions, and not only the verdicts."),
+    "n": (Annotated[int, Field(le=MOST_PUZZLES)], "How many puzzles to deal."),
+    "seed": (int, "The same seed deals the same puzzles."),
+    "unsolvable": (float, "The share of the puzzles, from 0 to 1, that has no solution."),
+    "level": (Span, 'The level of the puzzles, from 1 to 5, or a range such as "1..2".'),
+    "unique": (bool, "Deal only puzzles with exactly one solution."),
+    "shuffle": (bool, "Put each hand in random order."),
+    "explain": (bool, "Give the steps of each solution."),
+    "title": (Annotated[str, Field(max_length=200)], "The heading of the sheet."),
+    "cards": (Span, 'The cards to deal from: a range, "1..13", or a list, "1,1,2,12".'),
+    "size": (Span, "How many cards a hand has."),
+    "moves": (list[str], "The moves so far, as the last reply gave them."),
+    "typed": (str, "A step to play, or several, as `solve` reads `after`."),
+    "key": (str, "The name of one of the reply's `keys`, to play on the `tiles`."),
+    "tiles": (list[int], "The places of the tiles for the `key`, from 0."),
+    "declared": (int, "The place of the tile that the player stops at."),
+    "advise": (bool, "Give the next step, or at a dead end how far to go back."),
+    "year": (int | str, "For the games that use the digits of a year. The default is this one."),
+    "another": (bool, "In a game that is one puzzle, deal another target."),
+    "as_sheet": (bool, "Add the puzzles as a sheet to print, in HTML."),
+    "strict": (bool, "Refuse two different targets, and never take the last number for one."),
+    "backend": (
+        Annotated[str, AfterValidator(_auto_or_built_in)],
+        "auto, search, z3, cpsat or sat, with any options: z3:model=steps.",
+    ),
+    "backends": (
+        Annotated[str | list[str], AfterValidator(_few_and_built_in)],
+        "Any of search, z3, cpsat and sat, with any options. The default is the first three.",
+    ),
+    "timeout": (
+        Annotated[float, Field(gt=0, le=MOST_SECONDS)],
+        f"Seconds for the puzzle; {DEFAULT_SECONDS} by default.",
+    ),
+    "memory": (
+        Annotated[int | str, AfterValidator(_within_memory)],
+        f'Bytes, or a size such as "512M"; {DEFAULT_MEMORY >> 30}G by default.',
+    ),
+}
+
+
+def request_model(
+    command: str, function: Callable[..., object], *, without: Collection[str] = (), **switches: str
+) -> type[BaseModel]:
+    """The function's keywords that are offered, the rules, and switches of the HTTP API's own."""
+    fields: dict[str, Any] = {}
+    parameters = inspect.signature(function).parameters
+    for name, parameter in parameters.items():
+        if name in _KEYWORDS and name not in without:
+            kind, meaning = _KEYWORDS[name]
+            if parameter.default is parameter.empty:
+                fields[name] = kind, Field(description=meaning)
+            else:
+                fields[name] = kind | None, Field(None, description=meaning)
+    for name, meaning in switches.items():
+        fields[name] = bool | None, Field(None, description=meaning)
+    if "rules" not in parameters:
+        fields["game"] = _GameName, Field(description="The game to play.")
+        return create_model(f"{command.title()}Request", __config__=_STRICT, **fields)
+    fields["game"] = _GameName | None, Field(None, description="A set of defaults.")
+    fields["rules"] = _RuleSet | None, Field(None, description="The `rules` of an earlier reply.")
+    return create_model(f"{command.title()}Request", __config__=_STRICT, **fields, **_RULE_FIELDS)
+
+
+# Words a request that does not fit its type as the library words bad input.
+
+_MENDS = {
+    "literal_error": "choose from {expected}",
+    "greater_than": "give more than {gt:g}",
+    "string_too_long": "give at most {max_length} characters",
+    "less_than_equal": "this server takes at most {le:g}",
+}
+_KINDS = {
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "string_type": "text",
+    "list_type": "a list",
+    "dict_type": "an object",
+    "model_type": "an object",
+}
+
+
+def complaint(errors: Sequence[Any]) -> tuple[str, str | None]:
+    """The message and the field, for the first field among pydantic's errors."""
+    error = errors[0]
+    kind, path, context = error["type"], error["loc"][1:], error.get("ctx", {})
+    if kind == "json_invalid" or not path:
+        return "the request must be one JSON object", None
+    field = str(path[0])
+    name = str(path[1]) if field == "rules" and len(path) > 1 else field
+    if kind == "extra_forbidden":
+        return f"this server takes no {quoted(name)} here; leave it out", field
+    if kind == "missing":
+        return f"there is no `{name}`; give one", field
+    if kind == "value_error":
+        return str(context["error"]), field
+    if kind in _MENDS:
+        mend = _MENDS[kind].format(**context)
+    else:
+        # A field with several types has an error for each of them.
+        depth = max(len(each["loc"]) for each in errors if each["loc"][1] == field)
+        rivals = [each for each in errors if each["loc"][1] == field and len(each["loc"]) == depth]
+        error = rivals[0]
+        kinds = dict.fromkeys(_KINDS.get(each["type"], "a plain value") for each in rivals)
+        mend = "give " + " or ".join(kinds)
+    return f"{name} cannot be {quoted(error['input'])}; {mend}", field
+
+
+# Finds the field that a message of the library is about, so that a form can show it there.
+
+_RULE_NAMES = {rule.name for rule in RULES}
+
+
+def field_at_fault(message: str, keywords: dict[str, Any]) -> str | None:
+    for field, complaint in _complaints(keywords):
+        if complaint == message:
+            return field
+    # A message starts with its subject, or names a keyword in backticks. Quotes are the user's.
+    cause = re.sub(r"'[^']*'", "", message)
+    for word in re.findall(r"^\w+|(?<=`)\w+", cause):
+        if word in keywords or word in _RULE_NAMES or word == "target":
+            return str(word)
+    return "numbers" if re.search(r"\bnumbers?\b", cause) else None
+
+
+def _complaints(keywords: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """What is wrong with the numbers and the target, each read alone."""
+    readers = {
+        "target": read_target,
+        "numbers": partial(read_numbers, game=game_of(game=keywords.get("game"))),
+    }
+    for field, read in readers.items():
+        try:
+            if keywords.get(field) is not None:
+                read(keywords[field])  # type: ignore[operator]
+        except InputError as error:
+            yield field, str(error)
+
+
+# The types of the replies for the OpenAPI description, derived from the library's results.
+
+
+class Refusal(BaseModel):
+    """Why a request was refused, or could not be finished. It is never a verdict on the puzzle."""
+
+    message: str
+    field: str | None = Field(description="The field of the request that is at fault, if one is.")
+
+
+def json_type(kind: Any) -> Any:
+    """The type that a value of this type has after `as_dict`. A vast whole number is text."""
+    origin, members = get_origin(kind), get_args(kind)
+    if kind is Fraction:
+        return str
+    if kind is int:
+        return int | str
+    if kind is Rules:
+        return dict[str, Any]
+    if isinstance(kind, type) and issubclass(kind, AsJson):
+        return _model_of(kind)  # type: ignore[arg-type]
+    if origin in (tuple, list):
+        return GenericAlias(list, json_type(members[0]))
+    if origin in (dict, Mapping):
+        return GenericAlias(dict, (str, json_type(members[1])))
+    if origin in (Union, UnionType):
+        return reduce(or_, map(json_type, members))
+    return kind
+
+
+@cache
+def _model_of(result: Any) -> type[BaseModel]:
+    shown = {each.name: each.metadata.get("shown", "always") for each in fields(result)}
+    hints = get_type_hints(result)
+    keys: dict[str, Any] = {
+        name: (json_type(hints[name]), ... if when == "always" else None)
+        for name, when in shown.items()
+        if when != "never"
+    }
+    return create_model(result.__name__, __config__=ConfigDict(extra="allow"), **keys)
