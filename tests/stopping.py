@@ -83,7 +83,7 @@ def run_to_the_stop(folder, arguments, how, byte, step):
 if __name__ == "__main__":
     from importlib import import_module
 
-    for module in ("cli", "bulk.batch", "files.arrow_output", "files.excel_output", "display.plot"):
+    for module in ("cli", "apps.data.batch", "apps.data.arrow", "apps.data.excel", "display.plot"):
         import_module(f"fourops.{module}")
     for line in sys.stdin:
         if (child := os.fork()) == 0:

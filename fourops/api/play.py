@@ -14,7 +14,6 @@ from fourops.apps.data.deal import Request, generate_puzzles
 from fourops.apps.data.deck import Deck
 from fourops.apps.grading.position import Tile
 from fourops.apps.grading.verdict import fault_of
-from fourops.apps.play.effort import line_of
 from fourops.apps.play.round import Round, keys_under, stored
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
@@ -25,7 +24,7 @@ from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson
 from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
-from fourops.notation.printer import show, show_value
+from fourops.notation.printer import line_of, show, show_value
 from fourops.notation.puzzle_text import Numbers, Span, Target, read_puzzle, read_range
 from fourops.notation.wording import plain_rules, plural
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT

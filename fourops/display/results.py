@@ -5,14 +5,13 @@ from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from fourops.apps.play.effort import line_of
 from fourops.display.terminal import say
 from fourops.models.arithmetic import value_text
 from fourops.models.errors import quoted
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.result import Closest, Reach, Result, Status
 from fourops.models.rules import RULES, Rules
-from fourops.notation.printer import Format, explain, show, show_value
+from fourops.notation.printer import Format, explain, line_of, show, show_value
 from fourops.notation.wording import plural, with_flags
 
 if TYPE_CHECKING:

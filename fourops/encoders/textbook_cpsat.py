@@ -1,4 +1,4 @@
-"""The `textbook` model on CP-SAT: exact fractions in integer variables. See `pool` for its words.
+"""The `textbook` model on CP-SAT: exact fractions in integer variables.
 
 A value is a numerator over a positive denominator, unreduced. Call |p| + q the *weight* of p/q. No
 step outweighs the product of its operands' weights, and nor does any product of their terms. Step k

@@ -1,4 +1,4 @@
-"""The `textbook` model on z3: one formula of Booleans and exact reals. See `pool` for its words."""
+"""The `textbook` model on z3: one formula of Booleans and exact reals."""
 
 from collections.abc import Sequence
 from fractions import Fraction

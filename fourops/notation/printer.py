@@ -1,7 +1,7 @@
 """Writes an expression with the fewest brackets that read back to that very tree."""
 
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fourops.models.arithmetic import evaluate, value_text
 from fourops.models.expression import (
@@ -79,6 +79,25 @@ def explain_step(step: Step, format: Format = "ascii") -> str:
         left, right = _operand(step.left, notation), _operand(step.right, notation)
         work = f"{left} {_sign(step.operator, format)} {right}"
     return f"{work} = {show_value(evaluate(step), format)}"
+
+
+class Join(NamedTuple):
+    """Given numbers written side by side, or with a point."""
+
+    pieces: tuple[Leaf, ...]
+    number: int | DecimalNumber
+
+
+def line_of(step: Step | Join, format: Format = "ascii") -> str:
+    """One line of working, with each operand as its value.
+
+    >>> line_of(Join((2, 3, 4), 234)), line_of(Join((4,), DecimalNumber("", "4")))
+    ('join 2 3 4 as 234', 'write 4 as .4')
+    """
+    if not isinstance(step, Join):
+        return explain_step(step, format)
+    verb = "join" if len(step.pieces) > 1 else "write"
+    return f"{verb} {' '.join(map(str, step.pieces))} as {show(step.number, format)}"
 
 
 def describe(fault: Violation) -> str:

@@ -21,7 +21,7 @@ from fourops.runtime.budget import Budget, report_share
 from fourops.search.arithmetic import RATIONAL_WAYS, Pair, Value, Way
 from fourops.search.hands import choices, halvings, rules_once_chosen, sub_hands, without
 
-# Positive values, each with a count: the inner loops of `shortcuts/counting.py`.
+# Positive values, each with a count: the inner loops of the count.
 #
 # This is the plain twin of `kernels/tallies.pyx`, which has the same two classes.
 

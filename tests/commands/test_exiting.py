@@ -31,10 +31,10 @@ def test_a_program_may_end_in_the_middle_of_a_listing(backend):
 def test_a_program_may_end_while_another_thread_solves(solver):
     done = python(f"""
 import threading, time, fourops
-from fourops.runtime import waiting
+from fourops.runtime import threads
 solve = lambda: fourops.solve({ENDLESS!r}, backend={solver!r}, timeout=0)
 threading.Thread(target=solve, daemon=True).start()
-while not any(thread.busy for thread in waiting._running.copy()):
+while not any(thread.busy for thread in threads._running.copy()):
     time.sleep(0.01)
 """)
     assert (done.returncode, done.stderr) == (0, b"")

@@ -325,7 +325,7 @@ def test_one_job_runs_one_process_for_each_back_end(suite):
 def test_nothing_is_imported_on_a_back_ends_clock(name):
     script = f"""
 import sys
-from fourops.frontend import compare
+from fourops.frontend import comparison
 from fourops.notation.puzzle_text import read_puzzle
 from fourops.models.games import game_of
 puzzles = [read_puzzle(text, None, game_of()) for text in ("7 7", "2 3 5 7 9 10 = 997")]

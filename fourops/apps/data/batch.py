@@ -58,7 +58,8 @@ from fourops.models.rules import RULES, Rules, require_choice
 from fourops.notation.puzzle_text import read_target
 from fourops.proof import evidence
 from fourops.proof.evidence import FileName
-from fourops.runtime.executors import Placement, Progress, map_chunks, source_digest
+from fourops.runtime.executors import Placement, Progress, map_chunks
+from fourops.runtime.source import source_digest
 
 # What a worker does with the rows of a batch: read, answer, stamp and render each.
 

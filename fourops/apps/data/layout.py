@@ -300,7 +300,8 @@ class Layout(NamedTuple):
         if is_ours and path in (("solution",), ("solutions",)):
             # One of our own results, whose answer may be that there is none.
             return "no solution" if record.get("status") == "unsolvable" else text_of(answer)
-        if reading.has_lists_as_text:
+        # A row that we have graded says whether its cell held samples.
+        if reading.has_lists_as_text or ("resume" in record and record.get("samples")):
             return answer
         # A column of bare numbers arrives as ints.
         return str(cell) if type(cell) is int else cell

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fourops.apps.grading.equations import is_lone_value
-from fourops.apps.play.effort import Join, line_of
 from fourops.models.expression import (
     DecimalNumber,
     Expression,
@@ -20,7 +19,7 @@ from fourops.models.expression import (
 from fourops.models.puzzle import Hand, Number
 from fourops.models.rules import Rules
 from fourops.notation.parser import ForeignNumber, spelled_value, whole_number, with_fraction_apart
-from fourops.notation.printer import Format, show, show_value
+from fourops.notation.printer import Format, Join, line_of, show, show_value
 
 _Places = tuple[int, ...]
 

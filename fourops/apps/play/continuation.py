@@ -13,7 +13,6 @@ from fourops.apps.grading.judge import Judge
 from fourops.apps.grading.position import Move, Position, Tile, start_of
 from fourops.apps.grading.steps import Replay, WrittenStep, steps_of
 from fourops.apps.grading.verdict import Check
-from fourops.apps.play.effort import Join
 from fourops.apps.play.rating import (
     Hint,
     hint_from,
@@ -39,7 +38,7 @@ from fourops.models.records import AsJson, in_json
 from fourops.models.result import Closest, Result, Status, fields_of
 from fourops.models.rules import Distinct, Rules
 from fourops.notation.parser import MOST_CHARACTERS, Parsed, plain_signs, read_solution
-from fourops.notation.printer import show
+from fourops.notation.printer import Join, show
 from fourops.runtime.budget import Budget
 from fourops.search.engine import Search
 

@@ -14,11 +14,9 @@ from typing import NamedTuple
 from fourops.apps.play.effort import (
     LONG,
     WEIGHTS,
-    Join,
     cost_as_written,
     cost_of_copying,
     leaf_traits,
-    line_of,
     steps_of,
 )
 from fourops.apps.play.order import Orders, may_reorder
@@ -33,7 +31,7 @@ from fourops.models.recheck import counts_of_copies, violation
 from fourops.models.records import AsJson, in_json
 from fourops.models.result import IS_SOLVABLE, Closest, Result, Status, fields_of, truth_of
 from fourops.models.rules import Distinct, Rules
-from fourops.notation.printer import describe, explain, show, show_value
+from fourops.notation.printer import Join, describe, explain, line_of, show, show_value
 from fourops.runtime.budget import Budget
 
 # Which solutions are weighed: all of them, unless the rules make them countless.

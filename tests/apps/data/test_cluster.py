@@ -108,8 +108,8 @@ class Result:
 """
 FETCH = """
 import sys, fatal, fourops
-from fourops.runtime import cluster, executors
-cluster._SECONDS_TO_CONNECT = 2
+from fourops.runtime import executors
+executors._SECONDS_TO_CONNECT = 2
 placement = executors.Placement(scheduler=sys.argv[1])
 try:
     list(executors.map_chunks(fatal.Result, [int(sys.argv[2])], placement))

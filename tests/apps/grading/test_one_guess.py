@@ -146,7 +146,7 @@ def test_others_do_not(reply):
 
 def test_choosing_cannot_know_what_is_correct():
     for name in ("places", "offers", "equations"):
-        tree = ast.parse((ROOT / "fourops" / "grading" / f"{name}.py").read_text("utf-8"))
+        tree = ast.parse((ROOT / "fourops" / "apps" / "grading" / f"{name}.py").read_text("utf-8"))
         modules = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
         assert not re.search(r"verdict|steps|judge|answers|legality", " ".join(modules))
 

@@ -58,6 +58,7 @@ def test_the_easiest_is_the_cheapest_tree_and_its_steps_are_graded_correct(puzzl
     if puzzle.target:
         # A factor of 0 hides the sign of the others, which reordering leaves as it was listed.
         expected = difficulty_of(puzzle.numbers, list(least.values()))
+        expected -= effort.cost_of_copying(rating.tree)
         assert rating.difficulty == pytest.approx(expected, abs=0.011)
     assert fourops.check(rating.solution, **stated(puzzle)).correct
     assert fourops.check("\n".join(rating.steps) or rating.solution, **stated(puzzle)).correct
