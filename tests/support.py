@@ -1,14 +1,21 @@
 """What several test files need."""
 
 import json
+import logging
+import os
 import subprocess
 import sys
 import time
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
+from unittest.mock import patch
 
 import psutil
 import pytest
 from hypothesis import strategies as st
+
+from fourops.cli import run
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -33,16 +40,71 @@ rule_sets = st.fixed_dictionaries(
 small_numbers = st.sampled_from([0, 0, 1, 1, 2, 2, 3, 4, 5, 7, 11, 12])
 
 
-def cli(*arguments, input="", **options):
-    words = [word for a in arguments for word in (a.split() if isinstance(a, str) else [a])]
+def cli(*arguments, input="", cwd="."):
+    """Run the command in this process. A string is split into words, and a list is not."""
+    words = _words(arguments)
+    with (
+        TemporaryFile() as stdin,
+        TemporaryFile() as stdout,
+        TemporaryFile() as stderr,
+    ):
+        stdin.write(input.encode())
+        stdin.seek(0)
+        with (
+            _redirected("stdin", stdin),
+            _redirected("stdout", stdout),
+            _redirected("stderr", stderr),
+            chdir(cwd),
+            # As in a new process: no warning has been given, and no handler of pytest's takes one.
+            patch("fourops.runtime.budget._given", set()),
+            patch.object(logging.getLogger("fourops"), "propagate", False),
+        ):
+            code = run(words)
+        return subprocess.CompletedProcess(words, int(code), _text_of(stdout), _text_of(stderr))
+
+
+def cli_process(*arguments, input="", **options):
+    """As `cli`, where a new process is the point: its environment, limits, memory or exit."""
     return subprocess.run(
-        [*COMMAND, *map(str, words)],
+        [*COMMAND, *_words(arguments)],
         input=input,
         capture_output=True,
         encoding="utf-8",
         timeout=300,
         **options,
     )
+
+
+def _words(arguments):
+    words = []
+    for argument in arguments:
+        if isinstance(argument, str):
+            argument = argument.split()
+        words += argument if isinstance(argument, list) else [str(argument)]
+    return words
+
+
+@contextmanager
+def _redirected(name, file):
+    """The descriptor too, so that what a solver or a worker prints is seen."""
+    descriptor = ("stdin", "stdout", "stderr").index(name)
+    mode = "r" if name == "stdin" else "w"
+    usual = os.dup(descriptor)
+    os.dup2(file.fileno(), descriptor)
+    try:
+        with (
+            open(descriptor, mode, encoding="utf-8", closefd=False) as stream,
+            patch.object(sys, name, stream),
+        ):
+            yield
+    finally:
+        os.dup2(usual, descriptor)
+        os.close(usual)
+
+
+def _text_of(file):
+    file.seek(0)
+    return file.read().decode().replace("\r\n", "\n")
 
 
 def json_lines(text):

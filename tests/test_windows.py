@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import psutil
 import pytest
 from serving import Server
-from support import COMMAND, ENDLESS, cli, json_lines, wait_until
+from support import COMMAND, ENDLESS, cli_process, json_lines, wait_until
 
 import fourops
 
@@ -161,7 +161,7 @@ def test_a_stopped_batch_loses_nothing_and_resumes(tmp_path, how):
         require_stop(process, how)
     assert (tmp_path / "out.jsonl").read_text() == "earlier work\n"
     kept = rows_so_far()
-    done = cli(*words, "--resume")
+    done = cli_process(*words, "--resume")
     assert done.returncode == 0, done.stderr
     rows = json_lines((tmp_path / "out.jsonl").read_text())
     assert [int(row["target"]) for row in rows] == list(targets)
@@ -203,9 +203,9 @@ def test_the_server_answers_and_outlasts_its_clients(tmp_path, capfd):
 
 def test_text_comes_through_pipes_whole():
     row = {"numbers": [3, 8], "target": 24, "name": "小町"}
-    done = cli("batch - --json", input=json.dumps(row, ensure_ascii=False))
+    done = cli_process("batch - --json", input=json.dumps(row, ensure_ascii=False))
     assert "小町" in str(json_lines(done.stdout)), done.stderr
-    assert cli("solve", input="３ ８ → 24\n").returncode == 0
+    assert cli_process("solve", input="３ ８ → 24\n").returncode == 0
 
 
 def test_a_closed_pipe_ends_the_command_quietly():
@@ -215,6 +215,6 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 
 def test_the_advice_on_a_large_hand_is_true():
-    done = cli("solve", input="2 3 5 7 9 10 11 = 99991\n" * 8)
+    done = cli_process("solve", input="2 3 5 7 9 10 11 = 99991\n" * 8)
     assert "WSL" in done.stderr
     assert "compiler" not in done.stderr

@@ -40,6 +40,7 @@ def plugins(tmp_path, monkeypatch):
     entries.append("trees = every_tree:EveryTree")
     (info / "entry_points.txt").write_text("\n".join(["[fourops.backends]", *entries]))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(tmp_path)
 
 
 def compared(arguments):

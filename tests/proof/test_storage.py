@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from proof.certificates import certificate_for
-from support import COMMAND, cli, json_lines
+from support import COMMAND, cli, cli_process, json_lines
 
 import fourops
 from fourops.proof import checker
@@ -86,7 +86,7 @@ def test_a_small_file_of_many_arrays_keeps_to_the_memory(tmp_path, megabytes, co
 
 def test_a_full_disk_leaves_the_old_certificate(tmp_path):
     (path := tmp_path / "proof.json").write_text("old")
-    done = cli(
+    done = cli_process(
         "prove 1 1 1 1 24 --backend search --certificate",
         path,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),

@@ -12,7 +12,7 @@ import brute_force
 import pytest
 from proof.certificates import accepted, certifiable_cases
 from random_puzzles import random_rules
-from support import cli
+from support import cli, cli_process
 
 import fourops
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
@@ -282,7 +282,7 @@ def test_a_table_of_a_million_targets_keeps_to_a_small_memory(tmp_path):
     fourops.prove([1, 2, 3, 4], targets="1..100", certificate=file)
     file.write_text(file.read_text().replace('"1..100"', '"1..1000000"'))
     for done in (
-        cli("verify --memory 20M", file),
-        cli("prove 1 2 3 4 --targets 1..1000000 --memory 20M"),
+        cli_process("verify --memory 20M", file),
+        cli_process("prove 1 2 3 4 --targets 1..1000000 --memory 20M"),
     ):
         assert (done.returncode, "out of memory" in done.stdout + done.stderr) == (3, True)

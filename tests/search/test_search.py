@@ -5,10 +5,7 @@ from fractions import Fraction
 from math import factorial
 
 import pytest
-from support import (
-    ENDLESS,
-    cli,
-)
+from support import ENDLESS, cli_process
 
 import fourops
 
@@ -47,7 +44,7 @@ def test_zero_times_a_large_hand():
 
 def test_the_memory_budget_gives_unknown():
     for rules in ("", "--negation"):
-        done = cli("solve --memory 20M --timeout 0", ENDLESS, rules)
+        done = cli_process("solve --memory 20M --timeout 0", ENDLESS, rules)
         assert done.returncode == 3
         assert "unknown: out of memory" in done.stdout
 

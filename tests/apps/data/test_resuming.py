@@ -20,7 +20,7 @@ from batches import (
 from support import (
     DATA,
     ENDLESS,
-    cli,
+    cli_process,
     is_gone,
     json_lines,
     wait_until,
@@ -191,7 +191,7 @@ def test_a_stamp_hashes_the_row_as_json_writes_it():
 def test_resume_after_a_kill_and_a_full_disk(tmp_path):
     source, output = many_rows(tmp_path / "a.jsonl", 500), tmp_path / "out.jsonl"
     side = tmp_path / "out.jsonl.part"
-    full = cli(
+    full = cli_process(
         "batch",
         source,
         "--output",
