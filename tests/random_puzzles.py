@@ -76,7 +76,7 @@ def as_brute_force(tree):
     kind = type(tree).__name__
     if kind == "DecimalNumber":
         return str(tree)
-    if kind == "Negation":
+    if tree[0] == "minus":
         return "neg", as_brute_force(tree.operand)
     return tree[0], *map(as_brute_force, tree[1:])
 

@@ -12,7 +12,7 @@ from fourops.encoders import formats
 from fourops.encoders.clauses import Choices, Lit
 from fourops.encoders.formula import Formula
 from fourops.encoders.steps import StepChoices
-from fourops.models.expression import Expression, Negation, Operation, Unary
+from fourops.models.expression import Expression, Operation, Unary
 from fourops.models.operators import OperatorTable
 from fourops.runtime.budget import Budget
 from fourops.runtime.threads import SolverThread
@@ -184,6 +184,7 @@ BINARY_STEPS: OperatorTable[Callable[["Calculator", Numeral, Numeral], Numeral |
 _UNARY_STEPS: OperatorTable[Callable[["Calculator", Numeral], Numeral | None]] = OperatorTable(
     "z3's calculator",
     {
+        "minus": lambda calculator, a: worked_out(-a),
         "sqrt": lambda calculator, a: calculator.root(a, 2),
         "factorial": lambda calculator, a: calculator.factorial(a, stride=1),
         "double-factorial": lambda calculator, a: calculator.factorial(a, stride=2),
@@ -218,13 +219,10 @@ class FunctionJudge:
         calculator = self._calculator
         if isinstance(node, Operation):
             value = BINARY_STEPS[node.operator](calculator, values[node.left], values[node.right])
-        elif isinstance(node, Negation):
-            value = worked_out(-values[node.operand])
-            if value.eq(calculator.zero) and not self._minus_may_idle:
-                return None
         elif isinstance(node, Unary):
             value = _UNARY_STEPS[node.operator](calculator, values[node.operand])
-            if value is not None and value.eq(values[node.operand]):
+            may_idle = node.operator == "minus" and self._minus_may_idle
+            if value is not None and value.eq(values[node.operand]) and not may_idle:
                 return None
         else:
             return calculator.numeral(self._written.get(node, node))

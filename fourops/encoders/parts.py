@@ -25,7 +25,7 @@ from fourops.encoders.clauses import (
     may_rearrange,
     signs_are_free,
 )
-from fourops.models.expression import Expression, Negation, Operation, leaf_for
+from fourops.models.expression import Expression, Negation, Operation, is_minus, leaf_for
 from fourops.models.operators import FAMILIES, Law
 from fourops.models.puzzle import Number, Puzzle, are_plain
 from fourops.models.recheck import join
@@ -73,7 +73,7 @@ class Part:
 
     @property
     def negations(self) -> list[Lit]:
-        return [leaf.literal for leaf in self.leaves if isinstance(leaf.expression, Negation)]
+        return [leaf.literal for leaf in self.leaves if is_minus(leaf.expression)]
 
     def among(self, operators: str) -> list[Lit]:
         return [v for directed, v in self.operators.items() if directed.operator in operators]

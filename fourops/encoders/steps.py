@@ -42,7 +42,7 @@ from fourops.encoders.steps_operands import (
     weights_are_bounded,
 )
 from fourops.models.errors import UnsupportedError
-from fourops.models.expression import apply_unary
+from fourops.models.expression import Unary
 from fourops.models.operators import FAMILIES, POWER, Law
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget
@@ -138,7 +138,7 @@ class StepChoices(Choices):
                     if applies not in true:
                         literals = [*literals, -applies]
                         break
-                    expression = apply_unary(nest.operator, expression)
+                    expression = Unary(nest.operator, expression)
                     found.append(Subtree(expression, literals := [*literals, applies]))
             operands.append(Subtree(expression, literals))
 

@@ -19,7 +19,7 @@ from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.arithmetic import evaluate
 from fourops.models.errors import InputError, StoppedBy, UnfinishedError, UnsupportedError
-from fourops.models.expression import Expression, Negation, Unary
+from fourops.models.expression import Expression, Unary, is_minus
 from fourops.models.plainest import plainest
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.recheck import Reason, Violation, violation
@@ -129,8 +129,8 @@ def _tree_miss(choices: Choices, chosen: list[Lit]) -> NearMiss | None:
 def _uncounted(choices: Choices, chosen: list[Lit], seen: set[Expression]) -> NearMiss | None:
     """A tree with a unary step that changes nothing, or one that other choices have spelled."""
     for step, literals in choices.subtrees(chosen):
-        may_idle = isinstance(step, Negation) and "minus" not in choices.rules.unary_names
-        if isinstance(step, Negation | Unary) and not may_idle and _changes_nothing(step):
+        may_idle = is_minus(step) and "minus" not in choices.rules.unary_names
+        if isinstance(step, Unary) and not may_idle and _changes_nothing(step):
             return NearMiss(literals, f"{show(step)} changes nothing")
     if (solution := choices.decode(chosen)) in seen:
         return NearMiss(chosen, f"twin of {show(solution)}")
@@ -138,7 +138,7 @@ def _uncounted(choices: Choices, chosen: list[Lit], seen: set[Expression]) -> Ne
     return None
 
 
-def _changes_nothing(step: Negation | Unary) -> bool:
+def _changes_nothing(step: Unary) -> bool:
     return evaluate(step) == evaluate(step.operand)
 
 

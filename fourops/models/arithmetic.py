@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import exp2, factorial, gcd, log2, prod
 from typing import TypeAlias
 
-from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
+from fourops.models.expression import DecimalNumber, Expression, Operation, Unary
 from fourops.models.operators import OperatorTable
 
 MOST_MAGNITUDE = 10_000
@@ -56,6 +56,10 @@ def _power(a: int, b: int, c: int, d: int) -> Ratio:
     return a**c, b**c
 
 
+def _negate(a: int, b: int) -> Ratio:
+    return -a, b
+
+
 def _square_root(a: int, b: int) -> Ratio:
     if a < 0:
         raise NoValueError("is the root of a negative number")
@@ -85,7 +89,12 @@ EXACT_STEPS: OperatorTable[Callable[[int, int, int, int], Ratio]] = OperatorTabl
 """What each operator makes of a/b and c/d."""
 EXACT_UNARY_STEPS: OperatorTable[Callable[[int, int], Ratio]] = OperatorTable(
     "the re-check",
-    {"sqrt": _square_root, "factorial": _factorial, "double-factorial": _double_factorial},
+    {
+        "minus": _negate,
+        "sqrt": _square_root,
+        "factorial": _factorial,
+        "double-factorial": _double_factorial,
+    },
 )
 
 
@@ -101,9 +110,6 @@ def ratio_of(expression: Expression) -> Ratio:
     if isinstance(expression, Operation):
         operator, left, right = expression
         return EXACT_STEPS[operator](*ratio_of(left), *ratio_of(right))
-    if isinstance(expression, Negation):
-        numerator, denominator = ratio_of(expression.operand)
-        return -numerator, denominator
     if isinstance(expression, Unary):
         return EXACT_UNARY_STEPS[expression.operator](*ratio_of(expression.operand))
     if isinstance(expression, DecimalNumber):

@@ -14,7 +14,7 @@ Any other step is an unknown function of its operands, so it is spelled as one f
 
 from typing import TypeAlias
 
-from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary
+from fourops.models.expression import DecimalNumber, Expression, Operation, Unary
 from fourops.models.operators import FAMILIES, OPERATORS, SUM
 
 Texts: TypeAlias = tuple[str, ...]
@@ -43,10 +43,9 @@ def form_of(expression: Expression, ordered: bool) -> Form:
     if isinstance(expression, Operation):
         left, right = form_of(expression.left, ordered), form_of(expression.right, ordered)
         return combine(expression.operator, left, right, ordered)
-    if isinstance(expression, Negation):
-        return negate(form_of(expression.operand, ordered))
     if isinstance(expression, Unary):
-        return function_of(expression.operator, form_of(expression.operand, ordered)[0])
+        name, operand = expression.operator, form_of(expression.operand, ordered)
+        return negate(operand) if name == "minus" else function_of(name, operand[0])
     return function_of("decimal" if isinstance(expression, DecimalNumber) else "", str(expression))
 
 

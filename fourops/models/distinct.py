@@ -21,6 +21,7 @@ from fourops.models.expression import (
     Unary,
     chain,
     family_of,
+    is_minus,
     leaves,
 )
 from fourops.models.operators import PRODUCT, SUM
@@ -84,7 +85,7 @@ class EssentialClasses:
 
     def _remainders(self, node: Expression) -> Iterator[tuple[Form, bool]]:
         """Each form left by deleting one idle part, and whether that part was worth -1."""
-        if isinstance(node, Negation):
+        if is_minus(node):
             yield from ((negate(form), took) for form, took in self._remainders(node.operand))
         elif isinstance(node, Unary):
             for form in self._writable_remainders(node.operand):
@@ -146,7 +147,7 @@ class EssentialClasses:
 
 def _minus_pushed_down(node: Expression, negated: bool = False) -> Expression:
     """A twin in which no minus stands on a sum or a product, where it would cut a chain in two."""
-    if isinstance(node, Negation):
+    if is_minus(node):
         return _minus_pushed_down(node.operand, not negated)
     if isinstance(node, Operation) and family_of(node) is not None:
         left = _minus_pushed_down(node.left, negated)

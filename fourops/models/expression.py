@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
-from fourops.models.operators import FAMILIES, NEGATION, OPERATORS, ROOT, UNARY
+from fourops.models.operators import FAMILIES, OPERATORS, ROOT, UNARY
 
 
 class Operation(NamedTuple):
@@ -13,16 +13,28 @@ class Operation(NamedTuple):
     right: "Expression"
 
 
-class Negation(NamedTuple):
-    operand: "Expression"
-
-
 class Unary(NamedTuple):
-    """Any unary step but a minus."""
-
     operator: str
-    """Its name in `Rules.unary`, such as "sqrt"."""
+    """Its name in `Rules.unary`, such as "sqrt" or "minus"."""
     operand: "Expression"
+
+
+class _MatchesMinus(type):
+    def __instancecheck__(cls, node: object) -> bool:
+        return is_minus(node)
+
+
+class Negation(Unary, metaclass=_MatchesMinus):
+    """No node of its own, but a way to build and to match the `Unary` that is a minus.
+
+    >>> Negation(3), isinstance(Unary("minus", 3), Negation)
+    (Unary(operator='minus', operand=3), True)
+    """
+
+    __match_args__ = ("operand",)  # type: ignore[assignment]
+
+    def __new__(cls, operand: "Expression") -> "Negation":
+        return Unary("minus", operand)  # type: ignore[return-value]
 
 
 class DecimalNumber(NamedTuple):
@@ -41,7 +53,7 @@ class DecimalNumber(NamedTuple):
 
 Leaf: TypeAlias = int | Fraction | DecimalNumber
 """A number as written, joined or not. A given one that is negative or not whole is a Fraction."""
-Step: TypeAlias = Operation | Negation | Unary
+Step: TypeAlias = Operation | Unary
 Expression: TypeAlias = Leaf | Step
 """Equal trees are the same `written` solution."""
 
@@ -51,18 +63,20 @@ def leaf_for(given: int | Fraction) -> int | Fraction:
     return given if given >= 0 else Fraction(given)
 
 
-def apply_unary(name: str, operand: Expression) -> Negation | Unary:
-    """`name` is as in `Rules.unary`."""
-    return Negation(operand) if name == "minus" else Unary(name, operand)
+def is_minus(node: object) -> TypeGuard[Unary]:
+    return isinstance(node, Unary) and node.operator == "minus"
+
+
+def without_minus(node: Expression) -> Expression:
+    """What stands under its minus, or the node itself if it has none."""
+    return node.operand if is_minus(node) else node
 
 
 def precedence_of(node: Expression) -> int:
     """How tightly its text holds together in ASCII. A number's does as `sqrt(...)` does."""
     if isinstance(node, Operation):
         return OPERATORS[node.operator].precedence
-    if isinstance(node, Unary):
-        return UNARY[node.operator].precedence
-    return NEGATION.precedence if isinstance(node, Negation) else ROOT.precedence
+    return (UNARY[node.operator] if isinstance(node, Unary) else ROOT).precedence
 
 
 def bracket_pairs(node: Expression, binding: int = 0, follows_sign: bool = False) -> int:
@@ -71,15 +85,16 @@ def bracket_pairs(node: Expression, binding: int = 0, follows_sign: bool = False
     >>> bracket_pairs(Operation("*", Operation("+", 1, 2), Unary("sqrt", 9)))
     2
     """
-    if not isinstance(node, Operation | Negation | Unary):
+    if not isinstance(node, Operation | Unary):
         return 0
     if precedence_of(node) < binding:
         return 1 + bracket_pairs(node)
-    if isinstance(node, Negation):
-        return follows_sign + bracket_pairs(node.operand, NEGATION.precedence)
     if isinstance(node, Unary):
         operator = UNARY[node.operator]
-        return (operator.notation == "function") + bracket_pairs(node.operand, operator.binding())
+        has_pair = (
+            follows_sign if operator.notation == "prefix" else operator.notation == "function"
+        )
+        return has_pair + bracket_pairs(node.operand, operator.binding())
     operator = OPERATORS[node.operator]
     on_left = bracket_pairs(node.left, operator.binding(on_right=False), follows_sign)
     return on_left + bracket_pairs(node.right, operator.binding(on_right=True), True)
@@ -96,7 +111,7 @@ def leaves(expression: Expression) -> list[Leaf]:
     """The numbers in the order that they are written."""
     if isinstance(expression, Operation):
         return leaves(expression.left) + leaves(expression.right)
-    if isinstance(expression, (Negation, Unary)):
+    if isinstance(expression, Unary):
         return leaves(expression.operand)
     return [expression]
 
@@ -107,7 +122,7 @@ def steps(expression: Expression) -> Iterator[Step]:
         yield from steps(expression.left)
         yield from steps(expression.right)
         yield expression
-    elif isinstance(expression, (Negation, Unary)):
+    elif isinstance(expression, Unary):
         yield from steps(expression.operand)
         yield expression
 

@@ -3,11 +3,11 @@
 from fourops.models.arithmetic import ratio_of
 from fourops.models.expression import (
     Expression,
-    Negation,
     Operation,
     Unary,
     chain,
     family_of,
+    is_minus,
 )
 from fourops.models.operators import FAMILIES, SUM
 from fourops.models.puzzle import Puzzle
@@ -49,7 +49,7 @@ def _with_tidy_operands(node: Expression, rules: Rules) -> Expression:
         return Operation(node.operator, _tidy(node.left, rules), _tidy(node.right, rules))
     if isinstance(node, Unary):
         return Unary(node.operator, _tidy(node.operand, rules))
-    return Negation(_tidy(node.operand, rules)) if isinstance(node, Negation) else node
+    return node
 
 
 def _left_to_right(node: Expression, rules: Rules) -> Expression:
@@ -110,7 +110,7 @@ class _Chain:
         return tree
 
     def _add_other(self, node: Expression, inverted: bool) -> None:
-        if isinstance(node, Negation):
+        if is_minus(node):
             self.is_negated ^= not self.is_sum
             self.add(node.operand, inverted != self.is_sum)
         else:

@@ -20,7 +20,6 @@ from fourops.models.expression import (
     DecimalNumber,
     Expression,
     Leaf,
-    Negation,
     Operation,
     Unary,
     bracket_pairs,
@@ -280,11 +279,6 @@ class _Walk:
                 value = EXACT_STEPS[node.operator](*left, *right)
                 if OPERATORS[node.operator].is_bounded:
                     require_magnitude(value, self.rules.magnitude)
-            elif isinstance(node, Negation):
-                self._check_negation(node)
-                if (left := self.visit(node.operand)) is None:
-                    return None
-                value = -left[0], left[1]
             elif isinstance(node, Unary):
                 self._check_unary(node)
                 if (left := self.visit(node.operand)) is None:
@@ -315,8 +309,16 @@ class _Walk:
                 self.bad_number = self.bad_number or number
 
     def _check_unary(self, node: Unary) -> None:
-        if node.operator not in self.rules.unary_names:
+        if node.operator in self.rules.unary_names:
+            return
+        if node.operator != "minus":
             self._reject(f'{node.operator} is not allowed without `unary="{node.operator}"`')
+        elif not self.rules.negation:
+            self._reject("a unary minus is not allowed without `negation`")
+        elif not self.minus_anywhere and (self.written or not isinstance(node.operand, Leaf)):
+            self._reject("a unary minus is allowed only on the first number")
+        elif not self.rules.brackets and isinstance(node.operand, Operation):
+            self._reject("brackets are not allowed")
 
     def _check_operator(self, node: Operation) -> None:
         operator = node.operator
@@ -326,16 +328,6 @@ class _Walk:
             needs_brackets(operator, node.left, on_right=False)
             or needs_brackets(operator, node.right, on_right=True)
         ):
-            self._reject("brackets are not allowed")
-
-    def _check_negation(self, node: Negation) -> None:
-        if "minus" in self.rules.unary_names:
-            return
-        if not self.rules.negation:
-            self._reject("a unary minus is not allowed without `negation`")
-        elif not self.minus_anywhere and (self.written or not isinstance(node.operand, Leaf)):
-            self._reject("a unary minus is allowed only on the first number")
-        elif not self.rules.brackets and isinstance(node.operand, Operation):
             self._reject("brackets are not allowed")
 
     def _reject(self, message: str) -> None:

@@ -15,10 +15,9 @@ from fourops.models.errors import InputError, quoted
 from fourops.models.expression import (
     DecimalNumber,
     Expression,
-    Negation,
     Operation,
     Unary,
-    apply_unary,
+    without_minus,
 )
 from fourops.models.operators import (
     FOUR_OPERATORS,
@@ -436,7 +435,7 @@ class _Parser:
         elif name == UNKNOWN:
             self.operands.append(Operation(UNKNOWN, last, 1))
         else:
-            self.operands.append(apply_unary(name, last))
+            self.operands.append(Unary(name, last))
 
 
 # The trees that a parsed one may stand for: `(1/2)` is a division, or else one given number.
@@ -465,11 +464,11 @@ def read_solution(text: str, puzzle: Puzzle) -> Expression:
 
 def spelled_value(node: Expression) -> Fraction | None:
     """Its value, if it is written as one number in lowest terms: `24`, `-7/2`, `3.5`."""
-    body = node.operand if isinstance(node, Negation) else node
+    body = without_minus(node)
     if type(body) is Operation and body.operator == "/":
         _, top, bottom = body
-        if body is node and isinstance(top, Negation):
-            top = top.operand
+        if body is node:
+            top = without_minus(top)
         is_one = type(top) is int and type(bottom) is int and bottom > 1 and gcd(top, bottom) == 1
     else:
         is_one = isinstance(body, int | DecimalNumber)
@@ -503,7 +502,7 @@ def _read(node: Expression, tiles: Hand, rules: Rules) -> Iterator[tuple[Express
         for left, between in _read(node.left, tiles, rules):
             for right, rest in _read(node.right, between, rules):
                 yield node._replace(left=left, right=right), rest
-    elif isinstance(node, Negation | Unary):
+    elif isinstance(node, Unary):
         for operand, rest in _read(node.operand, tiles, rules):
             yield node._replace(operand=operand), rest
     elif isinstance(node, DecimalNumber) and (whole := whole_number(node)) is not None:

@@ -8,10 +8,10 @@ from fourops.models.expression import (
     DecimalNumber,
     Expression,
     Leaf,
-    Negation,
     Operation,
     Step,
     Unary,
+    is_minus,
     steps,
 )
 from fourops.models.operators import (
@@ -69,7 +69,7 @@ def explain(expression: Expression, format: Format = "ascii") -> list[str]:
 def explain_step(step: Step, format: Format = "ascii") -> str:
     """The step with each operand as its value."""
     notation: Format = "ascii" if format == "rpn" else format
-    if isinstance(step, Negation):
+    if is_minus(step):
         work = f"{'−' if format == 'unicode' else '-'}({_operand(step.operand, notation)})"
     elif isinstance(step, Unary):
         work = show(Unary(step.operator, _as_number(step.operand)), notation)
@@ -135,12 +135,12 @@ def _infix(node: Expression, signs: _Signs, minus: str, binding: int) -> str:
         if right_text[0] == minus:
             right_text = f"({right_text})"
         text = _infix(node.left, signs, minus, left_binding) + sign + right_text
-    elif isinstance(node, Negation):
-        precedence = NEGATION.precedence
-        text = minus + _infix(node.operand, signs, minus, precedence)
     elif not isinstance(node, Unary):
         return str(node) if isinstance(node, DecimalNumber) else f"({node})".replace("-", minus)
-    elif (unary := UNARY[node.operator]).notation == "postfix":
+    elif (unary := UNARY[node.operator]).notation == "prefix":
+        precedence = unary.precedence
+        text = minus + _infix(node.operand, signs, minus, precedence)
+    elif unary.notation == "postfix":
         precedence = unary.precedence
         text = _infix(node.operand, signs, minus, unary.binding())
         text += unary.symbol if signs is _ASCII else unary.unicode
@@ -161,12 +161,11 @@ def _latex(node: Expression, binding: int = 0) -> str:
         return rf"{node.whole}.\overline{{{node.decimals}}}" if node.repeats else str(node)
     if isinstance(node, Fraction):
         return rf"\left({show_value(node, 'latex')}\right)"
-    if isinstance(node, Negation):
-        precedence = NEGATION.precedence
-        text = NEGATION.latex + _latex(node.operand, precedence)
-    elif isinstance(node, Unary):
+    if isinstance(node, Unary):
         unary = UNARY[node.operator]
-        if unary.notation == "postfix":
+        if unary.notation == "prefix":
+            precedence, text = unary.precedence, unary.latex + _latex(node.operand, unary.binding())
+        elif unary.notation == "postfix":
             precedence, text = unary.precedence, _latex(node.operand, unary.binding()) + unary.latex
         else:
             precedence, text = NEGATION.precedence, f"{unary.latex}{{{_latex(node.operand)}}}"
@@ -184,8 +183,8 @@ def _latex(node: Expression, binding: int = 0) -> str:
 def _rpn(node: Expression) -> str:
     if isinstance(node, Operation):
         return f"{_rpn(node.left)} {_rpn(node.right)} {node.operator}"
-    if isinstance(node, Negation):
-        return f"{_rpn(node.operand)} {NEGATION.name}"
     if isinstance(node, Unary):
-        return f"{_rpn(node.operand)} {UNARY[node.operator].symbol}"
+        # Here `-` takes two operands, so a minus goes by its name.
+        unary = UNARY[node.operator]
+        return f"{_rpn(node.operand)} {unary.name if unary is NEGATION else unary.symbol}"
     return show(node)

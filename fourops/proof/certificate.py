@@ -12,7 +12,6 @@ from fourops.models.expression import (
     DecimalNumber,
     Expression,
     Leaf,
-    Negation,
     Operation,
     Unary,
     leaves,
@@ -142,8 +141,6 @@ class PostfixWriter:
 def _words(node: Expression, readings: Iterator[Hand]) -> list[str]:
     if isinstance(node, Operation):
         return [*_words(node.left, readings), *_words(node.right, readings), node.operator]
-    if isinstance(node, Negation):
-        return [*_words(node.operand, readings), "minus"]
     if isinstance(node, Unary):
         return [*_words(node.operand, readings), node.operator]
     names, value = ",".join(map(str, next(readings))), str(Fraction(*ratio_of(node)))

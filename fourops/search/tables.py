@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from fourops.models.errors import SolverError
-from fourops.models.expression import Expression, Operation, apply_unary
+from fourops.models.expression import Expression, Operation, Unary
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Hand
 from fourops.models.rules import Rules
@@ -46,7 +46,7 @@ class Origin(NamedTuple):
 
     def finished(self, expression: Expression) -> Expression:
         for name in self.unary_names:
-            expression = apply_unary(name, expression)
+            expression = Unary(name, expression)
         return expression
 
 

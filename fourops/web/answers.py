@@ -14,9 +14,9 @@ import fourops
 from fourops.api import play
 from fourops.models.arithmetic import evaluate, value_text
 from fourops.models.errors import InputError, UnfinishedError, UnsupportedError
-from fourops.models.expression import Expression, Negation, Operation, Unary
+from fourops.models.expression import Expression, Operation, Unary
 from fourops.models.games import RuleOptions, game_of
-from fourops.models.operators import NEGATION, OPERATORS, UNARY
+from fourops.models.operators import OPERATORS, UNARY
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.records import AsJson, json_value
 from fourops.models.result import Result, Status
@@ -36,8 +36,6 @@ def as_json(node: Expression) -> dict[str, Any]:
         operator, operands = OPERATORS[node.operator], (node.left, node.right)
     elif isinstance(node, Unary):
         operator, operands = UNARY[node.operator], (node.operand,)
-    elif isinstance(node, Negation):
-        operator, operands = NEGATION, (node.operand,)
     else:
         return {"value": value_text(evaluate(node)), "text": show(node)}
     return {

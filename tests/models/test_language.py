@@ -9,7 +9,7 @@ import pytest
 
 from fourops import Rules
 from fourops.models.arithmetic import evaluate
-from fourops.models.expression import Operation, apply_unary
+from fourops.models.expression import Operation, Unary
 from fourops.models.operators import NO_LAWS, OPERATORS, UNARY, Law, Operator
 from fourops.models.puzzle import language_of
 from fourops.models.rules import RULES, Rule
@@ -31,7 +31,7 @@ def weight(value):
 def steps_of(name):
     """The operands and the result of each step that has one."""
     if name in UNARY:
-        steps = [((x,), value_of(apply_unary(name, x))) for x in VALUES]
+        steps = [((x,), value_of(Unary(name, x))) for x in VALUES]
     else:
         steps = [((x, y), value_of(Operation(name, x, y))) for x, y in product(VALUES, VALUES)]
     return [(operands, result) for operands, result in steps if result is not None]

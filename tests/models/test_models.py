@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import fourops
 from fourops.models.canonical import combine, form_of, negate
-from fourops.models.expression import Negation, Operation
+from fourops.models.expression import Negation, Operation, Unary
 from fourops.models.games import game_of
 from fourops.notation.parser import parse_expression
 from fourops.notation.printer import show
@@ -183,3 +183,14 @@ def test_an_unknown_keyword_is_an_error():
 )
 def test_a_number_with_a_leading_zero_is_no_division(answer, rules, reason):
     assert fourops.check(answer, [2, 0, 3, 1], 7, **rules).reason == reason
+
+
+def test_negation_builds_and_matches_the_unary_minus():
+    def matched(node):
+        match node:
+            case Negation(operand):
+                return operand
+
+    assert Negation(3) == Negation(operand=3) == Unary("minus", 3)
+    assert isinstance(Negation(3), Negation | Operation)
+    assert [matched(node) for node in (Unary("minus", 3), Unary("sqrt", 9), 3)] == [3, None, None]

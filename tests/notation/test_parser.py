@@ -4,7 +4,7 @@ import pytest
 from toy_operator import with_toys
 
 import fourops
-from fourops.models.expression import Operation, Unary, apply_unary
+from fourops.models.expression import Operation, Unary
 from fourops.models.operators import OPERATORS, UNARY
 from fourops.notation.parser import parse_expression
 
@@ -19,7 +19,7 @@ def test_every_spelling_of_a_binary_operator_is_read(symbol):
 def test_every_spelling_of_a_unary_operator_is_read(name):
     for spelling in UNARY[name].all_spellings:
         text = f"7{spelling}" if UNARY[name].notation == "postfix" else f"{spelling}(7)"
-        assert parse_expression(text) == apply_unary(name, 7)
+        assert parse_expression(text) == Unary(name, 7)
 
 
 def test_only_brackets_split_a_run_of_exclamation_marks():

@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 from fourops.models.arithmetic import EXACT_STEPS, EXACT_UNARY_STEPS, NoValueError, Ratio, ratio_of
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import DecimalNumber, Expression, Negation, Operation, Unary, leaves
+from fourops.models.expression import (
+    DecimalNumber,
+    Expression,
+    Operation,
+    Unary,
+    leaves,
+    without_minus,
+)
 from fourops.models.operators import NEGATION, OPERATORS, POWER, UNARY
 from fourops.notation.parser import (
     MOST_CHARACTERS,
@@ -307,9 +314,9 @@ def _filled(shape: Expression, numbers: Iterator[int]) -> Expression:
     if isinstance(shape, Operation):
         operator, left, right = shape
         return Operation(operator, _filled(left, numbers), _filled(right, numbers))
-    return (
-        Negation(_filled(shape.operand, numbers)) if isinstance(shape, Negation) else next(numbers)
-    )
+    if isinstance(shape, Unary):
+        return Unary(shape.operator, _filled(shape.operand, numbers))
+    return next(numbers)
 
 
 def _parsed_sides(text: str) -> list[Parsed]:
@@ -360,7 +367,7 @@ def value_of(side: Parsed) -> Fraction | None:
 def stated_value(side: Parsed) -> Fraction | None:
     """Its value, but 24 for `24.000000000000004`, which is how a program may print that."""
     value, node = value_of(side), side.expression
-    number = node.operand if isinstance(node, Negation) else node
+    number = without_minus(node)
     if value and isinstance(number, DecimalNumber) and len(number.decimals) >= _FLOAT_DIGITS:
         simple = value.limit_denominator(1000)
         return simple if abs(simple - value) < abs(value) / 10**_FLOAT_DIGITS else value
@@ -378,11 +385,10 @@ def is_vast(value: Fraction) -> bool:
 
 def is_lone_value(node: Expression) -> bool:
     """Whether it is written as one value: `24`, `-7/2`, `3.5`."""
-    if isinstance(node, Negation):
-        node = node.operand
+    node = without_minus(node)
     if not isinstance(node, Operation):
         return isinstance(node, int | DecimalNumber)
-    top = node.left.operand if isinstance(node.left, Negation) else node.left
+    top = without_minus(node.left)
     return node.operator == "/" and None not in (whole_number(top), whole_number(node.right))
 
 
@@ -451,9 +457,6 @@ def _ratio(node: Expression) -> Ratio:
             raise NoValueError("has an unknown operator")
         value = EXACT_STEPS[node.operator](*_ratio(node.left), *_ratio(node.right))
         return _within(value, _MOST_BITS_ON_THE_WAY)
-    if isinstance(node, Negation):
-        top, bottom = _ratio(node.operand)
-        return -top, bottom
     if isinstance(node, Unary):
         return EXACT_UNARY_STEPS[node.operator](*_ratio(node.operand))
     return ratio_of(node)

@@ -20,6 +20,7 @@ from fourops.models.expression import (
     bracket_pairs,
     chain,
     family_of,
+    is_minus,
     steps,
 )
 from fourops.models.operators import OPERATORS, SUM, Law
@@ -198,7 +199,7 @@ class Judge:
         if isinstance(work, Operation) and isinstance(tree, Operation):
             left = self._rewritten(work.left, tree.left)
             tree = Operation(tree.operator, left, self._rewritten(work.right, tree.right))
-        elif isinstance(work, Negation | Unary) and isinstance(tree, Negation | Unary):
+        elif isinstance(work, Unary) and isinstance(tree, Unary):
             tree = tree._replace(operand=self._rewritten(work.operand, tree.operand))
         else:
             return tree
@@ -252,7 +253,7 @@ def _counterpart(part: Expression, match: Match) -> Expression | None:
             return work
         if isinstance(work, Operation) and isinstance(tree, Operation):
             pending += (work.left, tree.left), (work.right, tree.right)
-        elif isinstance(work, Negation | Unary) and isinstance(tree, Negation | Unary):
+        elif isinstance(work, Unary) and isinstance(tree, Unary):
             pending.append((work.operand, tree.operand))
     return None
 
@@ -277,7 +278,7 @@ def _others(node: Expression, rules: Rules) -> Iterator[Expression]:
         if isinstance(node, Operation) and OPERATORS[node.operator].commutes:
             yield Operation(node.operator, node.right, node.left)
         return
-    if isinstance(node, Negation) and family_of(node.operand):
+    if is_minus(node) and family_of(node.operand):
         yield _negated(node.operand)
     if (family := family_of(node)) is None:
         return
@@ -300,7 +301,7 @@ def _line_of(links: list[_Link], family: str) -> Expression:
 
 def _negated(node: Expression) -> Expression:
     """With the minus on its first number."""
-    if isinstance(node, Negation):
+    if is_minus(node):
         return node.operand
     if not isinstance(node, Operation) or family_of(node) is None:
         return Negation(node)

@@ -9,7 +9,6 @@ from fourops.models.expression import (
     DecimalNumber,
     Expression,
     Leaf,
-    Negation,
     Operation,
     Step,
     Unary,
@@ -99,7 +98,7 @@ class Move(NamedTuple):
             cut = len(leaves(node.left))
             inner = self._first_step(node.left, places[:cut])
             inner = inner or self._first_step(node.right, places[cut:])
-        elif isinstance(node, Negation | Unary):
+        elif isinstance(node, Unary):
             inner = self._first_step(node.operand, places)
         else:
             return (node, places[0]) if self._join(node, places[0]) else None
@@ -121,7 +120,7 @@ def _single_steps(node: Expression, joins: Iterator[Join | None]) -> Iterator[St
         yield from _single_steps(node.left, joins)
         yield from _single_steps(node.right, joins)
         yield node
-    elif isinstance(node, Negation | Unary):
+    elif isinstance(node, Unary):
         yield from _single_steps(node.operand, joins)
         yield node
     elif (join := next(joins)) is not None:
@@ -186,7 +185,7 @@ class Matcher:
                 yield match
             if not is_found:
                 self.missing = node, taken
-        elif isinstance(node, Negation | Unary):
+        elif isinstance(node, Unary):
             for work, tree, places in self.matches(node.operand, taken):
                 yield Match(node._replace(operand=work), node._replace(operand=tree), places)
         else:

@@ -20,7 +20,13 @@ from fourops.apps.grading.position import Move, Position, Readings, start_of
 from fourops.apps.grading.verdict import Check, Reason, grade_tree, refusal_of, unreadable
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
+from fourops.models.expression import (
+    DecimalNumber,
+    Operation,
+    Unary,
+    is_minus,
+    without_minus,
+)
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed, whole_number
@@ -175,7 +181,7 @@ def _as_chain(sides: list[Parsed]) -> list[WrittenStep]:
 def _start_of(side: Parsed, expected: Fraction | None) -> Parsed:
     """The value with which a link of a chain begins."""
     node = side.expression
-    while type(node) is Operation or type(node) is Unary:
+    while type(node) is Operation or (type(node) is Unary and not is_minus(node)):
         if is_lone_value(node) and value_of(Parsed(node)) == expected:
             break
         node = node.left if isinstance(node, Operation) else node.operand
@@ -193,7 +199,7 @@ def _falsehood(step: WrittenStep, value: Fraction, rules: Rules) -> Fault | None
 def _as_stated(side: Parsed) -> str:
     """Its value, but a decimal as it was written: `1.33` is hard to recognise in 133/100."""
     node = side.expression
-    if isinstance(node.operand if isinstance(node, Negation) else node, DecimalNumber):
+    if isinstance(without_minus(node), DecimalNumber):
         return quoted(show(node)).strip("'")
     return in_words(value_of(side))
 

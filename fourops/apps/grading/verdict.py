@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from fourops.apps.grading.equations import in_words, is_vast, stated_value, value_of, work_of
 from fourops.apps.grading.position import Readings
 from fourops.models.errors import quoted
-from fourops.models.expression import Expression, Negation, Operation, Unary
+from fourops.models.expression import Expression, Operation, Unary
 from fourops.models.operators import FOUR_OPERATORS, Law
 from fourops.models.puzzle import Puzzle
 from fourops.models.recheck import Reason as RuleReason
@@ -158,6 +158,6 @@ def _with_numbers_whole(node: Expression) -> Expression:
     if isinstance(node, Operation):
         left, right = _with_numbers_whole(node.left), _with_numbers_whole(node.right)
         return Operation(node.operator, left, right)
-    if isinstance(node, Negation | Unary):
+    if isinstance(node, Unary):
         return node._replace(operand=_with_numbers_whole(node.operand))
     return node

@@ -25,7 +25,14 @@ from fourops.frontend.task import Goal, Task
 from fourops.models.arithmetic import evaluate
 from fourops.models.distinct import EssentialClasses, class_key
 from fourops.models.errors import InputError, UnfinishedError, UnsupportedError, quoted
-from fourops.models.expression import Expression, Leaf, Negation, Operation, leaf_for, steps
+from fourops.models.expression import (
+    Expression,
+    Leaf,
+    Operation,
+    is_minus,
+    leaf_for,
+    steps,
+)
 from fourops.models.puzzle import (
     MOST_NUMBERS,
     NUMBER_DIGITS,
@@ -412,10 +419,10 @@ class Continuing:
 def _goes_round(move: Move) -> bool:
     """Whether it takes a minus off again, or makes what is there. Such hints might never end."""
     there = [tile for tile in move.before.tiles if not tile.is_given]
-    negated = {tile.face for tile in there if isinstance(tile.tree, Negation)}
+    negated = {tile.face for tile in there if is_minus(tile.tree)}
     made = {tile.tree for tile in there}
     return any(
-        (isinstance(step, Negation) and step.operand in negated)
+        (is_minus(step) and step.operand in negated)
         or (step.number if isinstance(step, Join) else step) in made
         for step in move.single_steps()
     )

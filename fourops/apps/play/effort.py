@@ -97,6 +97,7 @@ TRAITS: OperatorTable[Callable[[Value, Value, Value], Traits]] = OperatorTable(
 UNARY_TRAITS: OperatorTable[Traits] = OperatorTable(
     "the difficulty model",
     {
+        "minus": (),
         "sqrt": ("working", "root"),
         "factorial": ("working", "factorial"),
         "double-factorial": ("working", "factorial"),

@@ -19,7 +19,7 @@ from fourops.apps.play.effort import (
     leaf_traits,
     value_of,
 )
-from fourops.models.expression import Expression, Negation, Operation, Unary, chain
+from fourops.models.expression import Expression, Operation, Unary, chain
 from fourops.models.operators import PRODUCT, SUM, Law
 from fourops.models.puzzle import language_of
 from fourops.models.rules import Rules
@@ -103,7 +103,6 @@ class Orders:
         return total + plan[0], plan[1]
 
     def _work_unchained(self, node: Expression) -> tuple[float, Value]:
-        assert not isinstance(node, Negation)
         value = value_of(node)
         if isinstance(node, Operation):
             (first, left), (second, right) = self._work(node.left), self._work(node.right)

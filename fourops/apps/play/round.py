@@ -17,7 +17,7 @@ from fourops.apps.play.effort import cost_as_written
 from fourops.apps.play.rating import MOST_SOLUTIONS_WEIGHED, can_rate
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import Expression, Negation, Operation, Unary
+from fourops.models.expression import Expression, Operation, Unary
 from fourops.models.operators import NEGATION, OPERATORS, UNARY
 from fourops.models.puzzle import Puzzle, require_solvable_size
 from fourops.models.rules import Rules
@@ -171,7 +171,7 @@ def _unary_key(name: str) -> Key:
     operator = UNARY[name]
 
     def spell(tile: Tile) -> str:
-        return show(Negation(tile.face) if operator is NEGATION else Unary(name, tile.face))
+        return show(Unary(name, tile.face))
 
     # Its own sign would look like the key that subtracts.
     sign = "±" if operator is NEGATION else operator.unicode

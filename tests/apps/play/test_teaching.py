@@ -86,7 +86,7 @@ def test_the_easiest_under_any_rules_is_the_cheapest_tree(seed):
 
 def test_every_operator_has_a_cost():
     assert effort.TRAITS.keys() == OPERATORS.keys()
-    assert {*effort.UNARY_TRAITS, "minus"} == UNARY.keys()
+    assert effort.UNARY_TRAITS.keys() == UNARY.keys()
 
 
 def test_four_fours():
