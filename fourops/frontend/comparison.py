@@ -4,13 +4,12 @@ import gc
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from itertools import count, permutations
-from threading import Lock
+from itertools import permutations
 from time import monotonic, process_time
 from typing import Any, NamedTuple, Self
 
@@ -38,7 +37,7 @@ from fourops.models.rules import Rules
 from fourops.notation.printer import show
 from fourops.runtime.budget import usable_cores
 from fourops.runtime.threads import as_finished, result_of
-from fourops.runtime.workers import Worker, WorkerPool, WorkerTimeoutError
+from fourops.runtime.workers import WorkerPool, WorkerTimeoutError
 
 _GRACE_SECONDS = 0.75
 _SECONDS_TO_START = 20
@@ -106,17 +105,13 @@ class Comparer:
         self.backends = backends
         self.task = task
         self._jobs = jobs or usable_cores()
-        self._workers = WorkerPool()
-        self._busy: set[tuple[str, int]] = set()
-        self._lock = Lock()
-        self._threads = ThreadPoolExecutor(self._jobs)
+        self._pool = WorkerPool(self._jobs)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._workers.close()
-        self._threads.shutdown(cancel_futures=True)
+        self._pool.close()
 
     def compare(
         self, puzzle: Puzzle, on_result: Callable[[Result], None] = lambda _: None
@@ -140,26 +135,16 @@ class Comparer:
         require_solvable_size(puzzle.numbers)
         # Search is nearly always the quickest, so it soonest frees a core for one that waits.
         futures = {
-            name: self._threads.submit(self._entry, puzzle, name)
+            name: self._pool.submit(self._entry, puzzle, name)
             for name in sorted(self.backends, key=lambda name: name != "search")
         }
         return [futures[name] for name in self.backends]
-
-    @contextmanager
-    def _idle_worker(self, name: str) -> Iterator[Worker]:
-        with self._lock:
-            key = next((name, copy) for copy in count() if (name, copy) not in self._busy)
-            self._busy.add(key)
-        try:
-            yield self._workers.worker(key)
-        finally:
-            self._busy.remove(key)
 
     def _entry(self, puzzle: Puzzle, name: str) -> _Entry:
         task = replace(self.task, backend=name)
         started = None
         try:
-            with self._idle_worker(name) as worker:
+            with self._pool.borrowed(name) as worker:
                 worker.call(_warm_up, name, task.programs, timeout=_SECONDS_TO_START)
                 started = monotonic()
                 limit = task.timeout and task.timeout + _GRACE_SECONDS

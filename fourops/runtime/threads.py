@@ -11,6 +11,8 @@ from fourops.models.errors import UnfinishedError
 from fourops.runtime.budget import Budget
 
 T = TypeVar("T")
+Watch = Callable[[], object]
+"""Called a few times a second during a wait. It may raise, as `Budget.check` does, to end it."""
 
 _POLL_SECONDS = 0.02
 _SPELL_SECONDS = 0.2
@@ -19,16 +21,17 @@ _STOP_ATTEMPTS = 20
 _running: set["SolverThread"] = set()
 
 
-def as_finished(futures: Iterable[Future[T]]) -> Iterator[Future[T]]:
+def as_finished(futures: Iterable[Future[T]], watch: Watch = lambda: None) -> Iterator[Future[T]]:
     """It waits in short spells, since on Windows Ctrl-C does not end a wait for a thread."""
     waiting = set(futures)
     while waiting:
+        watch()
         finished, waiting = wait(waiting, _SPELL_SECONDS, FIRST_COMPLETED)
         yield from finished
 
 
-def result_of(future: Future[T]) -> T:
-    return next(as_finished([future])).result()
+def result_of(future: Future[T], watch: Watch = lambda: None) -> T:
+    return next(as_finished([future], watch)).result()
 
 
 class SolverThread:
@@ -50,10 +53,7 @@ class SolverThread:
         self._calls.put((call, future))
         return future
 
-    def run(
-        self, call: Callable[[], T], budget: Budget, watch: Callable[[], None] = lambda: None
-    ) -> T:
-        """`watch` is called now and then during a long call, and may raise as the budget does."""
+    def run(self, call: Callable[[], T], budget: Budget, watch: Watch = lambda: None) -> T:
         future = self.start(call)
         while True:
             budget.check()

@@ -12,11 +12,14 @@ import pickle
 import signal
 import tempfile
 import threading
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar, cast
+from weakref import WeakSet
 
 from fourops.models.errors import FouropsError, ProgramError, quoted
 from fourops.runtime.budget import Budget, warn_once
@@ -104,28 +107,50 @@ class Worker:
 
 
 class WorkerPool:
-    """Workers by name, each started when it is first wanted and again if it has died."""
+    """Workers, and `size` threads that talk to them. Closing it kills every worker."""
 
-    def __init__(self) -> None:
-        self._workers: dict[Hashable, Worker] = {}
-        self._lock = threading.Lock()
-        self._closed = False
+    def __init__(self, size: int) -> None:
+        self._threads = ThreadPoolExecutor(size)
+        self._workers = WeakSet[Worker]()
+        self._idle = defaultdict[str, list[Worker]](list)
+        self._lock = threading.RLock()
+        self.closed = False
 
-    def worker(self, name: Hashable) -> Worker:
+    def submit(self, talk: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Runs the function in one of the threads."""
+        self._require_open()
+        return self._threads.submit(talk, *arguments)
+
+    def new_worker(self) -> Worker:
         with self._lock:
-            if self._closed:
-                raise WorkerError("the work was stopped")
-            if name in self._workers and not self._workers[name].alive:
-                self._workers.pop(name).kill()
-            if name not in self._workers:
-                self._workers[name] = Worker()
-            return self._workers[name]
+            self._require_open()
+            self._workers.add(worker := Worker())
+            return worker
+
+    @contextmanager
+    def borrowed(self, kind: str = "") -> Iterator[Worker]:
+        """An idle worker that has done this kind of work, or else a new one."""
+        with self._lock:
+            idle = self._idle[kind]
+            while idle and not idle[-1].alive:
+                idle.pop().kill()
+            worker = idle.pop() if idle else self.new_worker()
+        try:
+            yield worker
+        finally:
+            with self._lock:
+                idle.append(worker)
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
-        for worker in self._workers.values():
+            self.closed = True
+        for worker in list(self._workers):
             worker.kill()
+        self._threads.shutdown(wait=False)
+
+    def _require_open(self) -> None:
+        if self.closed:
+            raise WorkerError("the work was stopped")
 
 
 def serve(parent: int) -> None:

@@ -9,7 +9,6 @@ import threading
 import time
 import traceback
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, NamedTuple, TypeVar
@@ -20,12 +19,21 @@ from fourops.backends.registry import DEFAULT_BACKENDS
 from fourops.models.errors import InputError, UnfinishedError
 from fourops.models.rules import Rules
 from fourops.runtime.budget import usable_cores
-from fourops.runtime.workers import WorkerError, WorkerPool
+from fourops.runtime.workers import Worker, WorkerError, WorkerPool
 from fourops.web import requests
 from fourops.web.answers import ANSWERS, Reply, Update, encode, refusal
 from fourops.web.requests import field_at_fault
 
-# The worker's side of a job. It runs in a thread, so that its updates can be fetched meanwhile.
+T = TypeVar("T")
+OnUpdate = Callable[[Update], Awaitable[None]]
+
+_WATCH_SECONDS = 0.1
+_STOPPING = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping")
+_FULL = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is busy; try again in a moment")
+_TOO_MANY_LONG_JOBS = refusal(
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    f"the server is busy with {requests.MOST_LONG_JOBS} long jobs; try again when one has ended",
+)
 
 
 class Job(NamedTuple):
@@ -37,27 +45,180 @@ class Job(NamedTuple):
     wants_updates: bool = False
 
 
+def job_for(command: str, given: dict[str, Any], offered: set[str], wants_updates: bool) -> Job:
+    """`given` is what the request holds, and `offered` what it could have held."""
+    defaults = {"timeout": requests.DEFAULT_SECONDS, "memory": requests.DEFAULT_MEMORY}
+    settings = defaults | given
+    keywords = {name: value for name, value in settings.items() if name in offered}
+    # As in bulk work, `auto` is search, which is far the quickest. A proof wants a second witness.
+    if "backend" in offered and command != "prove" and given.get("backend", "auto") == "auto":
+        keywords["backend"] = "search"
+    seconds = settings["timeout"]
+    if command == "compare":
+        rounds = math.ceil(len(given.get("backends", DEFAULT_BACKENDS)) / usable_cores())
+        seconds = rounds * (seconds + requests.SECONDS_TO_LOAD_A_SOLVER)
+    elif "n" in offered:
+        # There the timeout is for each puzzle that is dealt.
+        seconds = requests.MOST_SECONDS
+    return Job(command, keywords, seconds, settings["memory"], wants_updates)
+
+
+class _Slot(NamedTuple):
+    """Room for one job."""
+
+    worker: Worker
+    pid: int
+    """Of the worker's Python, which on Windows may be the child of a launcher."""
+
+    def resident_bytes(self) -> int:
+        """Of the worker alone. Those that `compare` starts run nothing but budgeted work."""
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).memory_info().rss
+        return 0
+
+
+class Pool:
+    """Runs jobs. A job is stopped by killing its process, which is then replaced."""
+
+    def __init__(self, size: int = requests.WORKERS) -> None:
+        self._size = size
+        self._workers = WorkerPool(size)
+        # The worker that was used last is the likeliest to have a solver loaded.
+        self._idle = asyncio.LifoQueue[_Slot]()
+        # A lock serves in order of arrival, which a queue does not.
+        self._line = asyncio.Lock()
+        self._waiting = 0
+        self._running: set[_Slot] = set()
+        self._long: set[_Slot] = set()
+        self._replacing: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> None:
+        await asyncio.gather(*(self._add_slot() for _ in range(self._size)))
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def load(self) -> dict[str, int]:
+        return {"running": len(self._running), "long": len(self._long), "waiting": self._waiting}
+
+    async def run(self, job: Job, on_update: OnUpdate) -> Reply:
+        """Cancelling this stops the job."""
+        if (slot := await self._take_slot()) is None:
+            return _FULL
+        self._running.add(slot)
+        work = asyncio.create_task(self._work(slot, job, on_update))
+        is_reusable = False
+        try:
+            if stopped := await self._watch(slot, job, work):
+                return stopped
+            reply = work.result()
+            is_reusable = slot.resident_bytes() < requests.SPARE_MEMORY
+            return reply
+        except WorkerError as error:
+            failed = refusal(HTTPStatus.INTERNAL_SERVER_ERROR, f"the worker failed: {error}")
+            return _STOPPING if self._workers.closed else failed
+        finally:
+            work.cancel()
+            self._release(slot, is_reusable)
+
+    async def _take_slot(self) -> _Slot | None:
+        if self._waiting >= requests.MOST_WAITING:
+            return None
+        self._waiting += 1
+        try:
+            async with asyncio.timeout(requests.MOST_WAIT_SECONDS), self._line:
+                while not (slot := await self._idle.get()).worker.alive:
+                    self._release(slot, is_reusable=False)
+                return slot
+        except TimeoutError:
+            return None
+        finally:
+            self._waiting -= 1
+
+    async def _work(self, slot: _Slot, job: Job, on_update: OnUpdate) -> Reply:
+        message = await self._in_thread(slot.worker.call, begin, job)
+        while isinstance(message, Update):
+            await on_update(message)
+            message = await self._in_thread(slot.worker.call, _next_message)
+        return message
+
+    async def _watch(self, slot: _Slot, job: Job, work: asyncio.Task[Reply]) -> Reply | None:
+        """Waits for the work to end, or else says why it must. Not all work keeps a budget."""
+        started = time.monotonic()
+        while True:
+            await asyncio.wait([work], timeout=_WATCH_SECONDS)
+            if work.done():
+                return None
+            elapsed = time.monotonic() - started
+            if elapsed > job.seconds + requests.GRACE_SECONDS:
+                late = f"out of time after {math.ceil(job.seconds)} s; ask for less"
+                return refusal(HTTPStatus.GATEWAY_TIMEOUT, late)
+            if slot.resident_bytes() > job.memory + 2 * requests.SPARE_MEMORY:
+                return refusal(HTTPStatus.GATEWAY_TIMEOUT, "out of memory; ask for less")
+            if elapsed > requests.LONG_AFTER_SECONDS and slot not in self._long:
+                if len(self._long) >= requests.MOST_LONG_JOBS:
+                    return _TOO_MANY_LONG_JOBS
+                self._long.add(slot)
+
+    def _release(self, slot: _Slot, is_reusable: bool) -> None:
+        self._running.discard(slot)
+        self._long.discard(slot)
+        if is_reusable:
+            self._idle.put_nowait(slot)
+        elif not self._workers.closed:
+            task = asyncio.create_task(self._replace(slot))
+            self._replacing.add(task)
+            task.add_done_callback(self._replacing.discard)
+
+    async def _replace(self, slot: _Slot) -> None:
+        # Not in one of the pool's threads, which may all be waiting for workers.
+        await asyncio.to_thread(slot.worker.kill)
+        while not self._workers.closed:
+            try:
+                await self._add_slot()
+                return
+            except (WorkerError, OSError) as error:
+                if not self._workers.closed:
+                    logging.getLogger("fourops").warning("a worker did not start: %s", error)
+                    await asyncio.sleep(1)
+
+    async def _add_slot(self) -> None:
+        worker = await self._in_thread(self._workers.new_worker)
+        try:
+            pid = await self._in_thread(worker.call, _warm_up)
+        except WorkerError:
+            worker.kill()
+            raise
+        self._idle.put_nowait(_Slot(worker, pid))
+
+    async def _in_thread(self, talk: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.wrap_future(self._workers.submit(talk, *arguments))
+
+
+# The worker's side. A job runs in a thread, so that its updates can be fetched meanwhile.
+
 _messages = queue.SimpleQueue[Reply | Update]()
 
 
-def warm_up() -> None:
-    """So that no client waits for the imports that ordinary puzzles need."""
+def _warm_up() -> int:
+    """So that no client waits for the imports that ordinary puzzles need. It gives the pid."""
     puzzle = {"numbers": "1 2 3", "target": 7, "backend": "search"}
     ANSWERS["solve"](puzzle | {"all": True, "trees": True}, lambda _: None)
     ANSWERS["rate"]({"numbers": "1 2 3 = 7"}, lambda _: None)
     ANSWERS["play"]({"numbers": "1 2 3 = 7", "typed": "2*3", "advise": True}, lambda _: None)
     ANSWERS["check"]({"answer": "1+2*3", "numbers": "1 2 3 = 7"}, lambda _: None)
+    return os.getpid()
 
 
 def begin(job: Job) -> Reply | Update:
-    """The first message of the job. After an update, `next_message` gives another."""
+    """The first message of the job. After an update, `_next_message` gives another."""
     if not job.wants_updates:
         return _reply_to(job)
     threading.Thread(target=lambda: _messages.put(_reply_to(job)), daemon=True).start()
-    return next_message()
+    return _next_message()
 
 
-def next_message() -> Reply | Update:
+def _next_message() -> Reply | Update:
     return _messages.get()
 
 
@@ -84,173 +245,3 @@ def _reply_to(job: Job) -> Reply:
         too_long = f"the reply would be over {requests.MOST_REPLY_BYTES >> 20} MiB; ask for less"
         return refusal(HTTPStatus.UNPROCESSABLE_ENTITY, too_long)
     return reply
-
-
-# Turns a checked request into a job, with the server's defaults and its deadline.
-
-
-def job_for(command: str, given: dict[str, Any], offered: set[str], wants_updates: bool) -> Job:
-    """`given` is what the request holds, and `offered` what it could have held."""
-    defaults = {"timeout": requests.DEFAULT_SECONDS, "memory": requests.DEFAULT_MEMORY}
-    settings = defaults | given
-    keywords = {name: value for name, value in settings.items() if name in offered}
-    # As in bulk work, `auto` is search, which is far the quickest. A proof wants a second witness.
-    if "backend" in offered and command != "prove" and given.get("backend", "auto") == "auto":
-        keywords["backend"] = "search"
-    seconds = settings["timeout"]
-    if command == "compare":
-        rounds = math.ceil(len(given.get("backends", DEFAULT_BACKENDS)) / usable_cores())
-        seconds = rounds * (seconds + requests.SECONDS_TO_LOAD_A_SOLVER)
-    elif "n" in offered:
-        # There the timeout is for each puzzle that is dealt.
-        seconds = requests.MOST_SECONDS
-    return Job(command, keywords, seconds, settings["memory"], wants_updates)
-
-
-T = TypeVar("T")
-OnUpdate = Callable[[Update], Awaitable[None]]
-
-_WATCH_SECONDS = 0.1
-_STOPPING = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping")
-_FULL = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is busy; try again in a moment")
-_TOO_MANY_LONG_JOBS = refusal(
-    HTTPStatus.SERVICE_UNAVAILABLE,
-    f"the server is busy with {requests.MOST_LONG_JOBS} long jobs; try again when one has ended",
-)
-
-
-class _Slot:
-    """Room for one job: a process, and the thread that talks to it."""
-
-    def __init__(self, workers: WorkerPool) -> None:
-        self._workers = workers
-        self._thread = ThreadPoolExecutor(1)
-
-    async def start(self) -> None:
-        loop = asyncio.get_running_loop()
-        self.worker = await loop.run_in_executor(self._thread, self._workers.worker, self)
-        self._pid = await self.call(os.getpid)
-        await self.call(warm_up)
-
-    async def call(self, function: Callable[..., T], *arguments: Any) -> T:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(
-            self._thread, lambda: self.worker.call(function, *arguments)
-        )
-
-    def resident_bytes(self) -> int:
-        """Of the worker alone. Those that `compare` starts run nothing but budgeted work."""
-        with suppress(psutil.Error):
-            return psutil.Process(self._pid).memory_info().rss
-        return 0
-
-
-class Pool:
-    """Runs jobs. A job is stopped by killing its process, which is then replaced."""
-
-    def __init__(self, size: int = requests.WORKERS) -> None:
-        self._workers = WorkerPool()
-        self._slots = [_Slot(self._workers) for _ in range(size)]
-        # The worker that was used last is the likeliest to have a solver loaded.
-        self._idle = asyncio.LifoQueue[_Slot]()
-        # A lock serves in order of arrival, which a queue does not.
-        self._line = asyncio.Lock()
-        self._waiting = 0
-        self._running: set[_Slot] = set()
-        self._long: set[_Slot] = set()
-        self._replacing: set[asyncio.Task[None]] = set()
-        self._closed = False
-
-    async def start(self) -> None:
-        await asyncio.gather(*(slot.start() for slot in self._slots))
-        for slot in self._slots:
-            self._idle.put_nowait(slot)
-
-    def close(self) -> None:
-        self._closed = True
-        self._workers.close()
-
-    def load(self) -> dict[str, int]:
-        return {"running": len(self._running), "long": len(self._long), "waiting": self._waiting}
-
-    async def run(self, job: Job, on_update: OnUpdate) -> Reply:
-        """Cancelling this stops the job."""
-        if (slot := await self._take_slot()) is None:
-            return _FULL
-        self._running.add(slot)
-        work = asyncio.create_task(self._work(slot, job, on_update))
-        is_reusable = False
-        try:
-            if stopped := await self._watch(slot, job, work):
-                return stopped
-            reply = work.result()
-            is_reusable = slot.resident_bytes() < requests.SPARE_MEMORY
-            return reply
-        except WorkerError as error:
-            failed = refusal(HTTPStatus.INTERNAL_SERVER_ERROR, f"the worker failed: {error}")
-            return _STOPPING if self._closed else failed
-        finally:
-            work.cancel()
-            self._release(slot, is_reusable)
-
-    async def _take_slot(self) -> _Slot | None:
-        if self._waiting >= requests.MOST_WAITING:
-            return None
-        self._waiting += 1
-        try:
-            async with asyncio.timeout(requests.MOST_WAIT_SECONDS), self._line:
-                while not (slot := await self._idle.get()).worker.alive:
-                    self._release(slot, is_reusable=False)
-                return slot
-        except TimeoutError:
-            return None
-        finally:
-            self._waiting -= 1
-
-    async def _work(self, slot: _Slot, job: Job, on_update: OnUpdate) -> Reply:
-        message = await slot.call(begin, job)
-        while isinstance(message, Update):
-            await on_update(message)
-            message = await slot.call(next_message)
-        return message
-
-    async def _watch(self, slot: _Slot, job: Job, work: asyncio.Task[Reply]) -> Reply | None:
-        """Waits for the work to end, or else says why it must. Not all work keeps a budget."""
-        started = time.monotonic()
-        while True:
-            await asyncio.wait([work], timeout=_WATCH_SECONDS)
-            if work.done():
-                return None
-            elapsed = time.monotonic() - started
-            if elapsed > job.seconds + requests.GRACE_SECONDS:
-                late = f"out of time after {math.ceil(job.seconds)} s; ask for less"
-                return refusal(HTTPStatus.GATEWAY_TIMEOUT, late)
-            if slot.resident_bytes() > job.memory + 2 * requests.SPARE_MEMORY:
-                return refusal(HTTPStatus.GATEWAY_TIMEOUT, "out of memory; ask for less")
-            if elapsed > requests.LONG_AFTER_SECONDS and slot not in self._long:
-                if len(self._long) >= requests.MOST_LONG_JOBS:
-                    return _TOO_MANY_LONG_JOBS
-                self._long.add(slot)
-
-    def _release(self, slot: _Slot, is_reusable: bool) -> None:
-        self._running.discard(slot)
-        self._long.discard(slot)
-        if is_reusable:
-            self._idle.put_nowait(slot)
-        elif not self._closed:
-            task = asyncio.create_task(self._replace(slot))
-            self._replacing.add(task)
-            task.add_done_callback(self._replacing.discard)
-
-    async def _replace(self, slot: _Slot) -> None:
-        while not self._closed:
-            await asyncio.to_thread(slot.worker.kill)
-            try:
-                await slot.start()
-            except (WorkerError, OSError) as error:
-                if not self._closed:
-                    logging.getLogger("fourops").warning("a worker did not start: %s", error)
-                    await asyncio.sleep(1)
-            else:
-                self._idle.put_nowait(slot)
-                return

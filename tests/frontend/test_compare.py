@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import Future
+from contextlib import nullcontext
 from fractions import Fraction
 from importlib.metadata import version
 from itertools import product
@@ -137,7 +138,7 @@ class InThisProcess:
 def test_a_listing_that_runs_out_of_time_gives_its_count_and_sends_no_classes(monkeypatch):
     cut_short, whole = InThisProcess(1000), InThisProcess(math.inf)
     workers = {"search": cut_short, "sat": whole}
-    monkeypatch.setattr(comparison.WorkerPool, "worker", lambda _, key: workers[key[0]])
+    monkeypatch.setattr(comparison.WorkerPool, "borrowed", lambda _, n: nullcontext(workers[n]))
     task = Task("all", "search")
     with comparison.Comparer(["search"], task, jobs=1) as comparer:
         (result,) = comparer.compare(

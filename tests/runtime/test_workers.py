@@ -1,7 +1,13 @@
 """Worker processes as a program meets them. The tests of `compare` and `batch` kill them."""
 
+import os
 import subprocess
 import sys
+from contextlib import closing
+
+import pytest
+
+from fourops.runtime.workers import WorkerError, WorkerPool
 
 
 def run_script(tmp_path, text):
@@ -27,10 +33,27 @@ from fourops.runtime.budget import warn_once
 from fourops.runtime.workers import WorkerPool
 
 logging.basicConfig(format="parent: %(message)s")
-with closing(WorkerPool()) as pool:
-    for name in range(2):
-        pool.worker(name).call(logging.getLogger("fourops").warning, "100% plain")
-        pool.worker(name).call(warn_once, "no kernels")
+with closing(WorkerPool(2)) as pool:
+    for worker in (pool.new_worker(), pool.new_worker()):
+        worker.call(logging.getLogger("fourops").warning, "100% plain")
+        worker.call(warn_once, "no kernels")
 warn_once("no kernels")
 """
     assert run_script(tmp_path, script).stderr == "parent: 100% plain\nparent: no kernels\n"
+
+
+def test_a_pool_lends_a_living_worker_of_the_kind_to_one_borrower_at_a_time():
+    with closing(WorkerPool(2)) as pool:
+        with pool.borrowed("z3") as first:
+            pass
+        with pool.borrowed("sat") as other, pool.borrowed("z3") as again:
+            assert again is first is not other
+            with pool.borrowed("z3") as second:
+                assert second is not first
+            with pytest.raises(WorkerError, match="exited with code 7"):
+                first.call(os._exit, 7)
+        with pool.borrowed("z3") as living:
+            assert living is second
+    assert not (other.alive or second.alive)
+    with pytest.raises(WorkerError, match="stopped"), pool.borrowed("z3"):
+        pass
