@@ -6,6 +6,7 @@ import sys
 import brute_force
 import numpy as np
 import pytest
+from clocks import time_up_after
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import ENDLESS, as_keywords, cases, cli, rule_sets, small_numbers
@@ -26,7 +27,8 @@ def patient_search(monkeypatch):
 def test_the_shared_replies(case):
     check = fourops.check(case["answer"], **as_keywords(case["args"]))
     assert (check.reason, check.step) == (case["reason"], case.get("step"))
-    assert check.found_in == case.get("found_in", check.found_in)
+    if "found_in" in case:
+        assert check.found_in == case["found_in"]
 
 
 @pytest.mark.parametrize(
@@ -290,7 +292,8 @@ def test_the_whole_output_of_solve_is_correct(puzzle, format):
 
 
 def test_no_solution_may_be_undecided():
-    done = cli("check impossible", ENDLESS)
+    with time_up_after(100):
+        done = cli("check impossible", ENDLESS)
     assert (done.returncode, "undecided" in done.stdout) == (3, True)
     assert fourops.check("no solution", [1] * 30, 7).reason == "undecided"
 
