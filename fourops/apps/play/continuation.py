@@ -192,11 +192,7 @@ class Onward:
         return (move for tree in trees for move in self._judge.endings(position, tree))
 
     def _listed(self, smaller: Puzzle) -> Iterator[Expression]:
-        run = self._run(smaller, "all")
-        with closing(run.solutions()) as solutions:
-            for _ in solutions:
-                yield next(reversed(run.classes.values()))
-        self._finished(run)
+        return self._run(smaller, "all").each()
 
     def _values_by_distance(self, smaller: Puzzle) -> Iterator[list[Fraction]]:
         with closing(Search(smaller.numbers, smaller.rules, self._budget)) as search:
