@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -17,6 +18,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A job in the background ignores Ctrl-C, and the commands that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# As the command does. The collector would else rescan every test and library again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(params=[*SOLVERS, *TEXTBOOKS, *OTHERS, "search"])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 
 import brute_force
@@ -47,8 +48,12 @@ def random_rules(chance, numbers):
     return {name: value for name, value in rules.items() if value is not None}
 
 
+@lru_cache(300)
 def random_case(seed):
-    """Numbers, a target, rules, and every tree with its value; small enough to write out."""
+    """Numbers, a target, rules, and every tree with its value; small enough to write out.
+
+    Many tests share the first seeds, so none may change what it gets.
+    """
     chance = Random(seed)
     while True:
         pool = NUMBERS + TILES * (chance.random() < 0.3)

@@ -7,12 +7,15 @@ import subprocess
 import sys
 import time
 from contextlib import chdir, contextmanager
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from tempfile import TemporaryFile
 from unittest.mock import patch
 
 import psutil
 import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fourops.cli import run
@@ -40,35 +43,61 @@ rule_sets = st.fixed_dictionaries(
 small_numbers = st.sampled_from([0, 0, 1, 1, 2, 2, 3, 4, 5, 7, 11, 12])
 
 
-def cli(*arguments, input="", cwd="."):
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def shares(quick, most):
+    """The seeds of a property: the first few in the default run, and the rest in a slow one."""
+    return [range(quick), slow(range(quick, most))]
+
+
+def for_all(*strategies, quick, most):
+    """As `given`, with a few examples in the default run, and many in a slow one."""
+
+    def decorate(check):
+        @wraps(check)
+        def test(examples, **others):
+            settings(max_examples=examples)(given(*strategies)(check))(**others)
+
+        others = list(signature(check).parameters.values())[: -len(strategies)]
+        examples = Parameter("examples", Parameter.POSITIONAL_OR_KEYWORD)
+        test.__signature__ = Signature([examples, *others])
+        return pytest.mark.parametrize("examples", [quick, slow(most)])(test)
+
+    return decorate
+
+
+def cli(*arguments, input="", cwd=".", stderr=subprocess.PIPE):
     """Run the command in this process. A string is split into words, and a list is not."""
     words = _words(arguments)
     with (
         TemporaryFile() as stdin,
         TemporaryFile() as stdout,
-        TemporaryFile() as stderr,
+        TemporaryFile() as remarks,
     ):
         stdin.write(input.encode())
         stdin.seek(0)
         with (
             _redirected("stdin", stdin),
             _redirected("stdout", stdout),
-            _redirected("stderr", stderr),
+            _redirected("stderr", stdout if stderr == subprocess.STDOUT else remarks),
             chdir(cwd),
             # As in a new process: no warning has been given, and no handler of pytest's takes one.
             patch("fourops.runtime.budget._given", set()),
             patch.object(logging.getLogger("fourops"), "propagate", False),
         ):
             code = run(words)
-        return subprocess.CompletedProcess(words, int(code), _text_of(stdout), _text_of(stderr))
+        return subprocess.CompletedProcess(words, int(code), _text_of(stdout), _text_of(remarks))
 
 
-def cli_process(*arguments, input="", **options):
+def cli_process(*arguments, input="", stderr=subprocess.PIPE, **options):
     """As `cli`, where a new process is the point: its environment, limits, memory or exit."""
     return subprocess.run(
         [*COMMAND, *_words(arguments)],
         input=input,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
         encoding="utf-8",
         timeout=300,
         **options,

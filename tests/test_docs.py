@@ -8,7 +8,7 @@ import subprocess
 import tomllib
 
 import pytest
-from support import COMMAND, ROOT
+from support import ROOT, cli, cli_process
 
 from fourops.proof import checker
 
@@ -26,19 +26,18 @@ def pages_with(language):
 
 @pages_with("console")
 def test_commands(page, tmp_path):
+    """A command exits with 0, unless a comment such as `# exit 1` follows it."""
+    # The README's run as a newcomer starts them.
+    run = cli_process if page.name == "README.md" else cli
     for example in "".join(blocks(page, "console")).split("$ fourops ")[1:]:
-        command, _, expected = example.partition("\n")
-        printed = subprocess.run(
-            [*COMMAND, *shlex.split(command)],
-            cwd=tmp_path,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        ).stdout
+        line, _, expected = example.partition("\n")
+        command, _, code = line.partition("  # exit ")
+        done = run(shlex.split(command), cwd=tmp_path, stderr=subprocess.STDOUT)
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-        assert doctest.OutputChecker().check_output(expected, printed, flags), (
-            command + "\n" + printed
+        assert doctest.OutputChecker().check_output(expected, done.stdout, flags), (
+            line + "\n" + done.stdout
         )
+        assert done.returncode == int(code or 0), line
 
 
 @pages_with("pycon")
@@ -70,6 +69,13 @@ def anchors_of(page):
 def test_ci_runs_the_readmes_test_command():
     (command,) = (block for block in blocks(ROOT / "README.md", "sh") if "pytest" in block)
     assert command.strip() in (ROOT / ".ci" / "run").read_text()
+
+
+def test_ci_runs_every_test_that_the_default_run_leaves_out():
+    options = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pytest"]["ini_options"]
+    marked = " or ".join(marker.partition(":")[0] for marker in options["markers"])
+    assert options["addopts"][:2] == ["-m", f"not ({marked})"]
+    assert f'.venv/bin/pytest -q -n 2 -m "{marked}"\n' in (ROOT / ".ci" / "run").read_text()
 
 
 def test_the_readme_names_the_pythons_that_pip_accepts():

@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 import z3
 from solvers import SOLVERS, on
-from support import DATA, ENDLESS, as_keywords, cases
+from support import DATA, ENDLESS, as_keywords, cases, shares, slow
 
 import fourops
 from fourops.backends.cpsat_backend import CpSatSession
@@ -45,6 +45,8 @@ def test_refutes_exactly(backend, numbers, target):
         if rules and (numbers == [1, 0] or "textbook" in backend):
             continue
         if max(numbers) > 10**9 and backend == "cpsat:model=textbook":
+            with pytest.raises(fourops.UnsupportedError, match="62 bits"):
+                fourops.solve(numbers, target, backend=backend)
             continue
         assert fourops.solve(numbers, target, **on(backend), **rules).status == "unsolvable"
 
@@ -86,15 +88,19 @@ def test_enumeration_is_lazy(backend):
     solutions.close()
 
 
-def test_works_from_several_threads(backend):
+@pytest.mark.parametrize("rounds", [1, slow(2)])
+def test_works_from_several_threads(backend, rounds):
     with ThreadPoolExecutor(4) as pool:
-        counts = pool.map(lambda t: fourops.count([1, 2, 3, 4], t, **on(backend)), [24, 10, 29] * 2)
-    assert [result.count for result in counts] == [4, 17, 0] * 2
+        counts = pool.map(
+            lambda t: fourops.count([1, 2, 3, 4], t, **on(backend)), [24, 10, 29] * rounds
+        )
+    assert [result.count for result in counts] == [4, 17, 0] * rounds
 
 
-def test_solves_the_quiz(backend):
+@pytest.mark.parametrize("places", shares(2, 26))
+def test_solves_the_quiz(backend, places):
     lines = (DATA / "cases" / "quiz-26.txt").read_text().splitlines()
-    for line in lines if backend in (*SOLVERS, "search") else lines[:4]:
+    for line in lines[places.start : places.stop if backend in (*SOLVERS, "search") else 4]:
         (solution,) = fourops.solve(line, **on(backend)).solutions
         assert fourops.check(solution, line).correct
 

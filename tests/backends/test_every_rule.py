@@ -10,7 +10,7 @@ import brute_force
 import pytest
 from random_puzzles import agrees_with_brute_force, random_case
 from solvers import OUTSIDE
-from support import as_keywords, cases
+from support import as_keywords, cases, slow
 from toy_operator import with_toys
 
 import fourops
@@ -30,7 +30,10 @@ def rows():
         has_powers = "^" in puzzle.get("ops", "") and len(puzzle["numbers"].split()) == 4
         # z3 takes far longer than a test may on four fours under all of the game's rules.
         if not (has_powers and "unary" in puzzle):
-            marks = [pytest.mark.slow] if has_powers and "order" not in puzzle else []
+            is_long = (has_powers and "order" not in puzzle) or (
+                "^" in puzzle.get("ops", "") and "unary" in puzzle
+            )
+            marks = [pytest.mark.slow] if is_long else []
             yield pytest.param(puzzle, row["written"], marks=marks, id=" ".join(row["args"]))
 
 
@@ -53,16 +56,21 @@ def small_cases(first_seed, wanted, takes=lambda rules: True, most_trees=1500):
 @pytest.mark.parametrize(
     ("backend", "first_seed", "wanted"),
     [
-        ("z3", 0, 25),
-        ("z3:model=steps:seed=5", 100, 6),
+        ("z3", 0, 8),
+        ("z3:model=steps:seed=5", 100, 3),
         ("z3:symmetry=off", 200, 3),
-        ("cpsat", 300, 12),
-        ("z3:reals=after", 700, 12),
-        ("sat", 800, 12),
+        ("cpsat", 300, 5),
+        ("z3:reals=after", 700, 5),
+        ("sat", 800, 5),
         ("cadical", 900, 3),
-        pytest.param("z3", 1000, 120, marks=pytest.mark.slow),
-        pytest.param("z3:model=steps", 2000, 40, marks=pytest.mark.slow),
-        pytest.param("cpsat", 3000, 40, marks=pytest.mark.slow),
+        slow("z3", 0, 25),
+        slow("z3:model=steps:seed=5", 100, 6),
+        slow("cpsat", 300, 12),
+        slow("z3:reals=after", 700, 12),
+        slow("sat", 800, 12),
+        slow("z3", 1000, 120),
+        slow("z3:model=steps", 2000, 40),
+        slow("cpsat", 3000, 40),
     ],
 )
 def test_the_solvers_match_the_brute_force(backend, first_seed, wanted):
@@ -73,8 +81,9 @@ def test_the_solvers_match_the_brute_force(backend, first_seed, wanted):
         agrees_with_brute_force(backend, *case)
 
 
-def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry():
-    printed = with_toys("""
+@pytest.mark.parametrize("wanted", [4, slow(25)])
+def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry(wanted):
+    script = """
 import z3
 
 from fourops.backends.z3_stages import BINARY_STEPS, worked_out
@@ -101,7 +110,7 @@ for seed in count():
     if 0 < len(trees) <= 100 and "sqrt" not in rules.get("unary", ""):
         target = chance.choice([value for value in trees.values() if len(str(value)) < 200] + [5])
         agrees_with_brute_force("z3", numbers, target, rules, trees)
-        if (tried := tried + 1) == 25:
+        if (tried := tried + 1) == WANTED:
             break
 for rules in {"ops": "*%", "brackets": False}, {"ops": "*%", "max_brackets": 0}:
     agrees_with_brute_force("z3", [2, 5, 7], 4, rules, brute_force.all_trees([2, 5, 7], **rules))
@@ -112,8 +121,8 @@ for backend, unary in ("z3", "sqrt"), ("cpsat", ""):
         fourops.solve([7, 3], 2, ops="%", unary=unary, backend=backend)
     except fourops.UnsupportedError as error:
         print(str(error).split(";")[0])
-""")
-    assert printed.splitlines() == [
+"""
+    assert with_toys(f"WANTED = {wanted}" + script).splitlines() == [
         "solved",
         "the solvers cannot bound square roots with the operators %",
         "cpsat does not support the operator %",
@@ -228,7 +237,7 @@ def test_running_out_of_time_is_no_refutation(numbers, rules):
     assert (result.status, result.stopped_by) == ("unknown", "time")
 
 
-@pytest.mark.parametrize("megabytes", [100, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("megabytes", [100, slow(300)])
 @pytest.mark.parametrize("solver", ["z3", "cpsat"])
 def test_a_vast_model_stays_near_its_memory(solver, megabytes):
     script = f"""
@@ -308,7 +317,7 @@ def is_beyond_reals(rules):
     return "^" in operators or rules.get("unary", "minus") != "minus"
 
 
-@pytest.mark.parametrize("wanted", [8, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("wanted", [4, slow(60)])
 @pytest.mark.parametrize("to", OUTSIDE)
 def test_an_outside_solver_decides_the_export_the_same_way(to, wanted):
     for numbers, target, rules, trees in small_cases(

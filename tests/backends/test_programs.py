@@ -47,17 +47,13 @@ def require_gone(pids):
         wait_until(lambda pid=pid: not psutil.pid_exists(pid) or is_gone(psutil.Process(pid)))
 
 
-def run(*words):
-    return subprocess.run([*COMMAND, *words], capture_output=True, text=True)
-
-
 @pytest.mark.slow
 def test_every_kind_of_solver_refutes_a_first_missing_value():
     require_program("cadical")
-    done = run(
-        *("compare", *"23579", "463", "--json", "--timeout", "0"),
-        *("--program", f"cadical={PROGRAMS['cadical']}"),
-        *("--backends", "z3,z3:model=textbook,cpsat:model=textbook,sat,cadical"),
+    done = cli(
+        "compare 2 3 5 7 9 463 --json --timeout 0",
+        ["--program", f"cadical={PROGRAMS['cadical']}"],
+        "--backends z3,z3:model=textbook,cpsat:model=textbook,sat,cadical",
     )
     statuses = [result["status"] for result in json.loads(done.stdout)["results"]]
     assert (done.returncode, statuses) == (0, ["unsolvable"] * 5)
@@ -253,7 +249,7 @@ def test_nothing_is_left_when_the_guard_is_stopped_too(scratch, tmp_path):
     ],
 )
 def test_a_bad_program_gets_one_line(flag, said):
-    done = run("solve", "1", "2", "3", "--program", flag)
+    done = cli("solve 1 2 3 --program", [flag])
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert said in done.stderr
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solvers import OTHERS, SOLVERS, TEXTBOOKS, on
-from support import rule_sets, small_numbers
+from support import for_all, rule_sets, slow, small_numbers
 
 import fourops
 
@@ -61,21 +61,19 @@ def agrees_with_brute_force(backend, numbers, target, rules, trees):
         assert essential == brute_force.essential_count(right, rules["order"], rules["negation"])
 
 
-@settings(max_examples=250)
-@given(puzzles())
+@for_all(puzzles(), quick=50, most=250)
 def test_search_matches_brute_force(puzzle):
     agrees_with_brute_force("search", *puzzle)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
-@settings(max_examples=35)
-@given(st.data())
+@for_all(st.data(), quick=8, most=120)
 def test_solvers_match_brute_force(solver, data):
     agrees_with_brute_force(solver, *data.draw(puzzles(rule_sets=rules_for(solver))))
 
 
 @pytest.mark.parametrize("solver", [*TEXTBOOKS, "z3:reals=after", "z3:reals=inside", *OTHERS])
-@pytest.mark.parametrize("most", [8, pytest.param(40, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("most", [5, slow(40)])
 def test_the_other_models_and_solvers_match_brute_force(solver, most):
     starts_afresh = solver in OTHERS[1:]
 
@@ -88,7 +86,7 @@ def test_the_other_models_and_solvers_match_brute_force(solver, most):
 
 
 @pytest.mark.parametrize("solver", ["z3:model=parts:reals=after", "cpsat:model=parts"])
-@pytest.mark.parametrize("most", [20, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("most", [6, slow(200)])
 def test_parts_loses_nothing_modulo_primes_that_divide_the_numbers(monkeypatch, solver, most):
     """With primes this small, zeros, infinities and forms like 0/0 are everywhere."""
 
@@ -103,19 +101,10 @@ def test_parts_loses_nothing_modulo_primes_that_divide_the_numbers(monkeypatch, 
 
 @pytest.mark.parametrize("switches", ["lemmas=off", "symmetry=off", "lemmas=off:symmetry=off"])
 @pytest.mark.parametrize("solver", SOLVERS)
-@settings(max_examples=6)
-@given(st.data())
+@for_all(st.data(), quick=3, most=6)
 def test_no_switch_changes_an_answer(solver, switches, data):
     puzzle = data.draw(puzzles(3, rules_for(solver)))
     agrees_with_brute_force(f"{solver}:{switches}:seed=7", *puzzle)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("solver", SOLVERS)
-@settings(max_examples=120)
-@given(st.data())
-def test_solvers_match_brute_force_at_length(solver, data):
-    agrees_with_brute_force(solver, *data.draw(puzzles(rule_sets=rules_for(solver))))
 
 
 @pytest.mark.slow
@@ -131,8 +120,7 @@ def test_solvers_match_search_on_five_numbers(solver, data, numbers, target):
     assert counts[0].count == counts[1].count
 
 
-@settings(max_examples=200)
-@given(puzzles())
+@for_all(puzzles(), quick=40, most=200)
 def test_closest_and_reach_match_brute_force(puzzle):
     numbers, target, rules, trees = puzzle
     values = set(trees.values())

@@ -8,6 +8,7 @@ import pytest
 import z3
 from random_puzzles import agrees_with_brute_force
 from solvers import TEXTBOOKS
+from support import shares
 
 import fourops
 from fourops.backends.sessions import GaveUpError
@@ -30,7 +31,7 @@ def seeded_case(seed, sizes=(1, 2, 3, 3, 3)):
 
 @pytest.mark.parametrize("switch", ["", ":symmetry=off"])
 @pytest.mark.parametrize("solver", TEXTBOOKS)
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 50), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", shares(4, 50))
 def test_fractions_zeros_and_equal_numbers(solver, switch, seeds):
     for seed in seeds:
         agrees_with_brute_force(solver + switch, *seeded_case(seed))

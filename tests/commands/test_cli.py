@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from support import COMMAND, DATA, ENDLESS, cli, json_lines, wait_until
+from support import COMMAND, DATA, ENDLESS, cli, json_lines, slow, wait_until
 
 from fourops.cli import run
 
@@ -124,6 +124,7 @@ def test_standard_input_goes_on_past_a_bad_line():
     assert done.returncode == 2
 
 
+@pytest.mark.slow
 def test_the_quiz_on_z3():
     done = cli("solve --backend z3", input=(DATA / "cases" / "quiz-26.txt").read_text())
     assert (done.returncode, done.stdout.count("solved (z3")) == (0, 26)
@@ -171,7 +172,9 @@ def test_a_closed_pipe_ends_it_quietly():
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-@pytest.mark.parametrize("backend", ["z3", "z3:model=textbook", "cpsat", "sat", "search"])
+@pytest.mark.parametrize(
+    "backend", ["z3", *map(slow, ["z3:model=textbook", "cpsat", "sat", "search"])]
+)
 def test_ctrl_c_ends_any_back_end(backend):
     arguments = f"solve {ENDLESS} --backend {backend} --timeout 0".split()
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE) as process:

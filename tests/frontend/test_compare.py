@@ -17,7 +17,7 @@ from itertools import product
 import psutil
 import pytest
 from clocks import time_up_after
-from support import COMMAND, DATA, ENDLESS, ROOT, cli, is_gone, json_lines, wait_until
+from support import COMMAND, DATA, ENDLESS, ROOT, cli, is_gone, json_lines, slow, wait_until
 
 import fourops
 from fourops.apps.data.study import summed_up
@@ -167,7 +167,7 @@ def test_a_count_so_far_contradicts_a_lower_whole_count(so_far, agree):
     assert comparison._judge([entry(so_far, False), entry(2, True)]).agree is agree
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [slow(signal.SIGINT), signal.SIGKILL])
 def test_no_process_outlives_the_command(ending):
     arguments = f"compare {ENDLESS} --timeout 0 --json".split()
     with subprocess.Popen([*COMMAND, *arguments]) as process:

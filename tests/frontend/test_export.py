@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from solvers import OUTSIDE, cadical, cpsat, require_program, z3_program
-from support import ROOT, cli, json_lines
+from support import ROOT, cli, json_lines, slow
 
 import fourops
 from fourops.backends import Support
@@ -35,7 +35,7 @@ def second_opinion(puzzle, to, **options):
     return fourops.decode(answer, puzzle, **options)
 
 
-@pytest.mark.parametrize("backend", ["auto", "z3:model=steps", "cpsat:lemmas=off"])
+@pytest.mark.parametrize("backend", ["auto", slow("z3:model=steps"), slow("cpsat:lemmas=off")])
 @pytest.mark.parametrize("to", OUTSIDE)
 def test_an_outside_solver_decides_the_export_the_same_way(to, backend):
     for puzzle, rules in EXPORTED:
@@ -57,7 +57,7 @@ def seeded_puzzles(status, wanted):
             yield puzzle
 
 
-@pytest.mark.parametrize("wanted", [4, pytest.param(50, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("wanted", [2, slow(50)])
 @pytest.mark.parametrize("to", OUTSIDE)
 def test_seeded_hands_of_two_to_five_numbers(to, wanted):
     for puzzle in seeded_puzzles("unsolvable", wanted):
@@ -89,7 +89,7 @@ def projected_count(dimacs):
 @pytest.mark.parametrize(
     ("puzzle", "options"),
     [
-        pytest.param("2 2 3 3 4 24", {}, marks=pytest.mark.slow),
+        slow("2 2 3 3 4 24", {}),
         ("2 2 3 3 12", {}),
         ("1 1 1 1 24", {}),
         ("0 0 1 0", {"backend": "z3:model=steps:symmetry=off", "use": "any"}),

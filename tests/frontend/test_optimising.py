@@ -7,6 +7,7 @@ from random import Random
 import brute_force
 import pytest
 from solvers import TEXTBOOKS, on
+from support import shares
 
 import fourops
 
@@ -33,7 +34,7 @@ def test_joined_numbers_count_one_by_one(solver, rules):
 
 
 @pytest.mark.parametrize("solver", OPTIMISERS)
-@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 30), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", shares(4, 30))
 def test_the_closest_matches_the_brute_force(solver, seeds):
     for chance in map(Random, seeds):
         numbers = chance.choices([0, 1, 2, 2, 3, 5, 9, Fraction(1, 2)], k=chance.randint(1, 3))

@@ -169,7 +169,7 @@ def test_only_a_certificate_makes_a_proof_true():
 
 
 def test_a_comparison_and_a_study_are_true_for_agreement():
-    study = fourops.compare([1, 1], 24, backends="search,sat", repeat=2)
+    study = fourops.compare([1, 1], 24, backends="search,z3", repeat=2)
     for result in study, study.comparisons[0]:
         assert result
         assert not replace(result, agree=False)

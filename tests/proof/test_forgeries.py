@@ -6,10 +6,10 @@ from random import Random
 
 import brute_force
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume
 from hypothesis import strategies as st
 from proof.certificates import accepted, certifiable_cases, certificate_for, claiming
-from support import rule_sets, small_numbers
+from support import for_all, rule_sets, shares, small_numbers
 
 from fourops.proof import checker
 
@@ -88,12 +88,13 @@ def mutate(certificate, chance):
     return changed
 
 
-@settings(max_examples=120)
-@given(
+@for_all(
     rule_sets,
     st.lists(small_numbers, min_size=2, max_size=4),
     st.sampled_from([0, 19, 83]),
     st.integers(),
+    quick=15,
+    most=120,
 )
 def test_no_mutation_proves_a_solvable_puzzle(rules, numbers, target, seed):
     assume(not brute_force.solutions(numbers, target, **rules))
@@ -106,8 +107,7 @@ def test_no_mutation_proves_a_solvable_puzzle(rules, numbers, target, seed):
             assert not brute_force.solutions(*claimed, **forged["rules"])
 
 
-@settings(max_examples=150)
-@given(rule_sets, st.lists(small_numbers, min_size=2, max_size=4), st.data())
+@for_all(rule_sets, st.lists(small_numbers, min_size=2, max_size=4), st.data(), quick=30, most=150)
 def test_a_lie_about_the_whole_hand_alone_is_caught(rules, numbers, data):
     """Every smaller set is true and complete, so only the local condition stands in the way."""
     values = sorted(set(brute_force.all_trees(numbers, **rules | {"use": "all"}).values()))
@@ -122,9 +122,7 @@ def test_a_lie_about_the_whole_hand_alone_is_caught(rules, numbers, data):
         checker.verify(certificate | {"makes": as_text(sets), "avoids": {str(whole): target}})
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(150), pytest.param(range(150, 900), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seeds", shares(40, 900))
 def test_the_checker_knows_every_value_and_catches_a_lie_about_any(seeds):
     """Every other set is true and complete, so only the local condition stands in the way."""
     lies = 0

@@ -56,8 +56,8 @@ def falsified(certificate, rules, made, chance):
 @pytest.mark.parametrize(
     ("size", "seeds"),
     [
-        (5, range(4)),
-        pytest.param(5, range(4, 50), marks=pytest.mark.slow),
+        (5, range(1)),
+        pytest.param(5, range(1, 50), marks=pytest.mark.slow),
         pytest.param(6, range(50, 52), marks=pytest.mark.slow),
     ],
 )

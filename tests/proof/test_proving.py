@@ -8,11 +8,10 @@ from random import Random
 
 import brute_force
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 from proof.certificates import certifiable_cases, certificate_for
 from random_puzzles import NUMBERS, random_rules
-from support import cli, json_lines, rule_sets, small_numbers
+from support import cli, for_all, json_lines, rule_sets, shares, small_numbers
 
 import fourops
 from fourops.proof import checker, evidence
@@ -21,20 +20,19 @@ from fourops.runtime.budget import Budget, watching
 TARGETS = [0, 1, -1, Fraction(1, 2), 2, 4, 7, Fraction(1, 9), 83]
 
 
-@settings(max_examples=150)
-@given(
+@for_all(
     rule_sets,
     st.lists(small_numbers, min_size=1, max_size=5),
     st.sampled_from([0, 7, -5, 83, "2/3"]),
+    quick=30,
+    most=150,
 )
 def test_every_rule_set_is_covered(rules, numbers, target):
     proof = fourops.prove(numbers, target, backend="search", **rules)
     assert proof.proved == (proof.status == "unsolvable") != bool(proof.solutions)
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(120), pytest.param(range(120, 900), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seeds", shares(40, 900))
 def test_every_mix_of_rules_is_proved(seeds):
     for numbers, rules, made, _ in certifiable_cases(seeds):
         for target in [target for target in TARGETS if target not in made][:3]:
@@ -72,6 +70,7 @@ def test_no_fewer_joined_copies_will_do(digit, target, fewest):
     assert fourops.prove([digit], target, length=str(fewest), **rules).status == "solved"
 
 
+@pytest.mark.slow
 def test_all_unsolvable_hands_of_the_24_game():
     hands = combinations_with_replacement(range(1, 14), 4)
     assert sum(fourops.prove(hand, 24, backend="search").proved for hand in hands) == 458
@@ -171,6 +170,7 @@ def test_a_certificate_of_ours_that_is_too_costly_is_a_gap_and_no_fault(monkeypa
     assert proof.message.startswith("no certificate: the checker declines it")
 
 
+@pytest.mark.slow
 def test_10958_is_certified():
     rules = {"game": "komachi", "brackets": True, "ops": "+-*/^", "unary": "minus"}
     assert fourops.prove(target=10958, timeout=0, **rules).proved

@@ -12,7 +12,7 @@ import brute_force
 import pytest
 from proof.certificates import accepted, certifiable_cases
 from random_puzzles import random_rules
-from support import cli, cli_process
+from support import cli, cli_process, shares
 
 import fourops
 from fourops.models.expression import DecimalNumber, Negation, Operation, Unary
@@ -20,7 +20,7 @@ from fourops.proof import checker, evidence
 from fourops.proof.certificate import PostfixWriter, header_of
 from fourops.runtime.budget import Budget
 
-SEEDS = [range(60), pytest.param(range(60, 200), marks=pytest.mark.slow)]
+SEEDS = shares(30, 200)
 TIGHTER = [
     *[("use", "all"), ("order", "fixed"), ("steps", "integer"), ("steps", "positive")],
     *[("ops", "+^"), ("brackets", False), ("concat", False), ("negation", False)],

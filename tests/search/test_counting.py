@@ -4,6 +4,7 @@ import random
 from fractions import Fraction
 
 import pytest
+from support import slow
 
 import fourops
 from fourops import Rules
@@ -55,11 +56,12 @@ def random_puzzles(seed, count, sizes, decks):
         yield hand, target, Rules(use=chance.choice(["all", "all", "any"]))
 
 
-def test_it_is_the_length_of_the_list(either_build):
-    puzzles = list(random_puzzles(1, 300, [1, 2, 3, 4, 4, 4, 5], DECKS))
+@pytest.mark.parametrize("count", [60, slow(300)])
+def test_it_is_the_length_of_the_list(either_build, count):
+    puzzles = list(random_puzzles(1, count, [1, 2, 3, 4, 4, 4, 5], DECKS))
     counts = [counted(*puzzle) for puzzle in puzzles]
     assert counts == [listed(*puzzle) for puzzle in puzzles]
-    assert sum(map(bool, counts)) > 100
+    assert sum(map(bool, counts)) > count / 3
 
 
 @pytest.mark.slow
@@ -145,7 +147,7 @@ def test_a_tally_holds_counts_beyond_64_bits(either_build):
     assert many.matches(many) == 3**60
 
 
-@pytest.mark.parametrize(("size", "classes"), [(7, 5430), (8, 208_951)])
+@pytest.mark.parametrize(("size", "classes"), [(7, 5430), slow(8, 208_951)])
 def test_count_takes_the_shortcut(either_build, size, classes):
     result = fourops.count(range(1, size + 1), 100)
     assert (result.count, result.complete) == (classes, True)

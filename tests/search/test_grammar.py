@@ -5,12 +5,12 @@ from fractions import Fraction
 import brute_force
 import pytest
 from random_puzzles import agrees_with_brute_force, as_brute_force, random_case
-from support import as_keywords, cases
+from support import as_keywords, cases, shares
 from toy_operator import with_toys
 
 import fourops
 
-SEEDS = [range(200), pytest.param(range(200, 1500), marks=pytest.mark.slow)]
+SEEDS = shares(50, 1500)
 
 
 @pytest.mark.parametrize(

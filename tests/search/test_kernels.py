@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import prod
 
 import pytest
+from support import slow
 
 import fourops
 from fourops.models.distinct import class_key
@@ -59,12 +60,14 @@ def kernels_on(puzzle):
 seeded = pytest.mark.parametrize(
     ("seed", "count", "cards", "most"),
     [
-        (1, 400, SMALL, 4),
-        (2, 300, LARGE, 4),
-        pytest.param(3, 250, SMALL, 5, marks=pytest.mark.slow),
-        pytest.param(4, 150, LARGE, 5, marks=pytest.mark.slow),
+        (1, 80, SMALL, 4),
+        (2, 60, LARGE, 4),
+        slow(1, 400, SMALL, 4),
+        slow(2, 300, LARGE, 4),
+        slow(3, 250, SMALL, 5),
+        slow(4, 150, LARGE, 5),
     ],
-    ids=["small", "large", "small at length", "large at length"],
+    ids=["small", "large", "more small", "more large", "small at length", "large at length"],
 )
 
 

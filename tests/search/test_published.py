@@ -21,6 +21,7 @@ def test_first_missing_of_four_fours(decimal, missing):
     assert fourops.reach(game="four-fours", decimal=decimal).first_missing == missing
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not fourops.has_kernels(), reason="the kernels settle most of the table")
 def test_only_10958_is_missing_from_tanejas_table():
     table = fourops.reach(targets="0..11111", solutions=True, timeout=0, **TANEJA)
@@ -61,6 +62,7 @@ def test_project_euler_259(kernels):
     assert sum(values) == 20_101_196_798
 
 
+@pytest.mark.slow
 def test_essential_counts_match_the_published_table():
     table = published_counts("distinct-24.tsv")
     ours = {

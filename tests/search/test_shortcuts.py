@@ -5,10 +5,9 @@ from fractions import Fraction
 
 import brute_force
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_puzzles import random_case
-from support import rule_sets, small_numbers
+from support import for_all, rule_sets, small_numbers
 
 import fourops
 from fourops.models.canonical import algebraic_key
@@ -29,8 +28,7 @@ def assert_the_bounds_admit(trees, numbers, rules):
         assert max(abs(value.numerator), value.denominator) < limit, (numbers, rules, value)
 
 
-@settings(max_examples=300)
-@given(rule_sets, st.lists(small_numbers, min_size=1, max_size=4))
+@for_all(rule_sets, st.lists(small_numbers, min_size=1, max_size=4), quick=50, most=300)
 def test_bounds_rule_out_nothing_that_the_four_operators_make(rules, numbers):
     rules = rules | {"use": "all"}
     assert_the_bounds_admit(brute_force.all_trees(numbers, **rules), numbers, rules)

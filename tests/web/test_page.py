@@ -16,6 +16,8 @@ from support import ENDLESS
 import fourops
 from fourops.models.rules import RULES
 
+pytestmark = pytest.mark.browser
+
 HARD = "numbers={}&target={}".format(*ENDLESS.split(" = "))
 OVERFLOWS = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
 # Reads MathML aloud, adding no brackets but those that its layout implies.

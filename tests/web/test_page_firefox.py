@@ -8,6 +8,8 @@ from firefox import ENTER, running_firefox
 from pypdf import PdfReader
 from support import wait_until
 
+pytestmark = pytest.mark.browser
+
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):

@@ -3,11 +3,14 @@
 import io
 from datetime import date
 
+import pytest
 from browsing import enter, field, heading, pick, press, tiles
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import fourops
+
+pytestmark = pytest.mark.browser
 
 
 def test_play_by_tapping_with_undo_and_hints(visit):

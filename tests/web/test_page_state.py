@@ -4,6 +4,8 @@ import pytest
 from browsing import DESKTOP, enter, field, heading, open_tab, pick, press, tiles
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.browser
+
 
 def open_rules(page):
     page.get_by_text("Rules and limits").click()

@@ -97,10 +97,9 @@ def test_csv_output_keeps_the_users_columns_as_text(tmp_path):
 
 
 def test_the_users_text_cannot_drive_the_terminal():
-    done = cli(
-        "batch -", input="a\x1b[2J,b\x9b\n1,2\n".replace("a", "nums,a").replace("1,2", "3 8,1,2")
-    )
+    done = cli("batch -", input="nums,a\x1b[2J,b\x9b\n3 8,1,2\n")
     assert done.returncode == 2
+    assert r"'a\x1b[2J', 'b\x9b'" in done.stderr
     assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
 
 

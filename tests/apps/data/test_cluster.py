@@ -8,15 +8,18 @@ from contextlib import contextmanager
 
 import pytest
 from batches import PipedBatch, many_rows, untimed
-from distributed import Client
 from support import DATA, ROOT, cli, wait_until
 
 import fourops
+
+pytestmark = pytest.mark.cluster
 
 
 @contextmanager
 def running_cluster(folder, workers, workers_folder=None):
     """The address, the scheduler and the workers. Each imports first from its own folder."""
+    # Imported here because it is slow to load, and the default run leaves these tests out.
+    from distributed import Client
 
     def start(folder, *arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1"]

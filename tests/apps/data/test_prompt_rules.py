@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 from random_puzzles import random_rules
-from support import ROOT, cases, cli, json_lines
+from support import ROOT, cases, cli, json_lines, slow
 
 import fourops
 from fourops.apps.data.deal import DEFAULT_TEMPLATE, Prompter
@@ -240,10 +240,11 @@ def in_effect(rules):
     return replace(rules, ops=ops, magnitude=magnitude, length=rules.length_in_force)
 
 
-def test_every_prompt_that_is_written_is_read_back_with_its_rules():
+@pytest.mark.parametrize("count", [150, slow(600)])
+def test_every_prompt_that_is_written_is_read_back_with_its_rules(count):
     chance = Random(1)
     games = [game.rules for game in GAMES.values()] * 10
-    for seed in range(600):
+    for seed in range(count):
         pool = [0, 1, 2, 5, 11, 24, 100, 250, 1000, -3, Fraction(1, 2)]
         numbers = chance.choices(pool, k=chance.randint(1, 6))
         target = Fraction(chance.randint(-50, 2000), chance.choice([1, 1, 7]))
@@ -284,13 +285,14 @@ def test_a_template_is_read_once():
     assert prompt_rules._template.cache_info().misses == 1
 
 
-def test_no_prompt_raises_anything_but_a_refusal():
+@pytest.mark.parametrize("count", [200, slow(1500)])
+def test_no_prompt_raises_anything_but_a_refusal(count):
     chance = Random(2)
     pieces = [*" ".join([ASK, *plain_rules(GAMES["nctm"].rules)]).split(), *"\n٣²[]*-/。İ\ud800"]
     pieces += ["9" * 5000, "1/0", "You must use", "You may use at most", "Write exactly", "FİVE"]
     pieces += ["Example:", "numbers", "ſix"]
     outcomes = set()
-    for _ in range(1500):
+    for _ in range(count):
         prompt = " ".join(chance.choices(pieces, k=chance.randint(1, 6)))
         for row in ({"prompt": f"{prompt}\n{ASK}"}, {"prompt": prompt, "nums": [3, 8]}):
             try:

@@ -188,6 +188,7 @@ def test_a_stamp_hashes_the_row_as_json_writes_it():
     assert Stamper("[]", "0123abcd", {}).stamp(row) == f"v3-{digest.hexdigest()}-0123abcd"
 
 
+@pytest.mark.slow
 def test_resume_after_a_kill_and_a_full_disk(tmp_path):
     source, output = many_rows(tmp_path / "a.jsonl", 500), tmp_path / "out.jsonl"
     side = tmp_path / "out.jsonl.part"

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from random_puzzles import random_case
 from support import (
     rule_sets,
+    slow,
     small_numbers,
 )
 
@@ -34,7 +35,7 @@ def mixed():
     return stated + [(*half, fourops.Rules().as_dict()) for half in halves]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [slow(name) if name != "csv" else name for name in FORMATS])
 @settings(max_examples=12, phases=[Phase.generate])
 @given(
     rules=rule_sets,

@@ -100,7 +100,8 @@ def test_a_row_adds_to_the_users_game_but_does_not_undo_it(run):
     table = "nums,target,use\n3 8 5,24,all\n3 8 5,24,any\n"
     clash, same = run("a.csv", table, game="countdown")
     assert "the row has use all, but countdown has use any" in clash["message"]
-    assert same["status"] == run("a.csv", table, game="countdown", use="any")[0]["status"]
+    overruled, _ = run("a.csv", table, game="countdown", use="any")
+    assert same["status"] == overruled["status"] == "solved"
 
 
 @pytest.mark.parametrize("column", [{"ops": "+-"}, {"operators": ["+", "-"]}])

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from batches import FORMATS, csv_rows, many_rows
 from stopping import Stopper
-from support import DATA, json_lines
+from support import DATA, json_lines, slow
 
 import fourops
 
@@ -33,7 +33,7 @@ COMMANDS = {
     "prove": ("prove 1 1 1 1 24 --backend search --certificate", ["json", "json.gz"]),
     "table": ("prove 1 2 3 --targets 1..20 --certificate", ["json"]),
 }
-QUICK = {"batch.csv", "batch.parquet", "batch.xlsx", "sweep.jsonl", "generate.html", "prove.json"}
+QUICK = {"batch.csv", "batch.parquet", "sweep.jsonl", "prove.json"}
 CASES = [
     pytest.param(name, format, marks=() if f"{name}.{format}" in QUICK else pytest.mark.slow)
     for name, (_, formats) in COMMANDS.items()
@@ -132,7 +132,7 @@ def test_a_kill_before_each_step_leaves_the_old_file_or_the_new(stopper, folder,
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
-@pytest.mark.parametrize("stored_as", ["out.{}", "out.{}.part"])
+@pytest.mark.parametrize("stored_as", ["out.{}", slow("out.{}.part")])
 def test_a_stop_while_resuming_other_code_loses_no_row(stopper, folder, format, stored_as):
     tasks, output = DATA / "stored" / "tasks", folder / f"out.{format}"
     source = shutil.copy(tasks / "input.csv", folder.parent)

@@ -2,9 +2,8 @@ from fractions import Fraction
 
 import brute_force
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import as_keywords, cases, rule_sets, small_numbers
+from support import as_keywords, cases, for_all, rule_sets, small_numbers
 
 import fourops
 
@@ -89,8 +88,7 @@ def test_minuses_go_anywhere_only_with_all_four_operators():
     assert fourops.check("5+-1", [1, 5], 4, negation=True, ops="+").reason == "operator_not_allowed"
 
 
-@settings(max_examples=150)
-@given(rule_sets, st.lists(small_numbers, min_size=1, max_size=3), st.data())
+@for_all(rule_sets, st.lists(small_numbers, min_size=1, max_size=3), st.data(), quick=30, most=150)
 def test_it_passes_exactly_the_solutions(rules, numbers, data):
     loose = brute_force.all_trees(numbers, use="any", concat=True, negation=True)
     strict = brute_force.all_trees(numbers, **rules)
@@ -119,7 +117,8 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1000)
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+@for_all(
+    st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join), quick=100, most=1000
+)
 def test_it_never_raises(answer):
     assert fourops.check(answer, [3, 8], 24, negation=True).as_dict()["reason"] in REASONS

@@ -148,7 +148,7 @@ def test_choosing_cannot_know_what_is_correct():
     for name in ("places", "offers", "equations"):
         tree = ast.parse((ROOT / "fourops" / "apps" / "grading" / f"{name}.py").read_text("utf-8"))
         modules = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-        assert not re.search(r"verdict|steps|judge|answers|legality", " ".join(modules))
+        assert not re.search(r"verdict|steps|judge|answers|recheck", " ".join(modules))
 
 
 def test_a_plain_answer_gets_the_verdict_of_the_whole_reader(monkeypatch):

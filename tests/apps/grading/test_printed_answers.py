@@ -7,7 +7,7 @@ from random import Random
 import brute_force
 import pytest
 from random_puzzles import random_case
-from support import as_keywords, cli
+from support import as_keywords, cli, shares
 
 import fourops
 from fourops.apps.grading.verdict import allows_minus_anywhere
@@ -18,7 +18,7 @@ from fourops.notation.parser import parse_expression, read_solution, readings
 from fourops.notation.printer import explain, show, show_value
 
 FORMATS = ("ascii", "unicode", "latex")
-SEEDS = [range(40), pytest.param(range(40, 1000), marks=pytest.mark.slow)]
+SEEDS = shares(20, 1000)
 
 
 def as_tree(tree):

@@ -7,9 +7,9 @@ import brute_force
 import numpy as np
 import pytest
 from clocks import time_up_after
-from hypothesis import assume, given, settings
+from hypothesis import assume
 from hypothesis import strategies as st
-from support import ENDLESS, as_keywords, cases, cli, rule_sets, small_numbers
+from support import ENDLESS, as_keywords, cases, cli, for_all, rule_sets, small_numbers
 
 import fourops
 
@@ -260,8 +260,7 @@ def test_steps_keep_to_a_fixed_order_and_to_no_brackets():
     assert fourops.check("1+2=3, 3*3=9", "1 2 3 = 9", game="komachi").step == 2
 
 
-@settings(max_examples=120)
-@given(rule_sets, st.lists(small_numbers, min_size=2, max_size=4), st.data())
+@for_all(rule_sets, st.lists(small_numbers, min_size=2, max_size=4), st.data(), quick=25, most=120)
 def test_whatever_explain_prints_is_correct(rules, numbers, data):
     solutions = brute_force.all_trees(numbers, **rules)
     trees = sorted((tree for tree in solutions if not isinstance(tree, int)), key=repr)
@@ -325,8 +324,12 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1000)
-@given(st.lists(st.sampled_from(PIECES), max_size=16).map("".join), st.sampled_from(["all", "any"]))
+@for_all(
+    st.lists(st.sampled_from(PIECES), max_size=16).map("".join),
+    st.sampled_from(["all", "any"]),
+    quick=100,
+    most=1000,
+)
 def test_any_reply_gets_a_verdict_and_only_a_solution_passes(reply, use):
     check = fourops.check(reply, [1, 2, 3, 4], 24, use=use)
     assert check.message

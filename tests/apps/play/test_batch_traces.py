@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from batches import FORMATS, csv_rows, lines
+from batches import FORMATS, csv_rows, lines, read_back
 from support import cli, json_lines
 
 import fourops
@@ -33,6 +33,8 @@ def test_each_row_and_sample_has_the_trace_that_check_gives(answers):
 def test_a_table_has_columns_for_it(answers, format):
     output = answers.with_name(f"out.{format}")
     assert fourops.batch(answers, task="check", trace=True, output=output).wrong == 1
+    first = read_back(output)[0][0]["input"]
+    assert (int(first["dead_end"]), "24 + 5 = 29" in str(first["trace"])) == (2, True)
     if format == "csv":
         first = csv_rows(output)[0]
         assert (first["dead_end"], json.loads(first["trace"])[-1]["left"]) == ("2", [29])

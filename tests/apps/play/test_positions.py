@@ -10,7 +10,7 @@ import brute_force
 import pytest
 from random_puzzles import random_case
 from solvers import on
-from support import ENDLESS, cli
+from support import ENDLESS, cli, shares, slow
 
 import fourops
 from fourops.models.games import GAMES
@@ -130,7 +130,9 @@ def follow_hints(numbers, target, steps, /, **rules):
     pytest.fail(f"the hints never end: {steps}")
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    "game", [game if game in ("24", "make10") else slow(game) for game in GAMES]
+)
 def test_traces_undo_and_hints_agree_with_the_brute_force(game):
     seen = set()
     for seed in range(8 if GAMES[game].rules.unary else 25):
@@ -153,9 +155,7 @@ def test_traces_undo_and_hints_agree_with_the_brute_force(game):
     assert seen >= {(True, True, False), (False, True, True)}
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(150), pytest.param(range(150, 1200), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seeds", shares(30, 1200))
 def test_under_any_rules_each_step_of_a_solution_is_live_and_only_solutions_come(seeds):
     for seed in seeds:
         numbers, target, rules, trees = random_case(seed)

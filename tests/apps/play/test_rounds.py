@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 from random_puzzles import random_case
+from support import shares
 
 import fourops
 from fourops.api.play import deal, play
@@ -57,9 +58,10 @@ def can_win(board, puzzle):
     return any(can_win(after, puzzle) for after in taps(board, puzzle))
 
 
-def test_under_limits_on_the_spelling_a_dead_end_is_one_for_every_tap():
+@pytest.mark.parametrize("seeds", shares(60, 300))
+def test_under_limits_on_the_spelling_a_dead_end_is_one_for_every_tap(seeds):
     outlooks = []
-    for seed in range(300):
+    for seed in seeds:
         numbers, target, rules, _ = random_case(seed)
         # Otherwise there is no end to the taps.
         if {"unary", "negation", "decimal"} & set(rules) or rules.get("use") == "repeat":

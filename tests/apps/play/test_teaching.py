@@ -4,10 +4,9 @@ import json
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_puzzles import as_brute_force, random_case
-from support import cli, json_lines, rule_sets, small_numbers
+from support import cli, for_all, json_lines, rule_sets, slow, small_numbers
 
 import fourops
 from fourops.apps.play import effort, order
@@ -39,8 +38,7 @@ reorderable = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=300)
-@given(solvable_puzzles(rule_sets | reorderable))
+@for_all(solvable_puzzles(rule_sets | reorderable), quick=30, most=300)
 def test_the_easiest_is_the_cheapest_tree_and_its_steps_are_graded_correct(puzzle):
     rating = fourops.rate(**stated(puzzle))
     written = fourops.solve(**stated(puzzle), all=True, distinct="written", backend="search")
@@ -64,7 +62,7 @@ def test_the_easiest_is_the_cheapest_tree_and_its_steps_are_graded_correct(puzzl
     assert fourops.check("\n".join(rating.steps) or rating.solution, **stated(puzzle)).correct
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", [*range(40), *(slow(seed) for seed in range(40, 100))])
 def test_the_easiest_under_any_rules_is_the_cheapest_tree(seed):
     numbers, target, rules, trees = random_case(seed)
     rating = fourops.rate(numbers, target, **rules)
