@@ -15,7 +15,8 @@ import fourops
 # A package may import only those after it.
 LAYERS = [
     *("cli", "commands", "web", "rewards", "api", "display", "apps"),
-    *("proof", "frontend", "backends", "encoders", "search", "notation", "runtime", "models"),
+    *("proof", "frontend", "backends", "encoders", "search"),
+    *("options", "notation", "runtime", "models"),
 ]
 APPS = ["data", "play", "grading"]
 
@@ -104,7 +105,7 @@ def test_the_kernels_import_only_what_search_may():
 
 def test_messages_of_the_library_never_speak_of_flags():
     for package, source in sources("*/**/*.py"):
-        if package[1] in ("commands", "display"):
+        if package[1] == "display":
             continue
         tree = ast.parse(source)
         docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
@@ -131,7 +132,7 @@ def test_every_public_name_loads():
 
 def test_commands_reach_the_solvers_only_through_the_library():
     allowed = {"web", "api", "display", "apps", "notation", "runtime", "models"}
-    assert packages_imported_by("commands") <= allowed
+    assert packages_imported_by("commands") <= allowed | {"options"}
 
 
 def test_every_public_function_documents_its_parameters_result_and_errors():

@@ -1,11 +1,11 @@
-"""Many puzzles at a time: a file, a whole deck, a new set, or back ends side by side."""
+"""Many puzzles at a time: a whole deck, a new set, a sheet of them, or a file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args, overload
+from typing import Annotated, Unpack
 
+from fourops import options as opt
 from fourops.apps.data.deck import Cards, Deck
 from fourops.apps.data.output import BatchTask, format_of, open_output
 from fourops.apps.data.renderer import Renderer
@@ -15,67 +15,67 @@ from fourops.apps.data.sweep import Sweep, run_sweep
 from fourops.apps.grading.verdict import Extract
 from fourops.backends.registry import read_programs
 from fourops.frontend.comparison import Comparer as Comparer
-from fourops.frontend.comparison import Comparison, read_backends
 from fourops.frontend.task import Task
-from fourops.models.errors import InputError, require_count
+from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
-from fourops.models.puzzle import Puzzle, require_solvable_size
-from fourops.models.result import Result
-from fourops.models.rules import Distinct, require_choice
-from fourops.notation.puzzle_text import Numbers, Span, Target, read_puzzle, read_range
-from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+from fourops.models.result import Result, Status
+from fourops.models.rules import Distinct
+from fourops.notation.puzzle_text import Span, Target, read_range
+from fourops.notation.wording import REWORD, plain_rules
+from fourops.options import File, Option, documented
 from fourops.runtime.drafts import replacing
-from fourops.runtime.executors import Placement, Progress
+from fourops.runtime.executors import Placement
 
-if TYPE_CHECKING:
-    from fourops.apps.data.study import Study
-
-# Many puzzles at a time: a whole deck, or a new set.
-
-File = str | PathLike[str]
+_Cards = Annotated[
+    Cards | None,
+    Option(
+        "A range, whose cards may repeat, or the very cards: 1,1,2,12.",
+        "A..B|LIST",
+        "A pair of numbers is a range.",
+        http=True,
+    ),
+]
+_Target = Annotated[Target | None, Option("The one value to make.", "VALUE", http=True)]
+_Targets = Annotated[
+    Span | None, Option("A range of targets, such as 100..999.", "A..B", http=True)
+]
+Level = Annotated[
+    int | Span | None, Option("Only these levels, from 1 (easy) to 5.", "A..B", http=True)
+]
+_Output = Annotated[
+    File | None,
+    Option("A .jsonl, .csv, .xlsx, .parquet or .arrow file; - is standard output.", "FILE"),
+]
+_Backend = Annotated[
+    str, Option("auto, which is search here, or the name of a back end.", "NAME", http=True)
+]
 
 _ROWS_AT_ONCE = 5000
 
 
+@documented
 def sweep(
     *,
-    cards: Cards | None = None,
-    size: int | None = None,
-    target: Target | None = None,
-    targets: Span | None = None,
-    count: bool = False,
-    distinct: Distinct | None = None,
-    rate: bool = False,
-    output: File | None = None,
-    backend: str = "auto",
-    programs: Mapping[str, str] | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
+    cards: _Cards = None,
+    size: Annotated[int | None, Option("The cards in a hand.", "N")] = None,
+    target: _Target = None,
+    targets: _Targets = None,
+    count: Annotated[bool, Option("Count the solutions too.")] = False,
+    distinct: Annotated[
+        Distinct | None, Option("When two solutions are the same. It implies `count`.")
+    ] = None,
+    rate: Annotated[bool, Option("Rate each puzzle, and count those at each level.")] = False,
+    output: _Output = None,
+    backend: _Backend = "auto",
+    programs: opt.Programs = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    jobs: opt.Jobs = None,
+    scheduler: opt.Scheduler = None,
+    progress: opt.Progress = None,
     **rules: Unpack[RuleOptions],
 ) -> Sweep:
     """Settle every puzzle of a deck, which is the game's unless the options describe another.
-
-    Args:
-        cards: The cards, as a range such as "1..13", each of which may repeat; or as a list such
-            as "1,1,2,12", each dealt as often as it stands. A pair of numbers is a range.
-        size: How many cards a hand has.
-        target: The one value to make.
-        targets: A range of values to make, such as "100..999".
-        count: Count the solutions too.
-        distinct: When two solutions count as the same. Giving it implies `count`.
-        rate: Rate each puzzle. The totals gain `levels`, and the answer book has a rating a row.
-        output: A file for the answer book, in a format that `batch` writes; "-" is standard output.
-        backend: "auto", which is search here, or a back end's name.
-        programs: Installed solvers to use as back ends, as for `solve`.
-        timeout: Seconds for one puzzle; 0 or None for no limit.
-        memory: Memory for one puzzle, in bytes or as text such as "4G".
-        jobs: How many processes to use; all cores by default.
-        scheduler: The address of a Dask scheduler to run on.
-        progress: Called with the amount done, and the total if that is known.
-        **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
 
     Returns:
         The totals. Puzzles that ran out of time or memory count as `unknown`.
@@ -97,63 +97,57 @@ def sweep(
     return run_sweep(deck, task, path, Placement(jobs, scheduler), progress, rates=rate)
 
 
+@documented
 def generate(
-    n: int = 10,
+    n: Annotated[int, Option("How many puzzles.", "N", http=True)] = 10,
     *,
-    seed: int | None = None,
-    unsolvable: float = 0.0,
-    level: int | Span | None = None,
-    unique: bool = False,
-    shuffle: bool = False,
-    explain: bool = False,
-    prompt: str | None = None,
-    chat: bool = False,
-    exclude: File | Iterable[File] = (),
-    cards: Cards | None = None,
-    size: int | Span | None = None,
-    target: Target | None = None,
-    targets: Span | None = None,
-    output: File | None = None,
-    title: str | None = None,
-    backend: str = "auto",
-    programs: Mapping[str, str] | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
+    seed: Annotated[
+        int | None, Option("The same seed deals the same puzzles.", "S", http=True)
+    ] = None,
+    unsolvable: Annotated[
+        float, Option("The share of them, from 0 to 1, that has no solution.", "SHARE", http=True)
+    ] = 0.0,
+    level: Level = None,
+    unique: Annotated[
+        bool, Option("Only puzzles with exactly one algebraic solution.", http=True)
+    ] = False,
+    shuffle: Annotated[bool, Option("Put each hand in random order.", http=True)] = False,
+    explain: Annotated[bool, Option("Give the steps of each solution.", http=True)] = False,
+    prompt: Annotated[
+        str | None,
+        Option(
+            "Add a prompt: a text in which {numbers}, {target} and {rules} are filled in, or "
+            '"default", which asks for <answer> tags.',
+            "TEMPLATE",
+        ),
+    ] = None,
+    chat: Annotated[
+        bool, Option("Make the prompt, or else the default one, a list of messages.")
+    ] = False,
+    exclude: Annotated[
+        File | Iterable[File], Option("Files whose puzzles are left out.", "PATH")
+    ] = (),
+    cards: _Cards = None,
+    size: Annotated[
+        int | Span | None,
+        Option("The cards in a hand. A range deals each size about equally.", "A..B", http=True),
+    ] = None,
+    target: _Target = None,
+    targets: _Targets = None,
+    output: _Output = None,
+    title: opt.Title = None,
+    backend: _Backend = "auto",
+    programs: opt.Programs = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    jobs: opt.Jobs = None,
+    scheduler: opt.Scheduler = None,
+    progress: opt.Progress = None,
     **rules: Unpack[RuleOptions],
 ) -> list[Result]:
     """Deal different puzzles from a deck, which is the game's unless the options describe another.
 
-    Args:
-        n: How many.
-        seed: The same seed deals the same puzzles.
-        unsolvable: The share of them, from 0 to 1, that has no solution.
-        level: Deal solvable puzzles only of this level, from 1 to 5, or range such as "1..2".
-        unique: Deal solvable puzzles only if they have exactly one `algebraic` solution.
-        shuffle: Put each hand in random order, and not in ascending order.
-        explain: Give the `steps` of each solution.
-        prompt: A template for each puzzle's `prompt`, in which {numbers}, {target} and {rules} are
-            filled in; "default" is one that asks for <answer> tags.
-        chat: Make each prompt a list of messages. Without `prompt`, it is the default one.
-        exclude: Files whose puzzles are left out.
-        cards: The cards, as a range such as "1..13", each of which may repeat; or as a list such
-            as "1,1,2,12", each dealt as often as it stands. A pair of numbers is a range.
-        size: How many cards a hand has. A range such as "3..5" deals each size about equally.
-        target: The one value to make.
-        targets: A range of values to make, such as "100..999".
-        output: A file for them, in a format that `batch` writes; "-" is standard output.
-            A name that ends in .html gets a sheet to print.
-        title: The heading of the sheet.
-        backend: "auto", which is search here, or a back end's name.
-        programs: Installed solvers to use as back ends, as for `solve`.
-        timeout: Seconds for one puzzle; 0 or None for no limit.
-        memory: Memory for one puzzle, in bytes or as text such as "4G".
-        jobs: How many processes to use; all cores by default.
-        scheduler: The address of a Dask scheduler to run on.
-        progress: Called with the amount done, and the total if that is known.
-        **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
+    An `output` that ends in .html gets a sheet to print.
 
     Returns:
         The result of each puzzle. With `level` or `explain` each is a `Dealt`, which has the
@@ -175,7 +169,6 @@ def generate(
         with_ratings,
     )
     from fourops.apps.data.summary import remembering
-    from fourops.notation.wording import plain_rules
 
     game = game_of(**rules)
     sizes = [size] if size is None or isinstance(size, int) else read_range("size", size)
@@ -236,71 +229,90 @@ def as_span(given: int | Span) -> Span:
     return str(given) if isinstance(given, int) else given
 
 
-# A file of puzzles.
-
-
-def batch(
-    file: File,
+@documented
+def sheet(
+    puzzles: Annotated[
+        Iterable[Result],
+        Option(
+            "Results of `generate` or `solve`, all under the same rules. The answers show the "
+            "steps of those that were dealt with `explain`."
+        ),
+    ],
     *,
-    output: File | None = None,
-    task: BatchTask = "solve",
-    resume: bool = False,
-    closest: bool = False,
-    distinct: Distinct = "algebraic",
-    target: Target | None = None,
-    numbers_column: str | None = None,
-    target_column: str | None = None,
-    answer_column: str | None = None,
-    prompt_column: str | None = None,
-    extract: Extract | None = None,
-    trace: bool = False,
-    group_by: str | None = None,
-    against: File | None = None,
-    certificates: File | None = None,
-    encoding: str = "utf-8",
-    backend: str = "auto",
-    programs: Mapping[str, str] | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-    reword: Callable[[str], str] | None = None,
+    title: opt.Title = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+) -> str:
+    """Lay puzzles out as a sheet to print, the easy ones first, with the answers on a new page.
+
+    Returns:
+        The text of an HTML file that needs no other.
+
+    Raises:
+        InputError: There are no puzzles, they are no results, or their rules differ.
+        UnfinishedError: A puzzle has no verdict, or could not be rated in time.
+    """
+    from fourops.apps.data.deal import with_ratings
+    from fourops.display.sheet import sheet_of
+
+    results = list(puzzles)
+    if not results or not all(isinstance(result, Result) for result in results):
+        raise InputError("a sheet needs puzzles; give it the results of generate or solve")
+    if any(result.status is Status.SOLVED and not result.trees for result in results):
+        raise InputError("a sheet needs the solutions for its answers; solve without `hint`")
+    if len({result.rules for result in results}) > 1:
+        raise InputError("a sheet states one set of rules; give it puzzles that share them")
+    task = Task(backend="search", timeout=timeout, memory=memory)
+    return sheet_of(with_ratings(results, task, Placement(jobs=1)), title)
+
+
+@documented
+def batch(
+    file: Annotated[
+        File,
+        Option(
+            "Plain lines, CSV, TSV, JSON, JSON Lines, .xlsx, Parquet, a folder of Parquet "
+            'files, or Arrow; "-" is standard input.'
+        ),
+    ],
+    *,
+    output: _Output = None,
+    task: Annotated[BatchTask, Option("What to do with each row.")] = "solve",
+    resume: Annotated[bool, Option("Finish an `output` that was cut short.")] = False,
+    closest: opt.Closest = False,
+    distinct: opt.Distinct = "algebraic",
+    target: Annotated[
+        Target | None, Option("The value to make, whatever the rows say.", "VALUE")
+    ] = None,
+    numbers_column: opt.NumbersColumn = None,
+    target_column: opt.TargetColumn = None,
+    answer_column: Annotated[str | None, Option("Where the answer to grade is.", "PATH")] = None,
+    prompt_column: opt.PromptColumn = None,
+    extract: Annotated[Extract | None, opt.EXTRACT] = None,
+    trace: opt.Trace = False,
+    group_by: Annotated[
+        str | None, Option("Give the counts for each value of this column.", "PATH")
+    ] = None,
+    against: Annotated[
+        File | None, Option("Mark the puzzles that this file has too, as also_in.", "PATH")
+    ] = None,
+    certificates: Annotated[
+        File | None, Option('With `task="prove"`, keep each certificate here, as ROW.json.', "DIR")
+    ] = None,
+    encoding: opt.Encoding = "utf-8",
+    backend: _Backend = "auto",
+    programs: opt.Programs = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    jobs: opt.Jobs = None,
+    scheduler: opt.Scheduler = None,
+    progress: opt.Progress = None,
     **rules: Unpack[RuleOptions],
 ) -> BatchSummary:
     """Solve, count, grade, rate or prove each row of a file.
 
-    Args:
-        file: Plain lines, CSV, TSV, JSON, JSON Lines, .xlsx, Parquet, a folder of Parquet files,
-            or Arrow; "-" is standard input.
-        output: A .jsonl, .csv, .xlsx, .parquet or .arrow file. With None or "-", the rows go to
-            standard output.
-        task: "solve", "count", "check", "rate" or "prove".
-        resume: Finish an `output` that was cut short.
-        closest: Give the nearest miss where there is no solution.
-        distinct: When two solutions count as the same.
-        target: The value to make, whatever the rows say.
-        numbers_column: Where the numbers are: a dotted path, or several with commas between.
-        target_column: Where the target is; "last" for the last of the numbers.
-        answer_column: Where the answer to grade is.
-        prompt_column: Where the puzzle is in prose, as a text or a chat. Any column of numbers
-            or targets outranks it.
-        extract: Accept an answer only in this place: "tag", "box" or "label".
-        trace: In grading, follow each answer step by step, to find where it became hopeless.
-        group_by: A column for each of whose values the summary has counts.
-        against: Another file of puzzles. A row that it has too gets `also_in`.
-        certificates: In proving, a folder in which to keep each certificate, as `ROW.json`.
-        encoding: Any name that Python knows.
-        backend: "auto", which is search here, or a back end's name.
-        programs: Installed solvers to use as back ends, as for `solve`.
-        timeout: Seconds for one puzzle; 0 or None for no limit.
-        memory: Memory for one puzzle, in bytes or as text such as "4G".
-        jobs: How many processes to use; all cores by default.
-        scheduler: The address of a Dask scheduler to run on.
-        progress: Called with the amount done, and the total if that is known.
-        reword: Applied to each message in the rows and each warning. It must be picklable.
-        **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
-            They override the rules that a row states.
+    The rows go to standard output unless `output` names a file. Rules that are given here override
+    those that a row states.
 
     Returns:
         The counts, with the columns and rules that were used. A bad row counts as an error.
@@ -328,203 +340,6 @@ def batch(
         group_by=group_by,
         against=None if against is None else Path(against),
         certificates=None if certificates is None else Path(certificates),
-        reword=reword,
+        reword=REWORD.get(),
     )
     return run_batch(request, Placement(jobs, scheduler), progress)
-
-
-# Back ends side by side.
-
-PlotKind = Literal["cactus", "scatter", "scaling"]
-
-
-@overload
-def compare(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
-    *,
-    backends: str | Iterable[str] | None = None,
-    programs: Mapping[str, str] | None = None,
-    count: bool = False,
-    distinct: Distinct = "algebraic",
-    jobs: int | None = None,
-    on_result: Callable[[Result], None] = ...,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    **rules: Unpack[RuleOptions],
-) -> Comparison: ...
-
-
-@overload
-def compare(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
-    *,
-    file: File | None = None,
-    output: File | None = None,
-    repeat: int | None = None,
-    **options: Any,
-) -> "Study": ...
-
-
-def compare(  # type: ignore[misc]
-    numbers: Numbers | None = None,
-    target: Target | None = None,
-    *,
-    backends: str | Iterable[str] | None = None,
-    programs: Mapping[str, str] | None = None,
-    count: bool = False,
-    distinct: Distinct = "algebraic",
-    file: File | None = None,
-    output: File | None = None,
-    repeat: int | None = None,
-    plot: File | None = None,
-    plot_kind: PlotKind | None = None,
-    jobs: int | None = None,
-    numbers_column: str | None = None,
-    target_column: str | None = None,
-    prompt_column: str | None = None,
-    encoding: str = "utf-8",
-    on_result: Callable[[Result], None] = lambda _: None,
-    on_comparison: Callable[[Comparison, int, int], None] = lambda *_: None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    **rules: Unpack[RuleOptions],
-) -> "Comparison | Study":
-    """Run back ends side by side, each in a process of its own, and look for disagreement.
-
-    Args:
-        numbers: The given numbers, as a sequence or as text such as "3 3 8 8 = 24".
-        target: The value to make. With `file`, it is the target of every puzzle.
-        backends: Names, in a sequence or with commas between, such as "z3,z3:model=steps".
-            The default is z3, cpsat, search and the `programs`.
-        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
-        count: Compare the whole sets of solutions, and not only the verdicts.
-        distinct: When two solutions are the same.
-        file: A suite of puzzles in place of `numbers`, in any format that `batch` reads.
-        output: Where to write a row for each puzzle, back end and repeat: a .jsonl, .csv or
-            .parquet file, or "-" for standard output.
-        repeat: How often each back end runs each puzzle.
-        plot: Where to draw the suite's plot: a .png, .svg or .pdf file.
-        plot_kind: "cactus" (the default), "scatter" for two back ends, or "scaling".
-        jobs: How many runs go on at a time. The default is one for each core.
-        numbers_column: Where the file has its numbers, if their column has no usual name.
-        target_column: Where the file has its targets, if their column has no usual name.
-        prompt_column: Where the file has its puzzles in prose, as a text or a chat.
-        encoding: The file's encoding, if it is not UTF-8 or UTF-16.
-        on_result: Outside a study, it is called with each back end's result as soon as that ends.
-        on_comparison: In a study, it is called with each comparison, how many are done and how
-            many there are.
-        timeout: Seconds for each run; None or 0 for no limit. Imports and warm-up do not count.
-        memory: How much each process may grow in a run, in bytes or as a size such as "512M".
-        **rules: `game`, `rules`, or single fields of `Rules`.
-
-    Returns:
-        A `Study` if `file`, `output` or `repeat` is given, and else a `Comparison`. A back end that
-        fails or runs out of time has a result that says so.
-
-    Raises:
-        InputError: A puzzle, a back end's name or an option is bad, or a file cannot be opened.
-        UnfinishedError: Writing the rows failed, as on a full disk.
-    """
-    task = _task(count, programs, distinct=distinct, timeout=timeout, memory=memory)
-    names = read_backends(backends, task.programs)
-    _require_plot_kind(plot_kind, plot, names)
-    require_count("`repeat`", repeat)
-    if file is None and plot is not None:
-        raise InputError("`plot` draws a suite; give one with `file`")
-    if file is not None and numbers is not None:
-        raise InputError("numbers and `file` exclude each other; give one")
-    with Comparer(names, task, jobs) as comparer:
-        if file is None:
-            puzzles = [read_puzzle(numbers, target, game_of(**rules))]
-            if output is None and repeat is None:
-                return comparer.compare(puzzles[0], on_result)
-        else:
-            _require_outputs(Path(file), output, plot)
-            columns = numbers_column, target_column, prompt_column, encoding
-            puzzles = _read_suite(Path(file), target, *columns, rules)
-        for puzzle in puzzles:
-            require_solvable_size(puzzle.numbers)
-        from fourops.apps.data.study import run_study
-
-        rows = None if output is None else Path(output)
-        study = run_study(comparer, puzzles, repeat or 1, rows, on_comparison)
-    if file is not None and plot is not None:
-        from fourops.display.plot import draw
-
-        draw(study, plot_kind or "cactus", Path(file).name, Path(plot))
-    return study
-
-
-@contextmanager
-def side_by_side(
-    backends: str | Iterable[str] | None,
-    *,
-    count: bool,
-    jobs: int | None,
-    programs: Mapping[str, str] | None = None,
-    **options: Any,
-) -> Iterator[Comparer]:
-    """`compare` for puzzles that come one by one: the processes are kept between them.
-
-    Args:
-        backends: As for `compare`, and so are `count`, `jobs` and `programs`.
-        **options: `distinct`, `timeout` and `memory`.
-
-    Raises:
-        InputError: A back end's name or an option is bad.
-    """
-    task = _task(count, programs, **options)
-    with Comparer(read_backends(backends, task.programs), task, jobs) as comparer:
-        yield comparer
-
-
-def _task(count: bool, programs: Mapping[str, str] | None, **options: Any) -> Task:
-    return Task("all" if count else "one", programs=read_programs(programs), **options)
-
-
-def _require_plot_kind(kind: PlotKind | None, plot: File | None, backends: tuple[str, ...]) -> None:
-    if kind is None:
-        return
-    require_choice("plot_kind", kind, get_args(PlotKind))
-    if plot is None:
-        raise InputError("`plot_kind` has nothing to draw in; give a file with `plot`")
-    if kind == "scatter" and len(backends) != 2:
-        raise InputError(
-            "a scatter plot sets two back ends against each other; give two `backends`"
-        )
-
-
-def _require_outputs(file: Path, output: File | None, plot: File | None) -> None:
-    from fourops.apps.data.rows import require_apart
-
-    if plot is not None:
-        from fourops.display.plot import require_plottable
-
-        require_plottable(Path(plot))
-    for path in filter(None, (output, plot)):
-        require_apart(Path(path), file)
-
-
-def _read_suite(
-    file: Path,
-    target: Target | None,
-    numbers_column: str | None,
-    target_column: str | None,
-    prompt_column: str | None,
-    encoding: str,
-    rules: RuleOptions,
-) -> list[Puzzle]:
-    from fourops.apps.data.layout import Reading
-    from fourops.apps.data.source import read_puzzles
-
-    reading = Reading(
-        game_of(**rules),
-        target,
-        numbers_column,
-        target_column,
-        prompt_column=prompt_column,
-        encoding=encoding,
-    )
-    return list(read_puzzles(file, reading))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
-from typing import Unpack
+from typing import Annotated, Unpack
 
-from fourops.api.bulk import as_span
-from fourops.api.puzzles import sheet
+from fourops import options as opt
+from fourops.api.bulk import Level, as_span, sheet
 from fourops.apps.data.deal import Request, generate_puzzles
 from fourops.apps.data.deck import Deck
 from fourops.apps.grading.position import Tile
@@ -25,10 +25,10 @@ from fourops.models.records import AsJson
 from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
 from fourops.notation.printer import line_of, show, show_value
-from fourops.notation.puzzle_text import Numbers, Span, Target, read_puzzle, read_range
+from fourops.notation.puzzle_text import read_puzzle, read_range
 from fourops.notation.wording import plain_rules, plural
-from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
-from fourops.runtime.executors import Placement, Progress
+from fourops.options import Option
+from fourops.runtime.executors import Placement
 
 # Dealing for the page, where a player picks no more than a game, a level and a year.
 
@@ -45,16 +45,23 @@ def takes_a_year(game: Game) -> bool:
 
 
 def deal(
-    game: str,
-    n: int = 1,
+    game: Annotated[str, Option("The game to play.", http=True)],
+    n: Annotated[int, Option("How many puzzles.", http=True)] = 1,
     *,
-    level: int | Span | None = None,
-    year: int | str | None = None,
-    another: bool = False,
-    as_sheet: bool = False,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    progress: Progress | None = None,
+    level: Level = None,
+    year: Annotated[
+        int | str | None,
+        Option("For games with the digits of a year; by default, this one.", http=True),
+    ] = None,
+    another: Annotated[
+        bool, Option("In a game that is one puzzle, deal another target.", http=True)
+    ] = False,
+    as_sheet: Annotated[
+        bool, Option("Add the puzzles as a sheet to print, in HTML.", http=True)
+    ] = False,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    progress: opt.Progress = None,
 ) -> Deal:
     """Deal solvable puzzles of a game, to play or as a sheet to print.
 
@@ -149,17 +156,30 @@ class Board(AsJson):
 
 
 def play(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
+    numbers: opt.Numbers = None,
+    target: opt.Target = None,
     *,
-    moves: Sequence[str] = (),
-    typed: str | None = None,
-    key: str | None = None,
-    tiles: Sequence[int] = (),
-    declared: int | None = None,
-    advise: bool = False,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
+    moves: Annotated[
+        Sequence[str], Option("The moves so far, as the last reply gave them.", http=True)
+    ] = (),
+    typed: Annotated[
+        str | None, Option("A step to play, or several, as `solve` reads `after`.", http=True)
+    ] = None,
+    key: Annotated[
+        str | None,
+        Option("The name of one of the reply's `keys`, to play on the `tiles`.", http=True),
+    ] = None,
+    tiles: Annotated[
+        Sequence[int], Option("The places of the tiles for the `key`, from 0.", http=True)
+    ] = (),
+    declared: Annotated[
+        int | None, Option("The place of the tile that the player stops at.", http=True)
+    ] = None,
+    advise: Annotated[
+        bool, Option("Give the next step, or at a dead end how far to go back.", http=True)
+    ] = False,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
     **rules: Unpack[RuleOptions],
 ) -> Board:
     """The board after the moves so far, and after one more if that is typed or tapped.

@@ -1,13 +1,10 @@
-"""One puzzle at a time: solve, count, list, rate and check."""
+"""One puzzle at a time: solve, count, list and rate it, and show a solution."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
-from typing import Any, Literal, Unpack, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack, get_args
 
-from fourops.apps.grading.answers import grade
-from fourops.apps.grading.verdict import Check, Extract
-from fourops.apps.play.rating import Rating, rating_of
+from fourops import options as opt
 from fourops.backends.registry import read_programs
 from fourops.frontend.run import Run
 from fourops.frontend.task import Goal, Task, task_for
@@ -16,66 +13,81 @@ from fourops.models.errors import InputError, require_count
 from fourops.models.expression import Expression
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
-from fourops.models.result import Reach, Result, Status
-from fourops.models.rules import Distinct, require_choice
+from fourops.models.result import Reach, Result
+from fourops.models.rules import require_choice
 from fourops.notation import printer
 from fourops.notation.printer import Format
 from fourops.notation.puzzle_text import (
     Numbers,
     Span,
-    Target,
     marked_game,
     read_hand,
     read_puzzle,
     read_range,
-    takes_last_as_target,
 )
-from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+from fourops.options import Option, documented
 
-# One puzzle at a time: solve, count and list.
+if TYPE_CHECKING:
+    from fourops.apps.play.rating import Rating
 
 Prefer = Literal["fewest", "easiest"]
+_Prefer = Annotated[
+    Prefer | None,
+    Option(
+        "Which solution comes first: one with the fewest numbers, as auto and search always"
+        " give, or the easiest for a person, for up to six numbers.",
+        http=True,
+    ),
+]
+_Solution = Annotated[
+    str | Expression,
+    Option(
+        "The expression, or one of a result's `trees`. Only a tree can tell a given number "
+        "such as (1/2) from a step."
+    ),
+]
 
 
+@documented
 def solve(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
+    numbers: opt.Numbers = None,
+    target: opt.Target = None,
     *,
-    all: bool = False,
-    limit: int | None = None,
-    closest: bool = False,
-    prefer: Prefer | None = None,
-    hint: int | None = None,
-    after: str | Sequence[str] | None = None,
-    distinct: Distinct = "algebraic",
-    backend: str = "auto",
-    programs: Mapping[str, str] | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    on_solution: Callable[[str], object] | None = None,
+    all: Annotated[bool, Option("List every distinct solution.", http=True)] = False,
+    limit: opt.Limit = None,
+    closest: opt.Closest = False,
+    prefer: _Prefer = None,
+    hint: Annotated[
+        int | None,
+        Option(
+            "Show only the first steps, this many, and never the last.",
+            "N",
+            "They are those of the easiest solution, unless `prefer` says otherwise or the hand"
+            " has more than six numbers.",
+            http=True,
+        ),
+    ] = None,
+    after: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "Go on from these steps, such as '8/3; 3-8/3'.",
+            "STEPS",
+            "They may be a list.",
+            http=True,
+        ),
+    ] = None,
+    distinct: opt.Distinct = "algebraic",
+    backend: opt.Backend = "auto",
+    programs: opt.Programs = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    on_solution: Annotated[
+        Callable[[str], object] | None,
+        Option("Called with each solution as soon as it is found and re-checked."),
+    ] = None,
     **rules: Unpack[RuleOptions],
 ) -> Result:
     """Find an expression that makes the target, or every one.
-
-    Args:
-        numbers: A list of numbers, or a line of text such as "3 3 8 8 = 24".
-        target: The value to make. Without it, that after `=`, the game's, or the last number.
-        all: List every distinct solution.
-        limit: List up to this many distinct solutions.
-        closest: If there is no solution, find the nearest miss.
-        prefer: "fewest" gives a solution with the fewest numbers, as auto and search always do.
-            "easiest" puts those first that are easiest for a person; it takes up to six numbers.
-        hint: Give only this many steps, and never the last. They are those of the easiest
-            solution, unless `prefer` says otherwise or the hand has more than six numbers.
-        after: Steps that have been taken, as text or a list, such as "8/3; 3-8/3 = 1/3". The
-            search goes on from the position that they leave.
-        distinct: When two solutions are the same: "algebraic", "written" or "essential".
-        backend: "auto", "z3", "cpsat", "sat", "search", an installed one, or one of `programs`.
-        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
-        timeout: Seconds for the puzzle; 0 or None for no limit.
-        memory: Bytes for the puzzle, or a size such as "512M".
-        on_solution: Called with each solution as soon as it has been found and re-checked.
-        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
 
     Returns:
         The verdict and the solutions. Running out of time or memory is no error: the result is
@@ -121,149 +133,6 @@ def solve(
     return run.result() if on_solution is None else _result_as_it_comes(run, on_solution)
 
 
-def count(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
-    *,
-    limit: int | None = None,
-    distinct: Distinct = "algebraic",
-    backend: str = "auto",
-    programs: Mapping[str, str] | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    on_solution: Callable[[str], object] | None = None,
-    progress: Callable[[int, int | None], None] | None = None,
-    **rules: Unpack[RuleOptions],
-) -> Result:
-    """Count the distinct solutions.
-
-    Args:
-        numbers: A list of numbers, or a line of text such as "3 3 8 8 = 24".
-        target: The value to make. Without it, that after `=`, the game's, or the last number.
-        limit: Stop counting at this many.
-        distinct: When two solutions are the same: "algebraic", "written" or "essential".
-        backend: "auto", "z3", "cpsat", "sat", "search", an installed one, or one of `programs`.
-        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
-        timeout: Seconds for the puzzle; 0 or None for no limit.
-        memory: Bytes for the puzzle, or a size such as "512M".
-        on_solution: Called with the one solution that the result shows, as soon as it is found.
-        progress: Called now and then with the count so far, and None for the unknown total.
-        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
-
-    Returns:
-        The `count`, with at most one solution. It is the whole count only if `complete` is true.
-
-    Raises:
-        InputError: The puzzle or an option cannot be read.
-        UnsupportedError: The back end cannot do what was asked.
-        SolverError: A solution failed its re-check.
-    """
-    task = task_for(
-        "count", backend, distinct, limit, False, timeout, memory, read_programs(programs)
-    )
-    on_count = None if progress is None else lambda so_far: progress(so_far, None)
-    run = Run(read_puzzle(numbers, target, game_of(**rules)), task, on_count=on_count)
-    return run.result() if on_solution is None else _result_as_it_comes(run, on_solution)
-
-
-def solutions(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
-    *,
-    limit: int | None = None,
-    distinct: Distinct = "algebraic",
-    backend: str = "auto",
-    programs: Mapping[str, str] | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    **rules: Unpack[RuleOptions],
-) -> Iterator[str]:
-    """List the distinct solutions lazily. The clock stops while the caller holds one.
-
-    Args:
-        numbers: A list of numbers, or a line of text such as "3 3 8 8 = 24".
-        target: The value to make. Without it, that after `=`, the game's, or the last number.
-        limit: Stop after this many.
-        distinct: When two solutions are the same: "algebraic", "written" or "essential".
-        backend: "auto", "z3", "cpsat", "sat", "search", an installed one, or one of `programs`.
-        programs: Installed solvers to use as back ends: {"cadical": "dimacs:cadical -q"}.
-        timeout: Seconds for the puzzle; 0 or None for no limit.
-        memory: Bytes for the puzzle, or a size such as "512M".
-        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
-
-    Returns:
-        Each solution as it is found. A quiet end before the limit means that there are no more.
-
-    Raises:
-        InputError: The puzzle or an option cannot be read.
-        UnsupportedError: The back end cannot do what was asked.
-        UnfinishedError: Time or memory ran out during the listing.
-        SolverError: A solution failed its re-check.
-    """
-    task = task_for(
-        "all", backend, distinct, limit, False, timeout, memory, read_programs(programs)
-    )
-    return Run(read_puzzle(numbers, target, game_of(**rules)), task).lazily()
-
-
-def show(solution: str | Expression, format: Format = "ascii") -> str:
-    """Write an expression in another notation.
-
-    Args:
-        solution: The expression, or one of a result's `trees`. Only a tree can tell a given
-            number such as (1/2) from a step.
-        format: "ascii", "unicode", "latex" or "rpn".
-
-    Returns:
-        The same tree, with the fewest brackets that read back to it.
-
-    Raises:
-        InputError: The text is no expression, or there is no such format.
-    """
-    require_choice("format", format, get_args(Format))
-    return printer.show(_tree_of(solution), format)
-
-
-def explain(solution: str | Expression, format: Format = "ascii") -> list[str]:
-    """Work an expression out step by step.
-
-    Args:
-        solution: The expression, or one of a result's `trees`. Only a tree can tell a given
-            number such as (1/2) from a step.
-        format: "ascii", "unicode", "latex" or "rpn".
-
-    Returns:
-        A line for each step, such as "3 - (8/3) = 1/3".
-
-    Raises:
-        InputError: The text is no expression or has no exact value, or there is no such format.
-    """
-    require_choice("format", format, get_args(Format))
-    try:
-        return printer.explain(_tree_of(solution), format)
-    except ZeroDivisionError:
-        raise InputError("the expression divides by zero, so it has no steps to show") from None
-    except NoValueError as error:
-        raise InputError(f"a step of the expression {error}, so it cannot be shown") from None
-
-
-def has_kernels() -> bool:
-    """Tell whether the compiled kernels were built when fourops was installed.
-
-    Returns:
-        False if search runs in plain Python, which gives the same verdicts far more slowly.
-    """
-    from fourops.search.engine import HAS_KERNELS
-
-    return HAS_KERNELS
-
-
-def _tree_of(solution: str | Expression) -> Expression:
-    from fourops.notation.parser import parse_expression
-
-    return solution if isinstance(solution, Expression) else parse_expression(solution)
-
-
 def _easiest(puzzle: Puzzle, task: Task, on_solution: Callable[[str], object] | None) -> Result:
     from fourops.apps.play.rating import easiest_result
 
@@ -289,33 +158,98 @@ def _result_as_it_comes(run: Run, on_solution: Callable[[str], object]) -> Resul
     return run.result()
 
 
-# Every value that a hand makes.
-
-
-def reach(
-    numbers: Numbers | None = None,
+@documented
+def count(
+    numbers: opt.Numbers = None,
+    target: opt.Target = None,
     *,
-    targets: Span | None = None,
-    solutions: bool = False,
-    prefer: Prefer | None = None,
-    backend: str = "auto",
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
+    limit: opt.Limit = None,
+    distinct: opt.Distinct = "algebraic",
+    backend: opt.Backend = "auto",
+    programs: opt.Programs = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    on_solution: Annotated[
+        Callable[[str], object] | None,
+        Option("Called with the one solution that is shown, as soon as it is found."),
+    ] = None,
+    progress: opt.Progress = None,
+    **rules: Unpack[RuleOptions],
+) -> Result:
+    """Count the distinct solutions.
+
+    Returns:
+        The `count`, with at most one solution. It is the whole count only if `complete` is true.
+
+    Raises:
+        InputError: The puzzle or an option cannot be read.
+        UnsupportedError: The back end cannot do what was asked.
+        SolverError: A solution failed its re-check.
+    """
+    task = task_for(
+        "count", backend, distinct, limit, False, timeout, memory, read_programs(programs)
+    )
+    on_count = None if progress is None else lambda so_far: progress(so_far, None)
+    run = Run(read_puzzle(numbers, target, game_of(**rules)), task, on_count=on_count)
+    return run.result() if on_solution is None else _result_as_it_comes(run, on_solution)
+
+
+@documented
+def solutions(
+    numbers: opt.Numbers = None,
+    target: opt.Target = None,
+    *,
+    limit: opt.Limit = None,
+    distinct: opt.Distinct = "algebraic",
+    backend: opt.Backend = "auto",
+    programs: opt.Programs = None,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> Iterator[str]:
+    """List the distinct solutions lazily. The clock stops while the caller holds one.
+
+    Returns:
+        Each solution as it is found. A quiet end before the limit means that there are no more.
+
+    Raises:
+        InputError: The puzzle or an option cannot be read.
+        UnsupportedError: The back end cannot do what was asked.
+        UnfinishedError: Time or memory ran out during the listing.
+        SolverError: A solution failed its re-check.
+    """
+    task = task_for(
+        "all", backend, distinct, limit, False, timeout, memory, read_programs(programs)
+    )
+    return Run(read_puzzle(numbers, target, game_of(**rules)), task).lazily()
+
+
+@documented
+def reach(
+    numbers: Annotated[
+        Numbers | None, Option("A list of numbers, or a line of text, with no target.", http=True)
+    ] = None,
+    *,
+    targets: Annotated[
+        Span | None,
+        Option(
+            "Only the whole values in this range, such as 100..999.",
+            "A..B",
+            "It may be a pair or a `range`. Under four-fours, year and nctm it is the game's "
+            "range, unless it is given.",
+            http=True,
+        ),
+    ] = None,
+    solutions: Annotated[bool, Option("Give an expression for each value.", http=True)] = False,
+    prefer: _Prefer = None,
+    backend: Annotated[
+        str, Option("auto or search; no other can list values.", "NAME", http=True)
+    ] = "auto",
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
     **rules: Unpack[RuleOptions],
 ) -> Reach:
     """List every value that the numbers make.
-
-    Args:
-        numbers: A list of numbers, or a line of text, with no target.
-        targets: Keep only the whole values in this range: "100..999", (100, 999) or a `range`.
-            Under "four-fours", "year" and "nctm" it is the game's range, unless it is given.
-        solutions: Also find an expression for each value.
-        prefer: Which expression: "fewest" (the default) has the fewest numbers. "easiest" is the
-            easiest for a person; it takes up to six numbers.
-        backend: "auto" or "search"; no other can list values.
-        timeout: Seconds for the whole list; 0 or None for no limit.
-        memory: Bytes for the whole list, or a size such as "512M".
-        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
 
     Returns:
         The values and the first missing one. It is not `complete` if time or memory ran out.
@@ -344,90 +278,16 @@ def reach(
     return reach_of(hand, game.rules, span, task, with_solutions=solutions, preferred=preferred)
 
 
-# Grading an answer.
-
-_NO_GAME = game_of()
-
-
-def check(
-    answer: str | Sequence[Any],
-    numbers: Numbers | None = None,
-    target: Target | None = None,
-    *,
-    extract: Extract | None = None,
-    trace: bool = False,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-    **rules: Unpack[RuleOptions],
-) -> Check:
-    """Find the answer in a reply, and grade it. Nothing in the reply is ever executed.
-
-    Args:
-        answer: The reply: text, a list of chat messages, or a list of steps.
-        numbers: The given numbers, as a list or a line such as "3 3 8 8 = 24".
-        target: The value to make. By default it is the one after "=", the game's, or the last
-            number.
-        extract: Accept an answer only in this place: "tag", "box" or "label".
-        trace: Follow the answer step by step, to find where it became hopeless.
-        timeout: Seconds for the trace; 0 or None for no limit.
-        memory: Bytes for the trace, or a size such as "512M".
-        **rules: `game`, `rules=Rules(...)`, or single rules such as `steps="integer"`.
-
-    Returns:
-        The verdict, which is true if the answer is correct; if it is `undecided`, `bool` raises
-        `UnfinishedError`. With `trace`, it is a `Trace`.
-
-    Raises:
-        InputError: The puzzle or an option is bad. Where the target is stated, no answer raises.
-    """
-    if extract is not None:
-        require_choice("extract", extract, get_args(Extract))
-    game = game_of(**rules) if rules else _NO_GAME
-    puzzle = read_puzzle(numbers, target, game)
-    graded = grade(answer, puzzle, extract)
-    if graded.reason == "wrong_numbers" and takes_last_as_target(numbers, target, game):
-        _require_target_was_meant(answer, puzzle, extract)
-    if trace:
-        from fourops.apps.play.continuation import traced
-        from fourops.frontend.task import task_for
-
-        return traced(graded, puzzle, task_for(backend="search", timeout=timeout, memory=memory))
-    return graded
-
-
-def _require_target_was_meant(answer: object, puzzle: Puzzle, extract: Extract | None) -> None:
-    """An answer that makes another value from all of the numbers shows that the last is one."""
-    if puzzle.target.denominator != 1:
-        return
-    whole_hand = (*puzzle.numbers, puzzle.target.numerator)
-    as_hand = Puzzle(whole_hand, puzzle.target, replace(puzzle.rules, use="all"))
-    if grade(answer, as_hand, extract).reason == "wrong_value":
-        listed = " ".join(map(str, puzzle.numbers))
-        raise InputError(
-            f"{puzzle.target} could be the target, or one of the numbers with no target given; "
-            f"write '{listed} = {puzzle.target}', or '{listed} {puzzle.target} = TARGET'"
-        )
-
-
-# For people: how hard a puzzle is, and a sheet of puzzles to print.
-
-
+@documented
 def rate(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
+    numbers: opt.Numbers = None,
+    target: opt.Target = None,
     *,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
+    timeout: opt.Timeout = opt.TIMEOUT,
+    memory: opt.Memory = opt.MEMORY,
     **rules: Unpack[RuleOptions],
-) -> Rating:
+) -> "Rating":
     """Say how hard a puzzle is for a person, and give its easiest solution.
-
-    Args:
-        numbers: Up to six numbers as a list, or a line of text such as "3 3 8 8 = 24".
-        target: The value to make. Without it, that after `=`, the game's, or the last number.
-        timeout: Seconds for the puzzle; 0 or None for no limit.
-        memory: Bytes for the puzzle, or a size such as "512M".
-        **rules: `game`, `rules` (a `Rules`), and any single rule, which overrides both.
 
     Returns:
         The difficulty, the level, the easiest solution with its steps, and the reasons. There are
@@ -437,43 +297,57 @@ def rate(
         InputError: The puzzle or an option cannot be read, or there are over six numbers.
         SolverError: A solution failed its re-check.
     """
+    from fourops.apps.play.rating import rating_of
+
     task = task_for(backend="search", timeout=timeout, memory=memory)
     return rating_of(read_puzzle(numbers, target, game_of(**rules)), task)
 
 
-def sheet(
-    puzzles: Iterable[Result],
-    *,
-    title: str | None = None,
-    timeout: float | None = DEFAULT_TIMEOUT,
-    memory: int | str = DEFAULT_MEMORY,
-) -> str:
-    """Lay puzzles out as a sheet to print, the easy ones first, with the answers on a new page.
-
-    Args:
-        puzzles: Results of `generate` or `solve`, all under the same rules. The answers show the
-            steps of those that were dealt with `explain`.
-        title: The heading.
-        timeout: Seconds for rating one puzzle; 0 or None for no limit.
-        memory: Bytes for rating one puzzle, or a size such as "512M".
+@documented
+def show(solution: _Solution, format: opt.Format = "ascii") -> str:
+    """Write an expression in another notation.
 
     Returns:
-        The text of an HTML file that needs no other.
+        The same tree, with the fewest brackets that read back to it.
 
     Raises:
-        InputError: There are no puzzles, they are no results, or their rules differ.
-        UnfinishedError: A puzzle has no verdict, or could not be rated in time.
+        InputError: The text is no expression, or there is no such format.
     """
-    from fourops.apps.data.deal import with_ratings
-    from fourops.display.sheet import sheet_of
-    from fourops.runtime.executors import Placement
+    require_choice("format", format, get_args(Format))
+    return printer.show(_tree_of(solution), format)
 
-    results = list(puzzles)
-    if not results or not all(isinstance(result, Result) for result in results):
-        raise InputError("a sheet needs puzzles; give it the results of generate or solve")
-    if any(result.status is Status.SOLVED and not result.trees for result in results):
-        raise InputError("a sheet needs the solutions for its answers; solve without `hint`")
-    if len({result.rules for result in results}) > 1:
-        raise InputError("a sheet states one set of rules; give it puzzles that share them")
-    task = task_for(backend="search", timeout=timeout, memory=memory)
-    return sheet_of(with_ratings(results, task, Placement(jobs=1)), title)
+
+@documented
+def explain(solution: _Solution, format: opt.Format = "ascii") -> list[str]:
+    """Work an expression out step by step.
+
+    Returns:
+        A line for each step, such as "3 - (8/3) = 1/3".
+
+    Raises:
+        InputError: The text is no expression or has no exact value, or there is no such format.
+    """
+    require_choice("format", format, get_args(Format))
+    try:
+        return printer.explain(_tree_of(solution), format)
+    except ZeroDivisionError:
+        raise InputError("the expression divides by zero, so it has no steps to show") from None
+    except NoValueError as error:
+        raise InputError(f"a step of the expression {error}, so it cannot be shown") from None
+
+
+def _tree_of(solution: str | Expression) -> Expression:
+    from fourops.notation.parser import parse_expression
+
+    return solution if isinstance(solution, Expression) else parse_expression(solution)
+
+
+def has_kernels() -> bool:
+    """Tell whether the compiled kernels were built when fourops was installed.
+
+    Returns:
+        False if search runs in plain Python, which gives the same verdicts far more slowly.
+    """
+    from fourops.search.engine import HAS_KERNELS
+
+    return HAS_KERNELS

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -17,6 +18,13 @@ from fourops.notation.printer import show_value
 
 _KEYWORD = re.compile(r'`([a-z][a-z_]*)(?:=(?:"([^"`]*)"|([\w.]+)))?`')
 
+REWORD = ContextVar[Callable[[str], str] | None]("REWORD", default=None)
+"""For messages that the library itself writes to a file. The command sets it to `with_flags`."""
+
+
+def flag_of(keyword: str) -> str:
+    return ("-" if len(keyword) == 1 else "--") + keyword.replace("_", "-")
+
 
 def with_flags(message: str) -> str:
     """The message with each keyword as its flag: `steps="integer"` becomes --steps integer."""
@@ -25,7 +33,7 @@ def with_flags(message: str) -> str:
 
 def _as_flag(keyword: re.Match[str]) -> str:
     name, text, value = keyword.groups()
-    flag = ("-" if len(name) == 1 else "--") + name.replace("_", "-")
+    flag = flag_of(name)
     if value == "False":
         return "--no-" + flag[2:]
     return flag if (text or value) in (None, "True") else f"{flag} {text or value}"

@@ -8,10 +8,11 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from fractions import Fraction
 from http import HTTPStatus
-from typing import Any, NamedTuple, Unpack
+from typing import Annotated, Any, NamedTuple, Unpack
 
 import fourops
 from fourops.api import play
+from fourops.apps.play.continuation import ContinuationHint
 from fourops.models.arithmetic import evaluate, value_text
 from fourops.models.errors import InputError, UnfinishedError, UnsupportedError
 from fourops.models.expression import Expression, Operation, Unary
@@ -22,8 +23,9 @@ from fourops.models.records import AsJson, json_value
 from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
 from fourops.notation.printer import show
-from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
+from fourops.notation.puzzle_text import read_puzzle
 from fourops.notation.wording import plain_rules
+from fourops.options import Numbers, Option, Parameter, Target, parameters
 from fourops.proof.certificate import header_of
 
 # Solutions as JSON trees, from which a page can draw them with no parser and no arithmetic.
@@ -62,10 +64,12 @@ class Reading(AsJson):
 
 
 def reading(
-    numbers: Numbers | None = None,
-    target: Target | None = None,
+    numbers: Numbers = None,
+    target: Target = None,
     *,
-    strict: bool = False,
+    strict: Annotated[
+        bool, Option("Refuse two targets, and never take the last number for one.", http=True)
+    ] = False,
     **rules: Unpack[RuleOptions],
 ) -> Reading:
     """Read a puzzle without solving it, and give its rules in plain words."""
@@ -120,44 +124,65 @@ def refusal(status: int, message: str, field: str | None = None) -> Reply:
     return Reply(encode({"message": message, "field": field}), status)
 
 
-Keywords = dict[str, Any]
+# The commands.
+
 Tell = Callable[[dict[str, Any]], None]
 """Passes an update to a client that has asked for them."""
 
 _SECONDS_BETWEEN_UPDATES = 0.1
+_Trees = Annotated[
+    bool, Option("Add each solution as a tree, with the value of every step.", http=True)
+]
 
 
-def _solve(keywords: Keywords, tell: Tell) -> object:
-    wants_trees = keywords.pop("trees", False)
+@dataclass(frozen=True)
+class Answer:
+    function: Callable[..., Any]
+    """The library's function, whose keywords are the fields of the request."""
+    call: Callable[..., object] | None = None
+    """Stands in for it, with a `Tell` first. It gives JSON or a `Reply`, and may add fields."""
+    reply: Any = None
+    """The type of the reply, if that is more or other than what `function` declares."""
+    without: tuple[str, ...] = ()
+
+    def __call__(self, keywords: dict[str, Any], tell: Tell) -> object:
+        if self.call is None:
+            return self.function(**keywords).as_dict()
+        return self.call(tell, **keywords)
+
+    @property
+    def keywords(self) -> list[Parameter]:
+        own = [] if self.call is None else parameters(self.call)
+        return [each for each in parameters(self.function) + own if each.name not in self.without]
+
+    @property
+    def summary(self) -> str:
+        return str((self.call and self.call.__doc__) or self.function.__doc__).partition("\n")[0]
+
+
+def _solve(tell: Tell, trees: _Trees = False, **keywords: Any) -> object:
     result = fourops.solve(**keywords)
-    return _with_trees(result) if wants_trees else result.as_dict()
+    record = result.as_dict()
+    if trees:
+        record["trees"] = list(map(as_json, result.trees))
+        if result.closest is not None and result.closest.tree is not None:
+            record["closest"]["tree"] = as_json(result.closest.tree)
+    return record
 
 
-def _count(keywords: Keywords, tell: Tell) -> object:
+def _count(tell: Tell, **keywords: Any) -> object:
     return fourops.count(**keywords, progress=_progress(tell)).as_dict()
 
 
-def _reach(keywords: Keywords, tell: Tell) -> object:
-    return fourops.reach(**keywords).as_dict()
-
-
-def _rate(keywords: Keywords, tell: Tell) -> object:
-    wants_trees = keywords.pop("trees", False)
+def _rate(tell: Tell, trees: _Trees = False, **keywords: Any) -> object:
     rating = fourops.rate(**keywords)
-    if wants_trees and rating.tree is not None:
+    if trees and rating.tree is not None:
         return rating.as_dict() | {"tree": as_json(rating.tree)}
     return rating.as_dict()
 
 
-def _check(keywords: Keywords, tell: Tell) -> object:
-    return fourops.check(**keywords).as_dict()
-
-
-def _prove(keywords: Keywords, tell: Tell) -> object:
-    return fourops.prove(**keywords).as_dict()
-
-
-def _certificate(keywords: Keywords, tell: Tell) -> object:
+def _certificate(tell: Tell, **keywords: Any) -> object:
+    """The certificate that a puzzle has no solution, as `fourops verify` reads it."""
     with redirect_stdout(io.StringIO()) as written:
         proof = fourops.prove(**keywords, certificate="-", backend="search")
     if proof.status is Status.SOLVED:
@@ -167,20 +192,20 @@ def _certificate(keywords: Keywords, tell: Tell) -> object:
     return Reply(written.getvalue().encode())
 
 
-def _compare(keywords: Keywords, tell: Tell) -> object:
+def _compare(tell: Tell, **keywords: Any) -> object:
     def on_result(result: Result) -> None:
         tell({"finished": result.as_dict() | {"statistics": dict(result.statistics)}})
 
     return fourops.compare(**keywords, on_result=on_result).as_dict()
 
 
-def _generate(keywords: Keywords, tell: Tell) -> object:
+def _generate(tell: Tell, **keywords: Any) -> object:
     puzzles = fourops.generate(**keywords, jobs=1, progress=_progress(tell))
     return [puzzle.as_dict() for puzzle in puzzles]
 
 
-def _sheet(keywords: Keywords, tell: Tell) -> object:
-    title = keywords.pop("title", None)
+def _sheet(tell: Tell, title: str | None = None, **keywords: Any) -> object:
+    """Deal puzzles as a sheet to print, in HTML."""
     puzzles = fourops.generate(**keywords, jobs=1)
     page = fourops.sheet(
         puzzles, title=title, timeout=keywords["timeout"], memory=keywords["memory"]
@@ -188,24 +213,8 @@ def _sheet(keywords: Keywords, tell: Tell) -> object:
     return Reply(page.encode(), media_type="text/html")
 
 
-def _play(keywords: Keywords, tell: Tell) -> object:
-    return play.play(**keywords).as_dict()
-
-
-def _deal(keywords: Keywords, tell: Tell) -> object:
+def _deal(tell: Tell, **keywords: Any) -> object:
     return play.deal(**keywords, progress=_progress(tell)).as_dict()
-
-
-def _read(keywords: Keywords, tell: Tell) -> object:
-    return reading(**keywords).as_dict()
-
-
-def _with_trees(result: Result) -> dict[str, Any]:
-    record = result.as_dict()
-    record["trees"] = list(map(as_json, result.trees))
-    if result.closest is not None and result.closest.tree is not None:
-        record["closest"]["tree"] = as_json(result.closest.tree)
-    return record
 
 
 def _progress(tell: Tell) -> Callable[[int, int | None], None]:
@@ -220,19 +229,20 @@ def _progress(tell: Tell) -> Callable[[int, int | None], None]:
     return report
 
 
-ANSWERS: dict[str, Callable[[Keywords, Tell], object]] = {
-    "solve": _solve,
-    "count": _count,
-    "reach": _reach,
-    "rate": _rate,
-    "check": _check,
-    "prove": _prove,
-    "certificate": _certificate,
-    "compare": _compare,
-    "generate": _generate,
-    "sheet": _sheet,
-    "read": _read,
-    "play": _play,
-    "deal": _deal,
+ANSWERS = {
+    "solve": Answer(
+        fourops.solve, _solve, Result | fourops.Hint | fourops.Continuation | ContinuationHint
+    ),
+    "count": Answer(fourops.count, _count),
+    "reach": Answer(fourops.reach),
+    "rate": Answer(fourops.rate, _rate, fourops.Rating),
+    "check": Answer(fourops.check, reply=fourops.Check | fourops.Trace),
+    "prove": Answer(fourops.prove, reply=fourops.Proof),
+    "compare": Answer(fourops.compare, _compare, fourops.Comparison),
+    "generate": Answer(fourops.generate, _generate, list[Result | fourops.Dealt], ("title",)),
+    "read": Answer(reading),
+    "play": Answer(play.play),
+    "deal": Answer(play.deal, _deal),
+    "sheet": Answer(fourops.generate, _sheet, str),
+    "certificate": Answer(fourops.prove, _certificate, dict[str, Any], ("backend",)),
 }
-"""Each gives what to send as JSON, or a whole `Reply`."""

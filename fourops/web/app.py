@@ -16,24 +16,16 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-import fourops
 from fourops import __version__
-from fourops.api import play
 from fourops.api.play import takes_a_year
-from fourops.apps.data.deal import Dealt
-from fourops.apps.grading.verdict import Check
-from fourops.apps.play.continuation import Continuation, ContinuationHint, Trace
-from fourops.apps.play.rating import LEVELS, MOST_NUMBERS_RATED, Hint, Rating
+from fourops.apps.play.rating import LEVELS, MOST_NUMBERS_RATED
 from fourops.backends.registry import DEFAULT_BACKENDS
-from fourops.frontend.comparison import Comparison
 from fourops.models.games import GAMES, Game
 from fourops.models.operators import OPERATORS, UNARY, Operator
-from fourops.models.result import Reach, Result
 from fourops.models.rules import RULES, Rule
-from fourops.proof.evidence import Proof
 from fourops.runtime.budget import usable_cores
 from fourops.web import requests
-from fourops.web.answers import Reading, Update, reading, refusal
+from fourops.web.answers import ANSWERS, Update, refusal
 from fourops.web.guards import Guards, as_response
 from fourops.web.pool import Job, Pool, job_for
 from fourops.web.requests import Refusal, complaint, json_type, request_model
@@ -148,7 +140,6 @@ async def _left(receive: Receive) -> None:
 
 
 _STATIC = Path(__file__).with_name("static")
-_TREES = "Add each solution as a tree, with the value of every step."
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": meaning}
     for status, meaning in {
@@ -162,36 +153,16 @@ def create_app(pool: Pool, host: str, allowed_hosts: Collection[str]) -> ASGIApp
     # FastAPI's own pages of documentation would load their scripts from another site.
     app = FastAPI(title="fourops", version=__version__, docs_url=None, redoc_url=None)
 
-    def offer(command: str, function: Callable[..., object], result: Any, **options: Any) -> None:
-        summary = options.pop("summary", None) or str(function.__doc__).partition("\n")[0]
+    for command, answer in ANSWERS.items():
+        reply = answer.reply or answer.function.__annotations__["return"]
         app.post(
             f"/api/{command}",
             operation_id=command,
-            summary=summary,
-            response_model=json_type(result),
-            response_class=HTMLResponse if result is str else JSONResponse,
+            summary=answer.summary,
+            response_model=json_type(reply),
+            response_class=HTMLResponse if reply is str else JSONResponse,
             responses=_REFUSALS,
-        )(_endpoint(pool, command, request_model(command, function, **options)))
-
-    offer("solve", fourops.solve, Result | Hint | Continuation | ContinuationHint, trees=_TREES)
-    offer("count", fourops.count, Result)
-    offer("reach", fourops.reach, Reach)
-    offer("rate", fourops.rate, Rating, trees=_TREES)
-    offer("check", fourops.check, Check | Trace)
-    offer("prove", fourops.prove, Proof)
-    offer("compare", fourops.compare, Comparison)
-    offer("generate", fourops.generate, list[Result | Dealt], without=["title"])
-    offer("read", reading, Reading)
-    offer("play", play.play, play.Board)
-    offer("deal", play.deal, play.Deal)
-    offer("sheet", fourops.generate, str, summary="Deal puzzles as a sheet to print, in HTML.")
-    offer(
-        "certificate",
-        fourops.prove,
-        dict[str, Any],
-        without=["backend"],
-        summary="The certificate that a puzzle has no solution, as `fourops verify` reads it.",
-    )
+        )(_endpoint(pool, command, request_model(command, answer.keywords)))
 
     @app.get("/api/catalogue", operation_id="catalogue", summary="The rules, games and limits.")
     async def get_catalogue() -> dict[str, Any]:

@@ -1,9 +1,9 @@
-"""What a request may hold and take. Only the keywords listed here ever reach the library."""
+"""What a request may hold and take, and the types of the replies."""
 
-import inspect
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache, partial, reduce
 from operator import or_
@@ -12,14 +12,13 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from fourops.api.puzzles import Prefer
-from fourops.apps.grading.verdict import Extract
 from fourops.backends.registry import BUILT_IN, require_backend
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import GAMES, game_of
 from fourops.models.records import AsJson
-from fourops.models.rules import RULES, Distinct, Rule, Rules
+from fourops.models.rules import RULES, Rule, Rules
 from fourops.notation.puzzle_text import read_numbers, read_target
+from fourops.options import ALL_RULES, Parameter, members
 from fourops.runtime.budget import read_memory
 
 # What one request, and all of them together, may take. docs/web.md states these.
@@ -50,12 +49,11 @@ MOST_WAITING = 100
 MOST_WAIT_SECONDS = 5
 
 
-# What a request may hold. Only the keywords listed here ever reach the library.
+# What a request may hold: the rules, and the keywords whose `Option` says `http=True`.
 
 _STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 Number = int | float | str
-Span = int | str | list[int]
 
 
 def _built_in(name: str) -> str:
@@ -99,83 +97,59 @@ _GameName = Annotated[  # type: ignore[valid-type]
     Literal[tuple(GAMES)], BeforeValidator(lambda name: str(name).lower())
 ]
 
-# For each keyword: its type, and what it means. None of them names a file or a scheduler.
-_KEYWORDS: dict[str, tuple[Any, str]] = {
-    "numbers": (list[Number] | str | int, 'A list, or a line of text such as "3 3 8 8 = 24".'),
-    "target": (Number, "The value to make. Text keeps a fraction or a long number exact."),
-    "targets": (Span, 'A range of whole values, as "100..999" or [100, 999].'),
-    "answer": (str | list[str | dict[str, Any]], "Text, chat messages, or a list of steps."),
-    "extract": (Extract, "Accept an answer only in this place."),
-    "all": (bool, "List every distinct solution."),
-    "limit": (int, "Stop after this many solutions."),
-    "closest": (bool, "If there is no solution, find the nearest miss."),
-    "prefer": (Prefer, "Which solution comes first."),
-    "hint": (int, "Give only this many steps of the solution, and never the last."),
-    "after": (str | list[str], "Steps that have been taken. The search goes on from there."),
-    "trace": (bool, "Follow the answer step by step, to find where it became hopeless."),
-    "distinct": (Distinct, "When two solutions are the same."),
-    "solutions": (bool, "Give an expression for each value."),
-    "count": (bool, "Compare the whole sets of solutions, and not only the verdicts."),
-    "n": (Annotated[int, Field(le=MOST_PUZZLES)], "How many puzzles to deal."),
-    "seed": (int, "The same seed deals the same puzzles."),
-    "unsolvable": (float, "The share of the puzzles, from 0 to 1, that has no solution."),
-    "level": (Span, 'The level of the puzzles, from 1 to 5, or a range such as "1..2".'),
-    "unique": (bool, "Deal only puzzles with exactly one solution."),
-    "shuffle": (bool, "Put each hand in random order."),
-    "explain": (bool, "Give the steps of each solution."),
-    "title": (Annotated[str, Field(max_length=200)], "The heading of the sheet."),
-    "cards": (Span, 'The cards to deal from: a range, "1..13", or a list, "1,1,2,12".'),
-    "size": (Span, "How many cards a hand has."),
-    "moves": (list[str], "The moves so far, as the last reply gave them."),
-    "typed": (str, "A step to play, or several, as `solve` reads `after`."),
-    "key": (str, "The name of one of the reply's `keys`, to play on the `tiles`."),
-    "tiles": (list[int], "The places of the tiles for the `key`, from 0."),
-    "declared": (int, "The place of the tile that the player stops at."),
-    "advise": (bool, "Give the next step, or at a dead end how far to go back."),
-    "year": (int | str, "For the games that use the digits of a year. The default is this one."),
-    "another": (bool, "In a game that is one puzzle, deal another target."),
-    "as_sheet": (bool, "Add the puzzles as a sheet to print, in HTML."),
-    "strict": (bool, "Refuse two different targets, and never take the last number for one."),
-    "backend": (
-        Annotated[str, AfterValidator(_auto_or_built_in)],
-        "auto, search, z3, cpsat or sat, with any options: z3:model=steps.",
-    ),
-    "backends": (
-        Annotated[str | list[str], AfterValidator(_few_and_built_in)],
-        "Any of search, z3, cpsat and sat, with any options. The default is the first three.",
-    ),
-    "timeout": (
-        Annotated[float, Field(gt=0, le=MOST_SECONDS)],
-        f"Seconds for the puzzle; {DEFAULT_SECONDS} by default.",
-    ),
-    "memory": (
-        Annotated[int | str, AfterValidator(_within_memory)],
-        f'Bytes, or a size such as "512M"; {DEFAULT_MEMORY >> 30}G by default.',
-    ),
+# The keywords of which the server takes less than the library does.
+_NARROWED: dict[str, Any] = {
+    "game": _GameName,
+    "n": Annotated[int, Field(le=MOST_PUZZLES)],
+    "title": Annotated[str, Field(max_length=200)],
+    "backend": Annotated[str, AfterValidator(_auto_or_built_in)],
+    "backends": Annotated[str | list[str], AfterValidator(_few_and_built_in)],
+    "timeout": Annotated[float, Field(gt=0, le=MOST_SECONDS)],
+    "memory": Annotated[int | str, AfterValidator(_within_memory)],
+}
+_REWORDED = {
+    "backend": "auto, search, z3, cpsat or sat, with any options: z3:model=steps.",
+    "backends": "Any of search, z3, cpsat and sat, with any options; by default, the first three.",
+    "timeout": f"Seconds for the puzzle; {DEFAULT_SECONDS} by default.",
+    "memory": f'Bytes, or a size such as "512M"; {DEFAULT_MEMORY >> 30}G by default.',
+}
+_JSON_TYPES: dict[Any, Any] = {
+    **{kind: kind for kind in (bool, int, float, str)},
+    Fraction: float | str,
+    Decimal: float | str,
+    range: int | list[int],
+    Any: str | dict[str, Any],
 }
 
 
-def request_model(
-    command: str, function: Callable[..., object], *, without: Collection[str] = (), **switches: str
-) -> type[BaseModel]:
-    """The function's keywords that are offered, the rules, and switches of the HTTP API's own."""
+def request_model(command: str, keywords: Iterable[Parameter]) -> type[BaseModel]:
     fields: dict[str, Any] = {}
-    parameters = inspect.signature(function).parameters
-    for name, parameter in parameters.items():
-        if name in _KEYWORDS and name not in without:
-            kind, meaning = _KEYWORDS[name]
-            if parameter.default is parameter.empty:
-                fields[name] = kind, Field(description=meaning)
+    for keyword in keywords:
+        if keyword is ALL_RULES:
+            fields["game"] = _GameName | None, Field(None, description="A set of defaults.")
+            fields["rules"] = _RuleSet | None, Field(None, description="Those of an earlier reply.")
+            fields |= _RULE_FIELDS
+        elif keyword.option.http:
+            kind = _NARROWED.get(keyword.name) or _field_type(keyword.type)
+            meaning = _REWORDED.get(keyword.name, keyword.option.help)
+            if keyword.is_required:
+                fields[keyword.name] = kind, Field(description=meaning)
             else:
-                fields[name] = kind | None, Field(None, description=meaning)
-    for name, meaning in switches.items():
-        fields[name] = bool | None, Field(None, description=meaning)
-    if "rules" not in parameters:
-        fields["game"] = _GameName, Field(description="The game to play.")
-        return create_model(f"{command.title()}Request", __config__=_STRICT, **fields)
-    fields["game"] = _GameName | None, Field(None, description="A set of defaults.")
-    fields["rules"] = _RuleSet | None, Field(None, description="The `rules` of an earlier reply.")
-    return create_model(f"{command.title()}Request", __config__=_STRICT, **fields, **_RULE_FIELDS)
+                fields[keyword.name] = kind | None, Field(None, description=meaning)
+    return create_model(f"{command.title()}Request", __config__=_STRICT, **fields)
+
+
+def _field_type(kind: Any) -> Any:
+    """As JSON gives it. A path, a mapping of programs or a function stops the server's start."""
+    if get_origin(kind) in (Union, UnionType):
+        return reduce(or_, map(_field_type, members(kind)))
+    if get_origin(kind) in (Iterable, Sequence, tuple):
+        return GenericAlias(list, _field_type(get_args(kind)[0]))
+    if get_origin(kind) is Literal:
+        return kind
+    if kind not in _JSON_TYPES:
+        raise TypeError(f"no field of the HTTP API may be a {kind}")
+    return _JSON_TYPES[kind]
 
 
 # Words a request that does not fit its type as the library words bad input.
@@ -266,7 +240,7 @@ class Refusal(BaseModel):
 
 def json_type(kind: Any) -> Any:
     """The type that a value of this type has after `as_dict`. A vast whole number is text."""
-    origin, members = get_origin(kind), get_args(kind)
+    origin, parts = get_origin(kind), get_args(kind)
     if kind is Fraction:
         return str
     if kind is int:
@@ -276,11 +250,11 @@ def json_type(kind: Any) -> Any:
     if isinstance(kind, type) and issubclass(kind, AsJson):
         return _model_of(kind)  # type: ignore[arg-type]
     if origin in (tuple, list):
-        return GenericAlias(list, json_type(members[0]))
+        return GenericAlias(list, json_type(parts[0]))
     if origin in (dict, Mapping):
-        return GenericAlias(dict, (str, json_type(members[1])))
+        return GenericAlias(dict, (str, json_type(parts[1])))
     if origin in (Union, UnionType):
-        return reduce(or_, map(json_type, members))
+        return reduce(or_, map(json_type, parts))
     return kind
 
 

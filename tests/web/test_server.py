@@ -237,6 +237,6 @@ def test_a_port_that_is_taken_is_bad_input():
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch, capsys):
-    monkeypatch.setattr("fourops.commands.serving.find_spec", lambda _: None)
+    monkeypatch.setattr("fourops.commands.find_spec", lambda _: None)
     assert run(["serve"]) == 2
     assert 'pip install ".[web]"' in capsys.readouterr().err
