@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Literal
 
-from fourops.apps.data.columns import Columns, KeyPath, Record, attempt, dotted, is_blank, rivalry
-from fourops.apps.data.rows import TEXT
+from fourops.apps.data.columns import Columns, KeyPath, attempt, dotted, is_blank, rivalry
+from fourops.apps.data.rows import TEXT, Record
 from fourops.apps.grading.answers import is_chat, text_of, unpacked
 from fourops.models.errors import quoted
 from fourops.models.games import game_of

@@ -12,8 +12,6 @@ from fourops.apps.data.renderer import Kind, Renderer, as_text
 from fourops.apps.data.rows import PARQUET_SUFFIXES, HalfFloat, Row, SingleFloat, unique_names
 from fourops.models.errors import InputError, quoted
 
-# Reads Parquet and Arrow files, through PyArrow.
-
 try:
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -24,6 +22,18 @@ _ROWS_READ = 2000
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _NARROW_FLOATS = {pa.float32(): SingleFloat, pa.float16(): HalfFloat}
 _NOT_FOR_PYTHON = (ValueError, OverflowError, pa.ArrowException)
+_ROWS_IN_A_GROUP = 20_000
+_TYPES = {
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "bool": pa.bool_(),
+    "text": pa.string(),
+    "ints": pa.list_(pa.int64()),
+    "json": pa.string(),
+    "chat": pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())])),
+}
+_TEXTS = pa.list_(pa.string())
+_WIDENINGS = ((_TYPES["int"], _TYPES["text"]), (_TYPES["ints"], _TEXTS))
 
 
 class ArrowInput:
@@ -168,28 +178,6 @@ def _with_narrow_floats(values: list[Any], kind: Any) -> list[Any]:
                 for value, cell in zip(present, cells, strict=True):
                     value[field.name] = cell
     return values
-
-
-# Writes Parquet and Arrow files, through PyArrow.
-
-try:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-except ImportError:
-    raise InputError.missing_extra("Parquet or Arrow", "parquet") from None
-
-_ROWS_IN_A_GROUP = 20_000
-_TYPES = {
-    "int": pa.int64(),
-    "float": pa.float64(),
-    "bool": pa.bool_(),
-    "text": pa.string(),
-    "ints": pa.list_(pa.int64()),
-    "json": pa.string(),
-    "chat": pa.list_(pa.struct([("role", pa.string()), ("content", pa.string())])),
-}
-_TEXTS = pa.list_(pa.string())
-_WIDENINGS = ((_TYPES["int"], _TYPES["text"]), (_TYPES["ints"], _TEXTS))
 
 
 @contextmanager

@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
+from fourops.apps.data.rows import Record as Record
 from fourops.apps.data.rows import without_guard
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
 from fourops.models.puzzle import Hand, are_plain
 from fourops.notation.puzzle_text import read_numbers, read_target
 
-# The columns of a file's first rows, by name and by dotted path.
-
-Record = dict[str, Any]
 KeyPath = tuple[str, ...]
 
 # What tells a repeated column name from the first, as in "target (3)".

@@ -14,8 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from fourops.apps.data.deck import Deck, deals, has_quick_verdicts, is_refuted, shuffled
 from fourops.apps.data.layout import Reading
-from fourops.apps.data.output import RESULT_COLUMNS
-from fourops.apps.data.renderer import Kind
+from fourops.apps.data.renderer import Kind, columns_of
 from fourops.apps.data.rule_columns import for_other_files
 from fourops.apps.data.source import read_puzzles
 from fourops.apps.data.summary import Seen, hand_key
@@ -181,11 +180,11 @@ class Request:
 
     @property
     def columns(self) -> Mapping[str, Kind]:
-        columns = dict(RESULT_COLUMNS)
+        columns = columns_of(Result)
         if self.levels is not None or self.explain:
-            columns |= {"difficulty": "float", "level": "int"}
+            columns |= columns_of(Dealt, only="difficulty level")
         if self.explain:
-            columns["steps"] = "json"
+            columns |= columns_of(Dealt, only="steps")
         if self.prompter is not None:
             columns["prompt"] = "chat" if self.prompter.chat else "text"
         return columns

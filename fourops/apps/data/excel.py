@@ -16,10 +16,9 @@ from fourops.apps.data.rows import Row
 from fourops.apps.data.tables import Cells, Table, find_header, headerless_table, table_rows
 from fourops.models.errors import InputError, quoted
 
-# Reads Excel workbooks, through openpyxl.
-
 try:
     import openpyxl
+    from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils.escape import unescape
 except ImportError:
     raise InputError.missing_extra("an .xlsx file", "excel") from None
@@ -27,6 +26,10 @@ except ImportError:
 _HEAD = 100
 _TYPED_ARITHMETIC = re.compile(r"=[-+*/^()\d. ]+")
 _OVER_A_COLUMN = re.compile(r"=[A-Z]+\((?:\d+,)?([A-Z]+)\d+:\1\d+\)")
+_MOST_ROWS = 1_048_576
+_LONGEST_CELL = 32_767
+_LARGEST_NUMBER = 10**15
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def excel_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Table]:
@@ -110,20 +113,6 @@ def _value(cell: Any, saved: Any) -> Any:
     if type(value) is int and re.fullmatch("00+", saved.number_format):
         return str(value).zfill(len(saved.number_format))
     return value if value is None or isinstance(value, int | float) else str(value)
-
-
-# Writes Excel workbooks, through openpyxl.
-
-try:
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
-except ImportError:
-    raise InputError.missing_extra("an .xlsx file", "excel") from None
-
-_MOST_ROWS = 1_048_576
-_LONGEST_CELL = 32_767
-_LARGEST_NUMBER = 10**15
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 @contextmanager

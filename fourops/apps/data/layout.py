@@ -14,7 +14,6 @@ from fourops.apps.data.columns import (
     VAGUE_NUMBER_NAMES,
     Columns,
     KeyPath,
-    Record,
     attempt,
     cell_at,
     cell_or_none,
@@ -31,6 +30,7 @@ from fourops.apps.data.columns import (
     with_point,
     without_decimal_commas,
 )
+from fourops.apps.data.rows import Record
 from fourops.apps.data.rule_columns import RuleColumns, find_rule_columns, rule_named
 from fourops.apps.grading.answers import content_of, is_chat, speaker_of, text_of, unpacked
 from fourops.apps.grading.places import opens_a_thought
@@ -223,6 +223,13 @@ class Layout(NamedTuple):
     prose: tuple[KeyPath, ...] = ()
     """The columns whose sentences may state rules."""
 
+    def read(self, record: Record, fault: str | None, reading: Reading) -> tuple["Layout", Puzzle]:
+        """The layout that fits a row, and the puzzle that it finds there."""
+        if fault is not None:
+            raise InputError(fault)
+        layout = self.fitted(record, reading)
+        return layout, layout.puzzle(record, reading)
+
     def fitted(self, record: Record, reading: Reading) -> "Layout":
         """This layout, or the row's own: the rows of a JSON file need not all be alike."""
         if (record.keys() == self.keys and not self.inner_keys) or self.is_typed_line:
@@ -305,6 +312,12 @@ class Layout(NamedTuple):
             return answer
         # A column of bare numbers arrives as ints.
         return str(cell) if type(cell) is int else cell
+
+    def opens_in_thought(self, record: Record) -> bool:
+        if not (self.prompt or self.prose) and record.keys().isdisjoint(_PROMPT_KEYS):
+            return False
+        paths = filter(None, (self.prompt, *self.prose))
+        return opens_in_thought(record, *[cell_or_none(record, path) for path in paths])
 
     def in_words(self) -> dict[str, str | None]:
         """Which columns are read as what."""

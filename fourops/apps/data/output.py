@@ -3,20 +3,29 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, get_args
+from typing import (
+    IO,
+    TYPE_CHECKING,
+    Any,
+    BinaryIO,
+    Literal,
+    NamedTuple,
+    get_args,
+)
 
-from fourops.apps.data.renderer import Format, Kind, Renderer, to_json
-from fourops.apps.data.stored_rows import STAMP
+from fourops.apps.data.renderer import Format, Renderer, to_json
 from fourops.models.errors import InputError, UnfinishedError, quoted
 from fourops.runtime.drafts import Claim, claiming, has_content, is_stream, replacing
 
 if TYPE_CHECKING:
     from fourops.apps.data.arrow import ArrowInput
 
+BatchTask = Literal["solve", "count", "check", "rate", "prove"]
+"""The keys of `tasks.TASKS`, for those who name a task without loading what it needs."""
 Append = Callable[[list[Any]], None]
 
 TEXT_FORMATS = ("jsonl", "csv")
@@ -207,69 +216,3 @@ def _write_to_standard_output(lines: list[bytes]) -> None:
     text = b"".join(lines).decode()
     sys.stdout.write(_NOT_ASCII.sub(lambda signs: to_json(signs[0])[1:-1], text))
     sys.stdout.flush()
-
-
-# The columns of each kind of result, where it is written to a table.
-
-BatchTask = Literal["solve", "count", "check", "rate", "prove"]
-
-RESULT_COLUMNS: Mapping[str, Kind] = {
-    "numbers": "ints",
-    "target": "text",
-    "status": "text",
-    "solution": "text",
-    "count": "int",
-    "complete": "bool",
-    "backend": "text",
-    "seconds": "float",
-    "message": "text",
-    "rules": "json",
-}
-_CLOSEST_COLUMNS: Mapping[str, Kind] = dict.fromkeys(
-    ("closest_value", "closest_distance", "closest_solution"), "text"
-)
-_CHECK_COLUMNS: Mapping[str, Kind] = {
-    "numbers": "ints",
-    "target": "text",
-    "status": "text",
-    "correct": "bool",
-    "reason": "text",
-    "value": "text",
-    "message": "text",
-    "expression": "text",
-    "found_in": "text",
-    "step": "int",
-    "samples": "json",
-    "rules": "json",
-}
-_TRACE_COLUMNS: Mapping[str, Kind] = {"dead_end": "int", "trace": "json"}
-RATING_COLUMNS: Mapping[str, Kind] = {
-    "numbers": "ints",
-    "target": "text",
-    "status": "text",
-    "difficulty": "float",
-    "level": "int",
-    "solution": "text",
-    "steps": "json",
-    "why": "json",
-    "count": "int",
-    "seconds": "float",
-    "message": "text",
-    "rules": "json",
-}
-_COLUMNS_BY_TASK: Mapping[BatchTask, Mapping[str, Kind]] = {
-    "check": _CHECK_COLUMNS,
-    "rate": RATING_COLUMNS,
-    "prove": {**RESULT_COLUMNS, "evidence": "json"},
-}
-
-
-def own_columns(kind: BatchTask, closest: bool, trace: bool) -> dict[str, Kind]:
-    return {
-        "row": "int",
-        "line": "int",
-        **_COLUMNS_BY_TASK.get(kind, RESULT_COLUMNS),
-        **(_CLOSEST_COLUMNS if closest else {}),
-        **(_TRACE_COLUMNS if trace else {}),
-        STAMP: "text",
-    }

@@ -1,20 +1,43 @@
-"""Turns records into the rows of a file. Workers do this, so the main process only appends."""
+"""Turns results into the rows of a file, whose columns follow from the type of the result."""
 
 import csv
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from dataclasses import fields
+from fractions import Fraction
+from types import NoneType, UnionType
+from typing import (
+    Any,
+    Literal,
+    NamedTuple,
+    Union,
+    get_args,
+    get_origin,
+)
 
 import msgspec
 
-from fourops.apps.data.columns import Record
-from fourops.apps.data.rows import with_guard
+from fourops.apps.data.rows import Record, with_guard
+from fourops.models.puzzle import Hand
+from fourops.models.records import AsJson
+from fourops.models.result import Result, Status
 
 Kind = Literal["int", "float", "bool", "text", "ints", "json", "chat"]
 Format = Literal["jsonl", "csv", "parquet", "arrow", "xlsx"]
 
-OTHER_COLUMNS = "input.other"
+_KINDS: Mapping[object, Kind] = {
+    bool: "bool",
+    int: "int",
+    float: "float",
+    str: "text",
+    Fraction: "text",
+    Status: "text",
+    Hand: "ints",
+    list[int]: "ints",
+}
+_RESULT_IN_BRIEF = "numbers target status solution count complete backend seconds message rules"
+_OTHER_COLUMNS = "input.other"
 """The user's columns that the first rows did not have, as JSON."""
 
 to_json = json.JSONEncoder(default=str, check_circular=False).encode
@@ -23,8 +46,32 @@ _to_compact_json = msgspec.json.Encoder(
 ).encode
 
 
+def columns_of(result: type[AsJson], only: str = "") -> dict[str, Kind]:
+    """The columns of a table of such results: each field that JSON shows, or `only` those named.
+
+    >>> columns_of(Result, only="numbers count")
+    {'numbers': 'ints', 'count': 'int'}
+    """
+    kinds = {field.name: _kind_for(field.type) for field in fields(result)}
+    shown = [field.name for field in fields(result) if field.metadata.get("shown") != "never"]
+    names = sorted(shown, key=lambda name: name == "rules")
+    if issubclass(result, Result):
+        # A row has room for one solution.
+        kinds["solution"] = "text"
+        added = [name for name in names if name not in Result.__dataclass_fields__]
+        names = [*_RESULT_IN_BRIEF.split(), *added]
+    return {name: kinds[name] for name in only.split() or names}
+
+
+def _kind_for(annotation: object) -> Kind:
+    if get_origin(annotation) in (Union, UnionType):
+        kinds = {_kind_for(each) for each in get_args(annotation) if each is not NoneType}
+        return kinds.pop() if len(kinds) == 1 else "json"
+    return "text" if get_origin(annotation) is Literal else _KINDS.get(annotation, "json")
+
+
 class Renderer(NamedTuple):
-    """How records become rows of a file."""
+    """How records become rows of a file. Workers render, so the main process only appends."""
 
     format: Format
     own_columns: Mapping[str, Kind]
@@ -44,7 +91,7 @@ class Renderer(NamedTuple):
         users = {self.column_for(key): kind for key, kind in self.user_columns.items()}
         if users:
             # Our own output, read again, has a column that was renamed to this.
-            users[f"{OTHER_COLUMNS}_" if OTHER_COLUMNS in users else OTHER_COLUMNS] = "json"
+            users[f"{_OTHER_COLUMNS}_" if _OTHER_COLUMNS in users else _OTHER_COLUMNS] = "json"
         late: dict[str, Kind] = dict.fromkeys(self.late_columns, "int")
         return users | dict(self.own_columns) | late
 
@@ -62,15 +109,14 @@ class Renderer(NamedTuple):
         """The rendered rows with their values of each late column."""
         for name in self.late_columns:
             pairs = zip(rows, late[name], strict=True)
-            rows = [self._with_cell(row, name, number) for row, number in pairs]
+            if self.format == "jsonl":
+                key = f',"{name}":'.encode()
+                rows = [row[:-2] + key + (b"%d}\n" % n if n else b"null}\n") for row, n in pairs]
+            elif self.format == "csv":
+                rows = [row[:-2] + (b",%d\r\n" % n if n else b",\r\n") for row, n in pairs]
+            else:
+                rows = [[*row, n] for row, n in pairs]
         return rows
-
-    def _with_cell(self, row: Any, name: str, number: int | None) -> Any:
-        if self.format == "jsonl":
-            return row.removesuffix(b"}\n") + f',"{name}":{number or "null"}}}\n'.encode()
-        if self.format == "csv":
-            return row.removesuffix(b"\r\n") + f",{number or ''}\r\n".encode()
-        return [*row, number]
 
     def _cells(self, record: Record) -> list[Any]:
         cells = []
@@ -78,17 +124,18 @@ class Renderer(NamedTuple):
         is_typed = self.format in ("parquet", "arrow")
         for key, kind in self.user_columns.items():
             value = other.get(key)
-            if not is_typed or value is None or kind in ("json", kind_of([value])):
+            if not is_typed or value is None or kind in ("json", _kind(value)):
                 other.pop(key, None)
                 cells.append(value)
             else:
                 cells.append(None)
         if self.user_columns:
             cells.append(other or None)
-        flat = record | {f"closest_{k}": v for k, v in (record.get("closest") or {}).items()}
-        if "solution" in self.own_columns and "solutions" in record:
-            flat["solution"] = next(iter(record["solutions"]), None)
-        return cells + [flat.get(name) for name in self.own_columns]
+        if closest := record.get("closest"):
+            record = record | {f"closest_{name}": value for name, value in closest.items()}
+        if solutions := record.get("solutions"):
+            record = record | {"solution": solutions[0]}
+        return [*cells, *map(record.get, self.own_columns)]
 
 
 def kind_of(values: Sequence[object]) -> Kind:
@@ -102,14 +149,13 @@ def as_text(value: object) -> str:
 
 
 def _kind(value: object) -> Kind:
-    if isinstance(value, list):
-        return "ints" if all(_kind(item) == "int" for item in value) else "json"
     if type(value) is int:
         return "int" if abs(value) < 2**63 else "json"
+    if isinstance(value, list):
+        return "ints" if set(map(_kind, value)) <= {"int"} else "json"
     if isinstance(value, float):
         return "float"
-    simple: dict[type, Kind] = {bool: "bool", str: "text"}
-    return simple.get(type(value), "json")
+    return _KINDS[type(value)] if type(value) in (bool, str) else "json"
 
 
 def _json_line(record: Record) -> bytes:

@@ -16,13 +16,14 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
+import msgspec
 import webencodings
 
 from fourops.models.errors import InputError, quoted
 
-# Opens the user's text for reading, and guards it against being overwritten.
+Record = dict[str, Any]
 
 STANDARD_INPUT = Path("-")
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -92,7 +93,7 @@ def _open(path: Path) -> io.BufferedReader:
 # Floats that remember what the file said, so that a target is read as it was written.
 
 
-class WrittenFloat(float):
+class _WrittenFloat(float):
     """A JSON number with more digits than a float holds."""
 
     text: str
@@ -118,14 +119,14 @@ class HalfFloat(SingleFloat):
     packing = "e"
 
 
-def read_float(text: str) -> float:
+def _read_float(text: str) -> float:
     number = float(text)
     try:
         if repr(number) == text or Decimal(repr(number)) == Decimal(text):
             return number
     except InvalidOperation:
         return math.nan
-    written = WrittenFloat(number)
+    written = _WrittenFloat(number)
     written.text = text
     return written
 
@@ -137,25 +138,37 @@ _STRING_OR_PUNCTUATION = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTAL
 _CHANGE_OF_DEPTH = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
+class _RepeatedKeyError(ValueError):
+    """An object gives one key two values."""
+
+
+def _as_object(pairs: list[tuple[str, Any]]) -> Record:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        for key, value in pairs:
+            if value is not members[key] and value != members[key]:
+                raise _RepeatedKeyError(f"the key {quoted(key)} is given twice; keep one")
+    return members
+
+
+_decode_strictly = json.JSONDecoder(object_pairs_hook=_as_object, parse_float=_read_float).decode
+
+
 def parse_row(text: str) -> tuple[Any, str | None]:
     """The item, and its fault if it has one. Raises InputError if it cannot be read at all."""
-    repeated: list[str] = []
-
-    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        members = dict(pairs)
-        if len(members) < len(pairs):
-            repeated.extend(k for k, v in pairs if v is not members[k] and v != members[k])
-        return members
-
     openings = text.count("[") + text.count("{")
     if openings > _DEEPEST and any(depth > _DEEPEST for _, depth in _nesting(text, 0)):
         raise InputError(f"the row is nested over {_DEEPEST} deep; flatten or drop it")
     try:
-        item = json.loads(text.strip(), object_pairs_hook=as_object, parse_float=read_float)
+        return _decode_strictly(text.strip()), None
+    except (ValueError, RecursionError) as error:
+        fault = str(error)
+    # If a repeated key is its only fault, its columns are still passed on.
+    try:
+        return json.loads(text.strip(), parse_float=_read_float), fault
     except (ValueError, RecursionError) as error:
         why = getattr(error, "msg", "too large")
         raise InputError(f"the line is not JSON ({why}); mend or drop it") from None
-    return item, f"the key {quoted(repeated[0])} is given twice; keep one" if repeated else None
 
 
 def members_of(text: str, start: int) -> Iterator[tuple[int, int]]:
@@ -193,14 +206,14 @@ _FORMULA_START = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, frozen=True):
     line: int
     """Where it starts, from 1. In Parquet and Arrow, the number of the row."""
-    content: dict[str, Any] | str
+    content: Record | str
     """Its columns, or JSON that a worker will parse."""
     fault: str | None = None
 
-    def columns(self) -> tuple[dict[str, Any], str | None]:
+    def columns(self) -> tuple[Record, str | None]:
         """The user's own columns, and what is wrong with the row, if anything."""
         if not isinstance(self.content, str):
             return self.content, self.fault
@@ -213,7 +226,7 @@ class Row(NamedTuple):
         return item if isinstance(item, dict) else {"numbers": item}, fault
 
 
-def checked_row(line: int, columns: dict[str, Any], text: str) -> Row:
+def checked_row(line: int, columns: Record, text: str) -> Row:
     try:
         require_decoded(text)
     except InputError as error:

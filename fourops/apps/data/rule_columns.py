@@ -13,13 +13,13 @@ from fourops.apps.data.answer_column import role_of
 from fourops.apps.data.columns import (
     Columns,
     KeyPath,
-    Record,
     bare_name,
     cell_or_none,
     dotted,
     is_blank,
     plain_name,
 )
+from fourops.apps.data.rows import Record
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import GAMES, Game, game_of
 from fourops.models.operators import UNARY

@@ -11,7 +11,6 @@ from fourops.apps.data.columns import (
     NUMBER_NAMES,
     TARGET_NAMES,
     KeyPath,
-    Record,
     cell_or_none,
     is_blank,
     plain_name,
@@ -20,6 +19,7 @@ from fourops.apps.data.layout import LAST, Layout, Reading, find_layout
 from fourops.apps.data.rows import (
     PARQUET_SUFFIXES,
     TEXT,
+    Record,
     Row,
     checked_row,
     members_of,
@@ -145,11 +145,8 @@ def read_puzzles(path: Path, reading: Reading) -> Iterator[Puzzle]:
     """For uses that cannot go on past a bad row."""
     source = open_source(path, reading)
     for row in source.rows:
-        columns, fault = row.columns()
         try:
-            if fault is not None:
-                raise InputError(fault)
-            yield source.layout.fitted(columns, source.reading).puzzle(columns, source.reading)
+            yield source.layout.read(*row.columns(), source.reading)[1]
         except InputError as error:
             raise InputError(f"{quoted(path, 200)}, line {row.line}: {error}") from None
 

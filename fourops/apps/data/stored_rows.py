@@ -8,12 +8,16 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from fourops.apps.data.columns import Record
+from fourops.apps.data.layout import Reading
 from fourops.apps.data.renderer import Renderer, to_json
-from fourops.apps.data.rows import Row, next_cells, with_guard
+from fourops.apps.data.rows import Record, Row, next_cells, with_guard, without_guard
+from fourops.apps.data.tasks import Question
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
+from fourops.models.puzzle import Puzzle
+from fourops.models.records import json_value
 from fourops.models.rules import ALWAYS_STATED, RULES, Rules
+from fourops.notation.puzzle_text import read_target
 
 # The stamp that ties a row to its input, its question and its code: a stored format.
 
@@ -47,6 +51,32 @@ class Stamper(NamedTuple):
         return version == "v1" and _digest(questions[0], _as_version_1(columns, stored)) == digest
 
 
+def stamper_for(question: Question, given: Reading, other_file: str | None, source: str) -> Stamper:
+    """`given` is the reading as the user gave it, before the file's format added to it."""
+    game, extract = given.game, question.extract
+    stated = [game.name, _stamped_overrides(game)]
+    old = _asked(question, question.reading)
+    old_questions = {
+        "v1": [to_json([*old, extract] if extract else old)],
+        # It had the stated rules only where it saw that rows have rules too.
+        "v2": [to_json([*old, each, extract, other_file]) for each in (None, stated)],
+    }
+    asked = to_json([*_asked(question, given), stated, extract, other_file])
+    return Stamper(asked, source, old_questions)
+
+
+def _asked(question: Question, reading: Reading) -> list[object]:
+    task, game = question.task, reading.game
+    target = None if reading.target is None else str(read_target(reading.target))
+    asked = [question.kind, task.distinct, task.closest, *stamped_rules(game.rules)]
+    asked += [target, game.target]
+    asked += [reading.numbers_column, reading.target_column, reading.answer_column]
+    asked += [option for option in ("certificates", "trace") if getattr(question, option)]
+    if reading.prompt_column is not None:
+        asked.append({"prompt_column": reading.prompt_column})
+    return asked
+
+
 def _digest(question: str, columns: Record) -> str:
     return blake2b((question + to_json(columns)).encode(), digest_size=8).hexdigest()
 
@@ -69,12 +99,23 @@ def stamped_rules(rules: Rules) -> list[object]:
     return [*values, others] if others else values
 
 
-def stamped_overrides(game: Game) -> list[tuple[str, object]]:
+def _stamped_overrides(game: Game) -> list[tuple[str, object]]:
     """A whole `Rules` states them all, but its stamp must not change when a rule is added."""
     if len(game.overrides) < len(RULES):
         return list(game.overrides)
     unsaid = [(rule.name, rule.default) for rule in RULES if rule.name not in ALWAYS_STATED]
     return [override for override in game.overrides if override not in unsaid]
+
+
+def is_about(stored: Record, puzzle: Puzzle, usual_rules: Rules) -> bool:
+    """A CSV file of version 1 has no rules, and applied the usual ones."""
+    rules = stored.get("rules") or usual_rules.as_dict()
+    defaults = {rule.name: rule.default for rule in RULES}
+    return (
+        json_value(stored.get("numbers")) == json_value(puzzle.numbers)
+        and without_guard(stored["target"]) == str(puzzle.target)
+        and json_value(defaults | rules) == json_value(defaults | puzzle.rules.as_dict())
+    )
 
 
 Item = tuple[int, Row, Record | None]

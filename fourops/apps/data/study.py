@@ -10,7 +10,7 @@ from statistics import fmean, median
 from typing import Any
 
 from fourops.apps.data.output import TEXT_FORMATS, SideFile, format_of, keep_old_file, open_output
-from fourops.apps.data.renderer import Kind, Renderer
+from fourops.apps.data.renderer import Kind, Renderer, columns_of
 from fourops.backends.registry import Programs, solver_version
 from fourops.frontend.comparison import Comparer, Comparison
 from fourops.models.puzzle import Hand, Puzzle
@@ -20,26 +20,15 @@ from fourops.models.rules import Rules
 
 _COLUMNS: dict[str, Kind] = {
     "puzzle": "int",
-    "numbers": "ints",
-    "target": "text",
-    "rules": "json",
-    "backend": "text",
+    **columns_of(Result, only="numbers target rules backend"),
     "repeat": "int",
-    "status": "text",
-    "count": "int",
-    "distinct": "text",
-    "complete": "bool",
+    **columns_of(Result, only="status count distinct complete"),
     "agree": "bool",
-    "solution": "text",
-    "seconds": "float",
-    "build_seconds": "float",
-    "solve_seconds": "float",
-    "timeout": "float",
-    "statistics": "json",
+    **columns_of(Result, only="solution seconds"),
+    **dict.fromkeys(("build_seconds", "solve_seconds", "timeout"), "float"),
+    **columns_of(Result, only="statistics"),
     "solver_version": "text",
-    "message": "text",
-    "model": "text",
-    "cpu_seconds": "float",
+    **columns_of(Result, only="message model cpu_seconds"),
 }
 
 

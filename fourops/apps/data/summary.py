@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from fourops.apps.data.columns import Record
+from fourops.apps.data.rows import Record
 from fourops.apps.play.rating import LEVELS
 from fourops.models.errors import UnfinishedError
 from fourops.models.puzzle import Puzzle, identity

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,24 +11,16 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from fourops.apps.data.columns import Record
 from fourops.apps.data.deck import Deck
-from fourops.apps.data.output import (
-    RATING_COLUMNS,
-    RESULT_COLUMNS,
-    TEXT_FORMATS,
-    format_of,
-    keep_old_file,
-    open_output,
-)
-from fourops.apps.data.renderer import Kind, Renderer
-from fourops.apps.play.rating import LEVELS, rating_of, require_ratable_size
+from fourops.apps.data.output import TEXT_FORMATS, format_of, keep_old_file, open_output
+from fourops.apps.data.renderer import Renderer, columns_of
+from fourops.apps.play.rating import LEVELS, Rating, rating_of, require_ratable_size
 from fourops.frontend.reach import made_targets, settles_ranges_at_once, shares_work_among_hands
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Hand, Puzzle
-from fourops.models.records import AsJson, in_json, json_value
+from fourops.models.records import AsJson, in_json
 from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
 from fourops.runtime.executors import Placement, Progress, map_chunks
@@ -41,13 +33,16 @@ _LONGEST_WITH_FRACTIONS = 300
 _MOST_FLAGS_IN_A_CHUNK = 20_000_000
 _FLIP = bytes.maketrans(b"\0\1", b"\1\0")
 
-_HAND_COLUMNS: Mapping[str, Kind] = {
-    "numbers": "ints",
-    "solvable": "int",
-    "solutions": "int",
-    "missing": "ints",
-    "unknown": "ints",
-}
+
+@dataclass(slots=True)
+class _HandRow(AsJson):
+    """One hand, over a range of targets."""
+
+    numbers: Hand
+    solvable: int
+    solutions: int | None
+    missing: list[int]
+    unknown: list[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +77,12 @@ def run_sweep(
             f"the deck is too large; keep to {MOST_HANDS:,} hands and {MOST_TARGETS:,} targets"
         )
     task = task.for_bulk()
-    columns = _HAND_COLUMNS if isinstance(deck.targets, range) else RESULT_COLUMNS
+    row: type[AsJson] = _HandRow if isinstance(deck.targets, range) else Result
     if rates:
         require_ratable_size(deck.size)
         if task.distinct != "algebraic":
             raise InputError('`rate` counts with `distinct="algebraic"`; leave `distinct` out')
-    renderer = Renderer(format_of(output), RATING_COLUMNS if rates else columns)
+    renderer = Renderer(format_of(output), columns_of(Rating if rates else row))
     chunk_length = None if rates else _sharing_chunk(deck, task, placement)
     job = _SweepJob(deck.rules, deck.targets, task, renderer if output else None, rates)
     totals: Counter[str] = Counter()
@@ -147,10 +142,11 @@ class _SweepJob:
 
     def __call__(self, hands: list[Hand]) -> tuple[Any, Counter[str]]:
         counts = Counter(hands=len(hands))
-        records = list((self._ratings if self.rates else self._records)(hands, counts))
-        return None if self.renderer is None else list(map(self.renderer.render, records)), counts
+        rows = (self._ratings if self.rates else self._rows)(hands, counts)
+        renderer = self.renderer
+        return [renderer.render(row.as_dict()) for row in rows if renderer is not None], counts
 
-    def _ratings(self, hands: list[Hand], counts: Counter[str]) -> Iterator[Record]:
+    def _ratings(self, hands: list[Hand], counts: Counter[str]) -> Iterator[AsJson]:
         for hand, target in product(hands, self.targets):
             rating = rating_of(Puzzle(hand, Fraction(target), self.rules), self.task)
             if self.task.goal == "count" and rating.status is Status.SOLVED and not rating.count:
@@ -162,16 +158,13 @@ class _SweepJob:
                 counts["unknown"] += rating.status is Status.UNKNOWN
             counts["verdicts"] += rating.status is not Status.UNKNOWN
             counts[f"level {rating.level}"] += 1
-            if self.renderer is not None:
-                yield rating.as_dict()
+            yield rating
 
-    def _records(self, hands: list[Hand], counts: Counter[str]) -> Iterator[Record]:
+    def _rows(self, hands: list[Hand], counts: Counter[str]) -> Iterator[AsJson]:
         targets, task = self.targets, self.task
         if not isinstance(targets, range):
             for hand in hands:
-                result = self._solve(hand, targets[0], counts)
-                if self.renderer is not None:
-                    yield result.as_dict()
+                yield self._solve(hand, targets[0], counts)
             return
         all_flags: Iterable[bytes | None] = [None] * len(hands)
         if settles_ranges_at_once(len(hands[0]), self.rules, targets, task):
@@ -182,13 +175,13 @@ class _SweepJob:
                 counts["solvable"] += flags.count(1)
                 if self.renderer is not None:
                     missing = list(compress(targets, flags.translate(_FLIP)))
-                    yield _hand_record(hand, flags.count(1), None, missing, [])
+                    yield _HandRow(hand, flags.count(1), None, missing, [])
             else:
                 yield self._target_by_target(hand, targets, flags, counts)
 
     def _target_by_target(
         self, hand: Hand, targets: range, flags: bytes | None, counts: Counter[str]
-    ) -> Record:
+    ) -> _HandRow:
         own: Counter[str] = Counter()
         missing, unknown = [], []
         for position, target in enumerate(targets):
@@ -200,7 +193,7 @@ class _SweepJob:
                 missing.append(target)
         counts += own
         solutions = own["solutions"] if self.task.goal == "count" else None
-        return _hand_record(hand, own["solvable"], solutions, missing, unknown)
+        return _HandRow(hand, own["solvable"], solutions, missing, unknown)
 
     def _solve(self, hand: Hand, target: Fraction | int, counts: Counter[str]) -> Result:
         result = Run(Puzzle(hand, Fraction(target), self.rules), self.task).result()
@@ -211,10 +204,3 @@ class _SweepJob:
             counts["unknown"] += 1
         counts["verdicts"] += result.status is not Status.UNKNOWN
         return result
-
-
-def _hand_record(
-    hand: Hand, solvable: int, solutions: int | None, missing: list[int], unknown: list[int]
-) -> Record:
-    cells = hand, solvable, solutions, missing, unknown
-    return dict(zip(_HAND_COLUMNS, map(json_value, cells), strict=True))
