@@ -16,7 +16,7 @@ KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 # The .pxd file beside each gives it C types. The re-check is never among them: what ships must be
 # what the tests run.
 HOT_MODULES = [
-    Path("fourops/models/canonical.py"),
+    Path("fourops/models/distinct.py"),
     Path("fourops/models/plainest.py"),
     Path("fourops/apps/play/order.py"),
 ]

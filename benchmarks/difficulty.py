@@ -21,7 +21,7 @@ import numpy as np
 
 import fourops
 from fourops.apps.play.effort import FITTED_WEIGHTS, JUDGED_WEIGHTS, size_of, steps_of
-from fourops.models.canonical import algebraic_key
+from fourops.models.distinct import algebraic_key
 
 TABLE = Path(__file__).absolute().parents[2] / "shared" / "tables" / "ranked-24.csv"
 SPLIT_SEED = 24

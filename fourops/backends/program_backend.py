@@ -76,9 +76,7 @@ class _Runs:
     def _text(self) -> str:
         cnf, choices = self._cnf, self._choices
         if not self.exact:
-            return formats.dimacs_header(len(cnf.names), len(cnf.clauses)) + formats.dimacs_lines(
-                cnf.clauses
-            )
+            return formats.dimacs_text(len(cnf.names), cnf.clauses)
         return (
             formats.smtlib_preamble(choices.rules)
             + formats.smtlib_script(choices, choices.puzzle.target)

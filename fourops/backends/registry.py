@@ -17,54 +17,12 @@ from fourops.models.errors import InputError, quoted
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-# How an installed solver is named: `NAME=FORMAT:COMMAND`.
-
-_FORMATS = ("dimacs", "smt2")
-_EXAMPLE = "as in cadical=dimacs:cadical -q"
-
 
 Programs = tuple[Program, ...]
 
-
-def read_programs(programs: Mapping[str, str] | None) -> Programs:
-    """
-    >>> read_programs({"mine": "dimacs:sh -c 'cadical -q $0'"})
-    (Program(name='mine', format='dimacs', command=('sh', '-c', 'cadical -q $0')),)
-    """
-    if programs is None:
-        return ()
-    if not isinstance(programs, Mapping):
-        raise InputError(f'programs cannot be {quoted(programs)}; give {{NAME: "FORMAT:COMMAND"}}')
-    return tuple(_read_program(str(name), str(text)) for name, text in programs.items())
-
-
-def _read_program(name: str, text: str) -> Program:
-    if not re.fullmatch(r"\w[\w.+-]*", name):
-        raise InputError(f"a program cannot be called {quoted(name)}; give one word, {_EXAMPLE}")
-    format, _, command = text.partition(":")
-    if format not in _FORMATS:
-        raise InputError(f"the program {name} needs dimacs: or smt2: before it, {_EXAMPLE}")
-    try:
-        words = _split(command)
-    except ValueError as error:
-        raise InputError(f"cannot read the command of {name}: {str(error).lower()}") from None
-    if not words:
-        raise InputError(f"the program {name} has no command; give one, {_EXAMPLE}")
-    if "\0" in command or shutil.which(words[0]) is None:
-        raise InputError(f"cannot run {quoted(words[0], 200)}; install it, or give its full path")
-    return Program(name, format, tuple(words))
-
-
-def _split(command: str) -> list[str]:
-    """As a shell does, except that on Windows a backslash is part of a path."""
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    if sys.platform == "win32":
-        words.escape = ""
-    return list(words)
-
-
-ENTRY_POINT_GROUP = "fourops.backends"
+_ENTRY_POINT_GROUP = "fourops.backends"
+_FORMATS = ("dimacs", "smt2")
+_EXAMPLE = "as in cadical=dimacs:cadical -q"
 _CLAUSE_OPTIONS = ("model", "lemmas", "symmetry")
 
 
@@ -91,12 +49,6 @@ def require_backend(name: str, programs: Programs = ()) -> None:
     """Check the name and its options. Only PySAT is imported for that, to list its solvers."""
     if split_name(name, programs)[0] == "sat":
         load_backend(name)
-
-
-def require_free_names(programs: Programs) -> None:
-    for program in programs:
-        if program.name in (*BUILT_IN, "auto"):
-            raise InputError(f"{program.name} is built in; give the program another name")
 
 
 def split_name(name: str, programs: Programs = ()) -> tuple[str, Options | None]:
@@ -153,4 +105,49 @@ def _installed() -> dict[str, "EntryPoint"]:
     # Imported here because it is slow to load, and the built-in back ends do not need it.
     from importlib.metadata import entry_points
 
-    return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
+    return {entry.name: entry for entry in entry_points(group=_ENTRY_POINT_GROUP)}
+
+
+def read_programs(programs: Mapping[str, str] | None) -> Programs:
+    """Installed solvers, each named as `NAME=FORMAT:COMMAND`.
+
+    >>> read_programs({"mine": "dimacs:sh -c 'cadical -q $0'"})
+    (Program(name='mine', format='dimacs', command=('sh', '-c', 'cadical -q $0')),)
+    """
+    if programs is None:
+        return ()
+    if not isinstance(programs, Mapping):
+        raise InputError(f'programs cannot be {quoted(programs)}; give {{NAME: "FORMAT:COMMAND"}}')
+    return tuple(_read_program(str(name), str(text)) for name, text in programs.items())
+
+
+def require_free_names(programs: Programs) -> None:
+    for program in programs:
+        if program.name in (*BUILT_IN, "auto"):
+            raise InputError(f"{program.name} is built in; give the program another name")
+
+
+def _read_program(name: str, text: str) -> Program:
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        raise InputError(f"a program cannot be called {quoted(name)}; give one word, {_EXAMPLE}")
+    format, _, command = text.partition(":")
+    if format not in _FORMATS:
+        raise InputError(f"the program {name} needs dimacs: or smt2: before it, {_EXAMPLE}")
+    try:
+        words = _split(command)
+    except ValueError as error:
+        raise InputError(f"cannot read the command of {name}: {str(error).lower()}") from None
+    if not words:
+        raise InputError(f"the program {name} has no command; give one, {_EXAMPLE}")
+    if "\0" in command or shutil.which(words[0]) is None:
+        raise InputError(f"cannot run {quoted(words[0], 200)}; install it, or give its full path")
+    return Program(name, format, tuple(words))
+
+
+def _split(command: str) -> list[str]:
+    """As a shell does, except that on Windows a backslash is part of a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""
+    return list(words)

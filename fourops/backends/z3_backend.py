@@ -1,9 +1,13 @@
-"""z3, on one formula with the reals inside, or in two stages with the reals after the clauses."""
+"""The z3 back end.
+
+It solves one formula that has the reals inside, or, where that is slow or cannot state the rules,
+works in the two stages of `z3_stages`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import closing
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import z3
@@ -12,17 +16,15 @@ from fourops.backends.protocol import ConstraintSolver, Session
 from fourops.backends.sessions import FirstTry, InTurn, open_faster_model
 from fourops.backends.z3_stages import (
     BINARY_STEPS,
-    FunctionJudge,
-    RealJudge,
-    TreeSolver,
+    TwoStages,
     Z3Thread,
+    counted_by,
     is_satisfiable,
-    judge_kind,
     lift_limits,
     model_of,
+    terms_in,
 )
 from fourops.encoders import formats
-from fourops.encoders.clauses import Lit
 from fourops.encoders.formats import beyond_reals
 from fourops.encoders.formula import SUPPORT, Formula, formulas_in_turn
 from fourops.encoders.options import Options
@@ -33,114 +35,6 @@ from fourops.models.expression import Expression
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
-
-# z3 on one formula that has the reals in it.
-
-# Ours for z3's. The last three show the work of its arithmetic.
-_FIGURES = {
-    "conflicts": "conflicts",
-    "refuted by linear reals": "arith-conflicts",
-    "refuted by nonlinear reals": "arith-nla-lemmas",
-    "final checks": "final checks",
-}
-
-
-class RealFormula(NamedTuple):
-    model_name: str
-    size: Mapping[str, float]
-    solver: Any
-    answer: Any
-    """The value of the expression."""
-    read_tree: Callable[[Callable[[Any], bool]], tuple[Expression, list[Any]]]
-    """From what is true, the expression and the choices that spell it."""
-
-
-def textbook(model: Z3Textbook) -> RealFormula:
-    size = {"textbook steps": len(model.steps), "assertions": len(model.solver.assertions())}
-    read = partial(read_tree, model.numbers, model.steps)
-    return RealFormula("textbook", size, model.solver, model.answer, read)
-
-
-def clauses_with_reals(formula: Formula, target: Fraction | None, context: Any) -> RealFormula:
-    """The formula of the SMT-LIB export."""
-    choices, solver = formula.choices, z3.SimpleSolver(ctx=context)
-    solver.from_string(formats.smtlib_script(choices, target))
-
-    @cache
-    def term(literal: Lit) -> Any:
-        return z3.Bool(choices.cnf.name(literal), context) if literal > 0 else ~term(-literal)
-
-    def read(is_true: Callable[[Any], bool]) -> tuple[Expression, list[Any]]:
-        chosen = choices.chosen(lambda variable: is_true(term(variable)))
-        return choices.decode(chosen), list(map(term, chosen))
-
-    answer = z3.Real(formats.ANSWER, context)
-    return RealFormula(formula.model_name, formula.statistics(), solver, answer, read)
-
-
-class FormulaSession(Session):
-    def __init__(
-        self,
-        build: Callable[[Any], RealFormula],
-        options: Options,
-        budget: Budget,
-        most_conflicts: int | None = None,
-    ) -> None:
-        """`build` gets the z3 context to work in."""
-        self._budget = budget
-        self._most_conflicts = most_conflicts
-        self._thread = Z3Thread()
-        self._choices: list[Any] = []
-        self._models = 0
-        with ExitStack() as on_failure:
-            on_failure.callback(self.close)
-            self._formula = self._thread.run(partial(build, self._thread.context), budget)
-            on_failure.pop_all()
-        self.model_name, self._solver = self._formula.model_name, self._formula.solver
-        lift_limits(self._solver)
-        self._solver.set(random_seed=options.seed or 0)
-
-    def next_model(self) -> Iterable[Expression] | None:
-        if (model := self._solve()) is None:
-            return None
-        expression, self._choices = self._formula.read_tree(
-            lambda term: z3.is_true(model.eval(term, model_completion=True))
-        )
-        return (expression,)
-
-    def block(self) -> None:
-        self._solver.add(z3.Not(z3.And(*self._choices, self._thread.context)))
-
-    def ever_nearer(self, target: Fraction) -> Iterator[Fraction]:
-        answer = self._formula.answer
-        while (model := self._solve()) is not None:
-            yield (value := model.eval(answer, model_completion=True).as_fraction())
-            distance = abs(value - target)
-            low, high = (z3.RealVal(str(target + d), answer.ctx) for d in (-distance, distance))
-            self._solver.add(low < answer, answer < high)
-
-    def statistics(self) -> Mapping[str, float]:
-        figures = {**self._formula.size, "models with reals inside": self._models}
-        if not self._thread.busy:
-            counted = self._counted()
-            figures |= {ours: counted.get(theirs, 0) for ours, theirs in _FIGURES.items()}
-        return figures
-
-    def close(self) -> None:
-        self._thread.close()
-
-    def _counted(self) -> dict[str, int]:
-        return dict(list(self._solver.statistics()))
-
-    def _solve(self) -> Any:
-        if self._most_conflicts is not None:
-            left = self._most_conflicts - self._counted().get("conflicts", 0)
-            self._solver.set(max_conflicts=max(left, 0))
-        if not self._thread.run(partial(is_satisfiable, self._solver), self._budget):
-            return None
-        self._models += 1
-        return model_of(self._solver)
-
 
 _MOST_LEAVES_INSIDE = 4
 # Enough to refute four numbers by `parts`. On a harder formula, the two stages are faster.
@@ -176,7 +70,7 @@ class Z3Backend(ConstraintSolver):
             _require_reals(puzzle, 'for the closest value, use `backend="search"`')
             options = self._options._replace(lemmas=False)
             formula = Formula(puzzle, None, options, budget)
-            session = FormulaSession(partial(clauses_with_reals, formula, None), options, budget)
+            session = FormulaSession(partial(_clauses_with_reals, formula, None), options, budget)
         with closing(session):
             yield from session.ever_nearer(puzzle.target)
 
@@ -187,7 +81,7 @@ class Z3Backend(ConstraintSolver):
         target: Fraction | None,
         numbers: int | None,
         budget: Budget,
-    ) -> FormulaSession:
+    ) -> "FormulaSession":
         def build(context: object) -> RealFormula:
             model = Z3Textbook(puzzle.numbers, puzzle.rules, context)
             constrain(model, target, numbers, distinct, self._options)
@@ -204,9 +98,9 @@ def _require_reals(puzzle: Puzzle, advice: str) -> None:
 def _session_for(formula: Formula, budget: Budget, most_conflicts: int | None) -> Session:
     options, choices = formula.options, formula.choices
     budget.reserve(formula.cnf.loaded_bytes())
-    build = partial(clauses_with_reals, formula, choices.puzzle.target)
+    build = partial(_clauses_with_reals, formula, choices.puzzle.target)
     inside = partial(FormulaSession, build, options, budget)
-    after = partial(_TwoStages, formula, budget, most_conflicts)
+    after = partial(TwoStages, formula, budget, most_conflicts)
     if options.reals != "auto":
         return inside() if options.reals == "inside" else after()
     if choices.size <= _MOST_LEAVES_INSIDE and not beyond_reals(choices.rules):
@@ -214,60 +108,101 @@ def _session_for(formula: Formula, budget: Budget, most_conflicts: int | None) -
     return after()
 
 
-class _TwoStages(Session):
-    """z3's SAT core proposes trees, and exact arithmetic judges them."""
+# One formula with the reals inside.
 
-    def __init__(self, formula: Formula, budget: Budget, most_conflicts: int | None) -> None:
-        self.model_name = formula.model_name
-        self._formula = formula
+# Ours for z3's. The last three show the work of its arithmetic.
+_FIGURES = {
+    "conflicts": "conflicts",
+    "refuted by linear reals": "arith-conflicts",
+    "refuted by nonlinear reals": "arith-nla-lemmas",
+    "final checks": "final checks",
+}
+
+
+class RealFormula(NamedTuple):
+    model_name: str
+    size: Mapping[str, float]
+    solver: Any
+    answer: Any
+    """The value of the expression."""
+    read_tree: Callable[[Callable[[Any], bool]], tuple[Expression, list[Any]]]
+    """From what is true, the expression and the choices that spell it."""
+
+
+def textbook(model: Z3Textbook) -> RealFormula:
+    size = {"textbook steps": len(model.steps), "assertions": len(model.solver.assertions())}
+    read = partial(read_tree, model.numbers, model.steps)
+    return RealFormula("textbook", size, model.solver, model.answer, read)
+
+
+def _clauses_with_reals(formula: Formula, target: Fraction | None, context: Any) -> RealFormula:
+    """The formula of the SMT-LIB export."""
+    choices, solver = formula.choices, z3.SimpleSolver(ctx=context)
+    solver.from_string(formats.smtlib_script(choices, target))
+    term = terms_in(context, choices.cnf.name)
+
+    def read(is_true: Callable[[Any], bool]) -> tuple[Expression, list[Any]]:
+        chosen = choices.chosen(lambda variable: is_true(term(variable)))
+        return choices.decode(chosen), list(map(term, chosen))
+
+    answer = z3.Real(formats.ANSWER, context)
+    return RealFormula(formula.model_name, formula.statistics(), solver, answer, read)
+
+
+class FormulaSession(Session):
+    def __init__(
+        self,
+        build: Callable[[Any], RealFormula],
+        options: Options,
+        budget: Budget,
+        most_conflicts: int | None = None,
+    ) -> None:
+        """`build` gets the z3 context to work in."""
         self._budget = budget
         self._most_conflicts = most_conflicts
-        self._proposed = 0
-        self._last: list[Lit] = []
         self._thread = Z3Thread()
-        with ExitStack() as on_failure:
-            on_failure.callback(self.close)
-            self._trees = TreeSolver(formula, self._thread)
-            self._thread.run(self._trees.load_new_clauses, budget)
-            on_failure.pop_all()
+        self._choices: list[Any] = []
+        self._models = 0
+        with self._thread.closed_on_failure():
+            self._formula = self._thread.run(partial(build, self._thread.context), budget)
+        self.model_name, self._solver = self._formula.model_name, self._formula.solver
+        lift_limits(self._solver)
+        self._solver.set(random_seed=options.seed or 0)
 
     def next_model(self) -> Iterable[Expression] | None:
-        while (chosen := self._thread.run(self._propose, self._budget)) is not None:
-            self._proposed += 1
-            self._last = chosen
-            if self._thread.run(self._is_solution, self._budget):
-                return (self._formula.choices.decode(chosen),)
-        return None
+        if (model := self._solve()) is None:
+            return None
+        expression, self._choices = self._formula.read_tree(
+            lambda term: z3.is_true(model.eval(term, model_completion=True))
+        )
+        return (expression,)
 
     def block(self) -> None:
-        self._trees.forbid(self._last)
+        self._solver.add(z3.Not(z3.And(*self._choices, self._thread.context)))
+
+    def ever_nearer(self, target: Fraction) -> Iterator[Fraction]:
+        answer = self._formula.answer
+        while (model := self._solve()) is not None:
+            yield (value := model.eval(answer, model_completion=True).as_fraction())
+            distance = abs(value - target)
+            low, high = (z3.RealVal(str(target + d), answer.ctx) for d in (-distance, distance))
+            self._solver.add(low < answer, answer < high)
 
     def statistics(self) -> Mapping[str, float]:
-        figures = self._formula.statistics()
-        figures["trees proposed"] = self._proposed
-        figures[f"refuted by {judge_kind(self._formula.choices).means}"] = self._formula.near_misses
+        figures = {**self._formula.size, "models with reals inside": self._models}
         if not self._thread.busy:
-            figures["conflicts"] = self._trees.conflicts
+            counted = counted_by(self._solver)
+            figures |= {ours: counted.get(theirs, 0) for ours, theirs in _FIGURES.items()}
         return figures
 
     def close(self) -> None:
         self._thread.close()
 
-    @cached_property
-    def _judge(self) -> FunctionJudge | RealJudge:
-        """Many refutations never propose a tree."""
-        return judge_kind(self._formula.choices)(self._formula.choices, self._thread)
-
-    def _propose(self) -> list[Lit] | None:
+    def _solve(self) -> Any:
         if self._most_conflicts is not None:
-            self._trees.limit_conflicts(max(self._most_conflicts - self._trees.conflicts, 0))
-        return self._trees.propose()
-
-    def _is_solution(self) -> bool:
-        """Whether the last tree makes the target. If not, the choices in conflict are forbidden."""
-        conflict = self._judge.conflict(self._last)
-        if conflict is None:
-            return True
-        self._trees.forbid(conflict)
-        self._formula.note_near_miss()
-        return False
+            left = self._most_conflicts - counted_by(self._solver).get("conflicts", 0)
+            self._solver.set(max_conflicts=max(left, 0))
+        if not self._thread.run(partial(is_satisfiable, self._solver), self._budget):
+            return None
+        self._models += 1
+        return model_of(self._solver)

@@ -1,12 +1,17 @@
-"""z3 in two stages: its SAT core proposes trees, and its exact arithmetic judges them."""
+"""z3 in two stages: its SAT core proposes trees, and its exact arithmetic judges them.
+
+The thread and the settings, which the formula with the reals inside shares, come first.
+"""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import z3
 
+from fourops.backends.protocol import Session
 from fourops.backends.sessions import GaveUpError
 from fourops.encoders import formats
 from fourops.encoders.clauses import Choices, Lit
@@ -16,8 +21,6 @@ from fourops.models.expression import Expression, Operation, Unary
 from fourops.models.operators import OperatorTable
 from fourops.runtime.budget import Budget
 from fourops.runtime.threads import SolverThread
-
-# z3's SAT core on a formula's clauses: it proposes trees.
 
 T = TypeVar("T")
 
@@ -38,13 +41,22 @@ class Z3Thread(SolverThread):
         super().__init__(self._interrupt_z3)
 
     def run(
-        self, call: Callable[[], T], budget: Budget, watch: Callable[[], None] = lambda: None
+        self, call: Callable[[], T], budget: Budget, watch: Callable[[], object] = lambda: None
     ) -> T:
         try:
             return super().run(call, budget, watch)
         except (z3.Z3Exception, GaveUpError):
             # Either may be the mere effect of an interrupt.
             self.require_open()
+            raise
+
+    @contextmanager
+    def closed_on_failure(self) -> Iterator[None]:
+        """For the opening of a session, which nobody could close if it raised."""
+        try:
+            yield
+        except BaseException:
+            self.close()
             raise
 
     def _interrupt_z3(self) -> None:
@@ -71,6 +83,21 @@ def model_of(solver: Any) -> Any:
         return solver.model()
 
 
+def counted_by(solver: Any) -> dict[str, int]:
+    return dict(list(solver.statistics()))
+
+
+def terms_in(context: Any, name_of: Callable[[Lit], str | int]) -> Callable[[Lit], Any]:
+    """Gives the term of a literal, and makes each only once."""
+
+    @cache
+    def term(literal: Lit) -> Any:
+        variable = z3.Bool(name_of(abs(literal)), context)
+        return variable if literal > 0 else z3.Not(variable)
+
+    return term
+
+
 @contextmanager
 def _settings(ours: dict[str, bool]) -> Iterator[None]:
     """For those that z3 heeds only for the whole process, so the caller's own are put back."""
@@ -83,6 +110,65 @@ def _settings(ours: dict[str, bool]) -> Iterator[None]:
             z3.set_param(**callers)
 
 
+class TwoStages(Session):
+    """z3's SAT core proposes trees, and exact arithmetic judges them."""
+
+    def __init__(self, formula: Formula, budget: Budget, most_conflicts: int | None) -> None:
+        self.model_name = formula.model_name
+        self._formula = formula
+        self._budget = budget
+        self._most_conflicts = most_conflicts
+        self._proposed = 0
+        self._last: list[Lit] = []
+        self._thread = Z3Thread()
+        with self._thread.closed_on_failure():
+            self._trees = TreeSolver(formula, self._thread)
+            self._thread.run(self._trees.load_new_clauses, budget)
+
+    def next_model(self) -> Iterable[Expression] | None:
+        while (chosen := self._thread.run(self._propose, self._budget)) is not None:
+            self._proposed += 1
+            self._last = chosen
+            if self._thread.run(self._is_solution, self._budget):
+                return (self._formula.choices.decode(chosen),)
+        return None
+
+    def block(self) -> None:
+        self._trees.forbid(self._last)
+
+    def statistics(self) -> Mapping[str, float]:
+        figures = self._formula.statistics()
+        figures["trees proposed"] = self._proposed
+        figures[f"refuted by {_judge_kind(self._formula.choices).means}"] = (
+            self._formula.near_misses
+        )
+        if not self._thread.busy:
+            figures["conflicts"] = self._trees.conflicts
+        return figures
+
+    def close(self) -> None:
+        self._thread.close()
+
+    @cached_property
+    def _judge(self) -> "_FunctionJudge | _RealJudge":
+        """Many refutations never propose a tree."""
+        return _judge_kind(self._formula.choices)(self._formula.choices, self._thread)
+
+    def _propose(self) -> list[Lit] | None:
+        if self._most_conflicts is not None:
+            self._trees.limit_conflicts(max(self._most_conflicts - self._trees.conflicts, 0))
+        return self._trees.propose()
+
+    def _is_solution(self) -> bool:
+        """Whether the last tree makes the target. If not, the choices in conflict are forbidden."""
+        conflict = self._judge.conflict(self._last)
+        if conflict is None:
+            return True
+        self._trees.forbid(conflict)
+        self._formula.note_near_miss()
+        return False
+
+
 class TreeSolver:
     """Speaks to z3's C interface, because the Python wrappers would take longer than solving."""
 
@@ -91,7 +177,8 @@ class TreeSolver:
         self._context = context = thread.context
         self._require_open = thread.require_open
         self._loaded = 0
-        self._terms: dict[Lit, Any] = {}
+        # z3 names each variable of DIMACS text by its number.
+        self._term = terms_in(context, int)
         self._declarations: dict[Lit, Any] = {}
         with _settings({"parallel.enable": False, "auto_config": True}):
             self._solver = z3.SolverFor("QF_FD", ctx=context)
@@ -110,17 +197,14 @@ class TreeSolver:
 
     @property
     def conflicts(self) -> int:
-        return int(dict(list(self._solver.statistics())).get("sat conflicts", 0))
+        return counted_by(self._solver).get("sat conflicts", 0)
 
     def load_new_clauses(self) -> None:
         """As DIMACS, which z3 reads far faster than API calls or SMT-LIB."""
         cnf = self._formula.cnf
         while clauses := cnf.clauses[self._loaded : self._loaded + _CLAUSES_AT_A_TIME]:
             self._require_open()
-            text = formats.dimacs_header(len(cnf.names), len(clauses)) + formats.dimacs_lines(
-                clauses
-            )
-            self._solver.from_string(text)
+            self._solver.from_string(formats.dimacs_text(len(cnf.names), clauses))
             self._loaded += len(clauses)
 
     def limit_conflicts(self, most: int) -> None:
@@ -149,15 +233,55 @@ class TreeSolver:
         clause = z3.BoolRef(z3.Z3_mk_or(self._context.ref(), len(negations), array), self._context)
         z3.Z3_solver_assert(self._context.ref(), self._solver.solver, clause.ast)
 
-    def _term(self, literal: Lit) -> Any:
-        if literal not in self._terms:
-            # z3 names each variable of DIMACS text by its number.
-            term = z3.Bool(abs(literal), self._context)
-            self._terms[literal] = term if literal > 0 else z3.Not(term)
-        return self._terms[literal]
+
+def _judge_kind(choices: Choices) -> "type[_FunctionJudge | _RealJudge]":
+    return _FunctionJudge if formats.beyond_reals(choices.rules) else _RealJudge
 
 
-# z3's exact arithmetic on a proposed tree that may hold powers, roots and factorials.
+class _RealJudge:
+    """z3's exact real arithmetic on a proposed tree."""
+
+    means = "reals"
+    """What the statistics call it."""
+
+    def __init__(self, choices: Choices, thread: Z3Thread) -> None:
+        self._context = context = thread.context
+        self._term = terms_in(context, choices.cnf.name)
+        self._solver = z3.SimpleSolver(ctx=context)
+        lift_limits(self._solver)
+        arithmetic = formats.Arithmetic(choices, choices.puzzle.target)
+        variables = {*choices.decisions, *map(abs, filter(None, arithmetic.conditions))}
+        text = formats.booleans(map(choices.cnf.name, sorted(variables))) + str(arithmetic)
+        assertions = z3.parse_smt2_string(text, ctx=context)
+        self._assertions = dict(zip(arithmetic.conditions, assertions, strict=True))
+
+    def conflict(self, chosen: list[Lit]) -> list[Lit] | None:
+        """Some of the choices that no solution has together; None if the tree is a solution."""
+        solver = self._solver
+        # Only this tree's constraints: z3 would spend far longer on the products of idle parts.
+        constraints = [self._assertions[c] for c in (None, *chosen) if c in self._assertions]
+        assumptions = [self._term(literal) for literal in chosen]
+        solver.push()
+        for constraint in constraints:
+            z3.Z3_solver_assert(self._context.ref(), solver.solver, constraint.ast)
+        outcome = solver.check(assumptions)
+        core = solver.unsat_core() if outcome == z3.unsat else ()
+        literals = {term.get_id(): each for term, each in zip(assumptions, chosen, strict=True)}
+        conflict = [literals[term.get_id()] for term in core]
+        solver.pop()
+        if outcome == z3.unknown:
+            return None if self._holds_once_substituted(constraints + assumptions) else chosen
+        return None if outcome == z3.sat else conflict
+
+    def _holds_once_substituted(self, facts: list[Any]) -> bool:
+        """Where the incremental solver gives up: as facts, the choices leave only constants."""
+        solver = z3.Then("propagate-values", "solve-eqs", "smt", ctx=self._context).solver()
+        lift_limits(solver)
+        solver.add(facts)
+        return is_satisfiable(solver)
+
+
+# The judge of a tree that may hold powers, roots and factorials.
 #
 # A Real for each step cannot state these: z3 would admit irrational roots, and give up on an
 # unknown exponent. So z3 works the tree out from its numbers up, and the first step that breaks a
@@ -192,7 +316,7 @@ _UNARY_STEPS: OperatorTable[Callable[["Calculator", Numeral], Numeral | None]] =
 )
 
 
-class FunctionJudge:
+class _FunctionJudge:
     means = "calculation"
 
     def __init__(self, choices: Choices, thread: Z3Thread) -> None:
@@ -320,59 +444,3 @@ def _holds(fact: Any) -> bool:
 def _digits(value: Numeral) -> int:
     """Above or below the line, whichever has more."""
     return max(map(len, value.as_string().lstrip("-").split("/")))
-
-
-# z3's exact real arithmetic on a proposed tree.
-
-
-def judge_kind(choices: Choices) -> "type[FunctionJudge | RealJudge]":
-    return FunctionJudge if formats.beyond_reals(choices.rules) else RealJudge
-
-
-class RealJudge:
-    means = "reals"
-    """What the statistics call it."""
-
-    def __init__(self, choices: Choices, thread: Z3Thread) -> None:
-        self._choices = choices
-        self._context = context = thread.context
-        self._terms: dict[Lit, Any] = {}
-        self._literals: dict[int, Lit] = {}
-        self._solver = z3.SimpleSolver(ctx=context)
-        lift_limits(self._solver)
-        arithmetic = formats.Arithmetic(choices, choices.puzzle.target)
-        variables = {*choices.decisions, *map(abs, filter(None, arithmetic.conditions))}
-        text = formats.booleans(map(choices.cnf.name, sorted(variables))) + str(arithmetic)
-        assertions = z3.parse_smt2_string(text, ctx=context)
-        self._assertions = dict(zip(arithmetic.conditions, assertions, strict=True))
-
-    def conflict(self, chosen: list[Lit]) -> list[Lit] | None:
-        """Some of the choices that no solution has together; None if the tree is a solution."""
-        solver = self._solver
-        # Only this tree's constraints: z3 would spend far longer on the products of idle parts.
-        constraints = [self._assertions[c] for c in (None, *chosen) if c in self._assertions]
-        assumptions = [self._term(literal) for literal in chosen]
-        solver.push()
-        for constraint in constraints:
-            z3.Z3_solver_assert(self._context.ref(), solver.solver, constraint.ast)
-        outcome = solver.check(assumptions)
-        core = solver.unsat_core() if outcome == z3.unsat else ()
-        conflict = [self._literals[term.get_id()] for term in core]
-        solver.pop()
-        if outcome == z3.unknown:
-            return None if self._holds_once_substituted(constraints + assumptions) else chosen
-        return None if outcome == z3.sat else conflict
-
-    def _holds_once_substituted(self, facts: list[Any]) -> bool:
-        """Where the incremental solver gives up: as facts, the choices leave only constants."""
-        solver = z3.Then("propagate-values", "solve-eqs", "smt", ctx=self._context).solver()
-        lift_limits(solver)
-        solver.add(facts)
-        return is_satisfiable(solver)
-
-    def _term(self, literal: Lit) -> Any:
-        if literal not in self._terms:
-            term = z3.Bool(self._choices.cnf.name(abs(literal)), self._context)
-            term = self._terms[literal] = term if literal > 0 else z3.Not(term)
-            self._literals[term.get_id()] = literal
-        return self._terms[literal]

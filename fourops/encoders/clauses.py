@@ -15,8 +15,6 @@ from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 
-# Clauses that belong to no solver.
-
 Lit = int
 """A variable's number, from 1; negative for its negation."""
 Clause = Sequence[Lit]
@@ -118,7 +116,7 @@ class Cnf:
         return every
 
 
-# What the `parts` and `steps` models have in common: Boolean choices that spell a tree.
+# What the `parts` and `steps` models have in common.
 
 _SHORT_LABELS = {"-": "sub", "*": "mul", "/": "div", "^": "pow"}
 

@@ -1,4 +1,4 @@
-"""The texts that solvers read, and their answers."""
+"""The texts that solvers read, in DIMACS, CP-SAT's format and SMT-LIB 2, and their answers."""
 
 import re
 from collections import defaultdict
@@ -15,15 +15,10 @@ from fourops.models.operators import OPERATORS, Law, OperatorTable
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 
-# Clauses as DIMACS text, which every SAT solver reads.
 
-
-def dimacs_header(variables: int, clauses: int) -> str:
-    return f"p cnf {variables} {clauses}\n"
-
-
-def dimacs_lines(clauses: Iterable[Clause]) -> str:
-    return "".join([f"{' '.join(map(str, clause))} 0\n" for clause in clauses])
+def dimacs_text(variables: int, clauses: Sequence[Clause]) -> str:
+    lines = [f"{' '.join(map(str, clause))} 0\n" for clause in clauses]
+    return f"p cnf {variables} {len(clauses)}\n" + "".join(lines)
 
 
 # CP-SAT's text format, which loads a large model far faster than API calls.
@@ -115,7 +110,7 @@ def booleans(names: Iterable[str]) -> str:
     return "".join(f"(declare-const {name} Bool)\n" for name in names)
 
 
-def clauses(cnf: Cnf, chosen: Iterable[Clause]) -> str:
+def _assertions(cnf: Cnf) -> str:
     # A negative literal indexes the list from its end.
     text = ["", *cnf.names, *(f"(not {name})" for name in reversed(cnf.names))]
     spell = text.__getitem__
@@ -123,14 +118,14 @@ def clauses(cnf: Cnf, chosen: Iterable[Clause]) -> str:
         f"(assert (or {' '.join(map(spell, clause))}))\n"
         if len(clause) > 1
         else f"(assert {spell(clause[0]) if clause else 'false'})\n"
-        for clause in chosen
+        for clause in cnf.clauses
     )
 
 
 def smtlib_script(choices: Choices, target: Fraction | None) -> str:
     """The clauses and the arithmetic, as one formula."""
     cnf = choices.cnf
-    return booleans(cnf.names) + clauses(cnf, cnf.clauses) + str(Arithmetic(choices, target))
+    return booleans(cnf.names) + _assertions(cnf) + str(Arithmetic(choices, target))
 
 
 def smtlib_preamble(rules: Rules) -> str:
@@ -253,7 +248,7 @@ def _real(value: Fraction | int) -> str:
     return f"(- {text})" if value < 0 else text
 
 
-# Reads what another solver printed for an export.
+# What another solver printed for an export.
 
 Verdict = Literal["satisfiable", "unsatisfiable", "unknown"]
 

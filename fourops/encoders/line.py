@@ -1,9 +1,9 @@
-"""The CP-SAT model of a bracket-free line in fixed order, such as komachi.
+"""The `line` model, and the choice between it and the clauses, which are CP-SAT's two relaxations.
 
-A line is a path of signed terms over spans of the numbers. A span's variable ranges over the
-values that joining, `*` and `/` give it, rounded to fixed point, and one linear constraint holds
-their sum within the rounding error of the target. That loses no solution and admits a rare near
-miss, so the model is a relaxation. Every bound is computed from the values, never assumed.
+A bracket-free line in fixed order, such as komachi, is a path of signed terms over spans of the
+numbers. A span's variable ranges over the values that joining, `*` and `/` give it, rounded to
+fixed point, and one linear constraint holds their sum within the rounding error of the target. That
+loses no solution and admits a rare near miss. Every bound is computed from the values.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,12 +19,16 @@ from fourops.encoders.options import Options
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression, Negation, Operation
 from fourops.models.operators import SUM, OperatorTable
-from fourops.models.puzzle import Puzzle, Support
-from fourops.models.recheck import join
+from fourops.models.puzzle import Puzzle, Support, join
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
 
-# The terms that each span of a line's numbers can spell, with joining, `*` and `/`.
+_SUPPORT = Support(rules=frozenset(("order", "steps", "ops", "brackets", "concat", "negation")))
+_SHORT_TERM = 9
+_LONGEST_LINE_AS_A_TREE = 12
+# CP-SAT needs the widths of all its domains to sum to less than 2^63.
+_TOTAL_MAGNITUDE = 2**60
+_FINEST_SCALE = 2**24
 
 Span = tuple[int, int]
 _Term = tuple[Expression, int, int]
@@ -36,13 +40,13 @@ _SCALINGS: OperatorTable[Callable[[int, int, int], tuple[int, int]]] = OperatorT
 """What each operator within a term makes of a/b and the number n."""
 
 
-def spans(size: int, longest: int) -> Iterator[Span]:
+def _spans(size: int, longest: int) -> Iterator[Span]:
     for start in range(size):
         yield from ((start, end) for end in range(start + 1, min(start + longest, size) + 1))
 
 
 class Terms:
-    """The terms of each span, shared by all the models of one line."""
+    """The terms that each span can spell with joining, `*` and `/`, for all models of one line."""
 
     def __init__(self, puzzle: Puzzle, budget: Budget) -> None:
         self.puzzle = puzzle
@@ -89,38 +93,6 @@ class Terms:
                         yield Operation(operator, term, number), top, bottom
 
 
-# How finely a line's terms can be rounded, so that the model stays within 64 bits.
-
-# CP-SAT needs the widths of all its domains to sum to less than 2^63.
-TOTAL_MAGNITUDE = 2**60
-_FINEST_SCALE = 2**24
-
-
-def scale_for(puzzle: Puzzle, longest_term: int) -> int:
-    """The fixed-point unit that keeps the model within 64 bits; 0 if none does."""
-    numbers = list(map(int, puzzle.numbers))
-
-    def largest_term(span: Sequence[int]) -> int:
-        if puzzle.rules.concat:
-            return int(10 ** len("".join(map(str, span))))
-        return prod(max(number, 1) for number in span)
-
-    total = sum(
-        largest_term(numbers[start:end]) for start, end in spans(len(numbers), longest_term)
-    )
-    return min(TOTAL_MAGNITUDE // total, _FINEST_SCALE)
-
-
-_SUPPORT = Support(rules=frozenset(("order", "steps", "ops", "brackets", "concat", "negation")))
-
-
-def is_line(puzzle: Puzzle) -> bool:
-    rules = puzzle.rules
-    if _SUPPORT.lacks(rules, puzzle.numbers):
-        return False
-    return rules.order == "fixed" and not rules.brackets
-
-
 class TermModel:
     """The lines whose longest term spans a number of given numbers that is in `longest`.
 
@@ -136,8 +108,8 @@ class TermModel:
         self._spellings: dict[Span, dict[int, list[tuple[str, Expression]]]] = {}
         self._used: dict[Span, int] = {}
         self._value: dict[Span, int] = {}
-        scale = scale_for(terms.puzzle, longest[-1])
-        for span in spans(size, longest[-1]):
+        scale = _scale_for(terms.puzzle, longest[-1])
+        for span in _spans(size, longest[-1]):
             if spellings := terms.by_value(span, scale):
                 name = f"term_{span[0] + 1}_to_{span[1]}"
                 used = self._used[span] = model.variable(f"{name}_used")
@@ -145,7 +117,7 @@ class TermModel:
                 self._spellings[span] = spellings
                 model.linear({value: 1}, (0, 0), only_if=[~used])
                 if 0 not in spellings:
-                    nonzero = (-TOTAL_MAGNITUDE, -1, 1, TOTAL_MAGNITUDE)
+                    nonzero = (-_TOTAL_MAGNITUDE, -1, 1, _TOTAL_MAGNITUDE)
                     model.linear({value: 1}, nonzero, only_if=[used])
         self._cover_each_number_once(size)
         model.clause(used for (start, end), used in self._used.items() if end - start in longest)
@@ -169,7 +141,7 @@ class TermModel:
         differs: list[int] = []
         for span, value in chosen:
             same = self.text.variable("same")
-            others = (-2 * TOTAL_MAGNITUDE, value - 1, value + 1, 2 * TOTAL_MAGNITUDE)
+            others = (-2 * _TOTAL_MAGNITUDE, value - 1, value + 1, 2 * _TOTAL_MAGNITUDE)
             self.text.linear({self._value[span]: 1}, others, only_if=[~same])
             differs += ~same, ~self._used[span]
         self.text.clause(differs)
@@ -186,9 +158,24 @@ class TermModel:
         # Each term is off by at most half a unit, and so is the target.
         slack = len(puzzle.numbers) // 2 + 1
         # No sum comes near this bound, so clamping a huge target changes nothing.
-        beyond = 2 * TOTAL_MAGNITUDE
+        beyond = 2 * _TOTAL_MAGNITUDE
         target = max(-beyond, min(beyond, round(puzzle.target * scale)))
         self.text.linear(dict.fromkeys(self._value.values(), 1), (target - slack, target + slack))
+
+
+def _scale_for(puzzle: Puzzle, longest_term: int) -> int:
+    """The fixed-point unit that keeps the model within 64 bits; 0 if none does."""
+    numbers = list(map(int, puzzle.numbers))
+
+    def largest_term(span: Sequence[int]) -> int:
+        if puzzle.rules.concat:
+            return int(10 ** len("".join(map(str, span))))
+        return prod(max(number, 1) for number in span)
+
+    total = sum(
+        largest_term(numbers[start:end]) for start, end in _spans(len(numbers), longest_term)
+    )
+    return min(_TOTAL_MAGNITUDE // total, _FINEST_SCALE)
 
 
 def _negate_first_number(term: Expression) -> Expression:
@@ -197,13 +184,9 @@ def _negate_first_number(term: Expression) -> Expression:
     return Negation(term)
 
 
-# CP-SAT's two relaxations: the `line` model, and the clauses of `parts` or `steps`.
-
-_SHORT_TERM = 9
-_LONGEST_LINE_AS_A_TREE = 12
-
-
 class CpSatModel(Protocol):
+    """A relaxation, in CP-SAT's text format."""
+
     model_name: str
     text: CpSatText
 
@@ -217,7 +200,7 @@ class CpSatModel(Protocol):
     def statistics(self) -> dict[str, float]: ...
 
 
-class TreeModel:
+class _TreeModel:
     """The clauses that z3's first stage holds. Residues alone stand in for arithmetic."""
 
     def __init__(self, formula: Formula, budget: Budget) -> None:
@@ -249,15 +232,15 @@ def cpsat_models(
     else:
         primes = primes_without_reals(puzzle)
         for formula in formulas_in_turn(puzzle, distinct, options, budget, numbers, primes):
-            yield TreeModel(formula, budget)
+            yield _TreeModel(formula, budget)
 
 
 def uses_terms(puzzle: Puzzle) -> bool:
     """Whether the puzzle is a bracket-free line whose terms fit in CP-SAT's integers."""
-    size = len(puzzle.numbers)
-    if not is_line(puzzle):
+    rules, size = puzzle.rules, len(puzzle.numbers)
+    if _SUPPORT.lacks(rules, puzzle.numbers) or rules.order != "fixed" or rules.brackets:
         return False
-    if not (fits := scale_for(puzzle, size) > 0) and size > _LONGEST_LINE_AS_A_TREE:
+    if not (fits := _scale_for(puzzle, size) > 0) and size > _LONGEST_LINE_AS_A_TREE:
         raise UnsupportedError(
             'CP-SAT\'s 64-bit integers cannot hold a line this long; use `backend="search"`'
         )

@@ -27,8 +27,7 @@ from fourops.encoders.clauses import (
 )
 from fourops.models.expression import Expression, Negation, Operation, is_minus, leaf_for
 from fourops.models.operators import FAMILIES, Law
-from fourops.models.puzzle import Number, Puzzle, are_plain
-from fourops.models.recheck import join
+from fourops.models.puzzle import Number, Puzzle, are_plain, join
 from fourops.runtime.budget import Budget
 
 Positions = tuple[int, ...]
@@ -51,7 +50,7 @@ class Split(NamedTuple):
         return (self.high, self.low) if directed.swapped else (self.low, self.high)
 
 
-class PartLeaf(NamedTuple):
+class _PartLeaf(NamedTuple):
     literal: Lit
     expression: Expression
     value: Number
@@ -64,7 +63,7 @@ class Part:
     node: Lit
     splits: list[Split] = field(default_factory=list)
     operators: dict[Directed, Lit] = field(default_factory=dict)
-    leaves: list[PartLeaf] = field(default_factory=list)
+    leaves: list[_PartLeaf] = field(default_factory=list)
 
     @property
     def chooses(self) -> bool:
@@ -185,9 +184,9 @@ class PartChoices(Choices):
         leaves = list(self._leaves(positions))
         if part.splits or len(leaves) > 1:
             for index, leaf in enumerate(leaves, 1):
-                part.leaves.append(PartLeaf(self._decision(f"{name}_leaf{index}"), *leaf))
+                part.leaves.append(_PartLeaf(self._decision(f"{name}_leaf{index}"), *leaf))
         else:
-            part.leaves.append(PartLeaf(part.node, *leaves[0]))
+            part.leaves.append(_PartLeaf(part.node, *leaves[0]))
         return part
 
     def _leaves(self, positions: Positions) -> Iterator[tuple[Expression, Number]]:
@@ -264,7 +263,7 @@ class PartChoices(Choices):
                     cnf.add(-split.literal, -chosen, -minus)
 
 
-# Leaves the `parts` model fewer trees, but still a rule-abiding member of every class.
+# Symmetry breaking: fewer trees, but still a rule-abiding member of every class.
 #
 # In free order, a sum is kept as (what is added) - (what is subtracted), and a product as
 # (the factors) / (the divisors). Each bracket takes on its operands in one order, the one with the

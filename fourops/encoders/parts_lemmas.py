@@ -11,59 +11,13 @@ through the choices that they share.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
-from math import comb, factorial, isqrt
 from typing import NamedTuple
 
 from fourops.encoders.clauses import Lit
 from fourops.encoders.parts import Directed, Part, PartChoices, Split
 from fourops.encoders.residues import Residue, Residues
 from fourops.models.operators import OperatorTable
-from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget
-
-# How large a part's value can be. Below the prime, a residue says what the value is like.
-#
-# Where steps must be whole, the given numbers are whole and not negative.
-
-
-class Bound(NamedTuple):
-    """Neither the numerator, whatever its sign, nor the denominator is larger in lowest terms."""
-
-    numerator: int
-    denominator: int = 1
-
-
-_Rule = Callable[[int, int, int, int], tuple[int, int]]
-
-_FRACTIONS: OperatorTable[_Rule] = OperatorTable(
-    "the bounds",
-    {
-        "+": lambda a, b, c, d: (a * d + c * b, b * d),
-        "-": lambda a, b, c, d: (a * d + c * b, b * d),
-        "*": lambda a, b, c, d: (a * c, b * d),
-        "/": lambda a, b, c, d: (a * d, b * max(c, 1)),
-    },
-)
-_INTEGERS = OperatorTable("the bounds", _FRACTIONS | {"/": lambda a, b, c, d: (a, 1)})
-_NATURALS = OperatorTable("the bounds", _INTEGERS | {"-": lambda a, b, c, d: (a, 1)})
-
-
-class Bounds:
-    def __init__(self, choices: PartChoices) -> None:
-        rules = choices.rules
-        self._rules = _FRACTIONS
-        if rules.whole:
-            self._rules = _INTEGERS if rules.least_step is None else _NATURALS
-        self.of_part: dict[Part, Bound] = {}
-        for part in choices.parts:
-            ways = [self.of_step(split, each) for split in part.splits for each in part.operators]
-            ways += (Bound(*map(abs, leaf.value.as_integer_ratio())) for leaf in part.leaves)
-            self.of_part[part] = Bound(*map(max, zip(*ways, strict=True)))
-
-    def of_step(self, split: Split, directed: Directed) -> Bound:
-        left, right = split.operands(directed)
-        return Bound(*self._rules[directed.operator](*self.of_part[left], *self.of_part[right]))
-
 
 _DIVIDES = OperatorTable("the residue lemmas", {"+": False, "-": False, "*": False, "/": True})
 
@@ -71,7 +25,14 @@ _Pairs = dict[Residue, list[Residue]]
 """For each residue of a move's smaller side, some residues of its other side."""
 
 
-class Move(NamedTuple):
+class _Bound(NamedTuple):
+    """Neither the numerator, whatever its sign, nor the denominator is larger in lowest terms."""
+
+    numerator: int
+    denominator: int = 1
+
+
+class _Move(NamedTuple):
     """A split together with an operator."""
 
     literal: Lit
@@ -79,7 +40,7 @@ class Move(NamedTuple):
     smaller: Part
     other: Part
     smaller_is_left: bool
-    bound: Bound
+    bound: _Bound
 
 
 class PartLemmas:
@@ -94,7 +55,7 @@ class PartLemmas:
     def add(self, prime: int) -> None:
         _ModuloPrime(self, prime).add()
 
-    def _moves_of(self, part: Part) -> Iterator[Move]:
+    def _moves_of(self, part: Part) -> Iterator[_Move]:
         self.budget.check()
         cnf = self.choices.cnf
         for split in part.splits:
@@ -105,7 +66,7 @@ class PartLemmas:
                 in_order = len(left.positions) <= len(right.positions)
                 smaller, other = (left, right) if in_order else (right, left)
                 bound = self.bounds.of_step(split, directed)
-                yield Move(literal, directed.operator, smaller, other, in_order, bound)
+                yield _Move(literal, directed.operator, smaller, other, in_order, bound)
 
 
 def is_small(size: int, hand_size: int) -> bool:
@@ -201,7 +162,7 @@ class _ModuloPrime:
             f"{part.name}_mod{self._residues.prime}", list(needs.values())
         )
 
-    def _meet_needs(self, move: Move, needs: dict[Residue, Lit]) -> Iterator[Residue]:
+    def _meet_needs(self, move: _Move, needs: dict[Residue, Lit]) -> Iterator[Residue]:
         """For a move with two small sides. Yields the needs that it can meet."""
         anything = self._residues.any
         results = self._pairs_for(move, {anything, *needs})
@@ -216,7 +177,7 @@ class _ModuloPrime:
         if anything in needs:
             yield anything
 
-    def _step_backwards(self, move: Move, needs: dict[Residue, Lit]) -> Iterator[Residue]:
+    def _step_backwards(self, move: _Move, needs: dict[Residue, Lit]) -> Iterator[Residue]:
         """For a move with a large side, which gets needs in turn. Yields those that it may meet."""
         allowed, can_have = self._range_test(move.bound), self._can_have(move.other)
         zero_is_barred = self._bars_zero(move, smaller=False)
@@ -236,7 +197,7 @@ class _ModuloPrime:
                 self._cnf.add(-needs[need], -move.literal, *literals)
             yield need
 
-    def _pairs_for(self, move: Move, wanted: set[Residue]) -> dict[Residue, _Pairs]:
+    def _pairs_for(self, move: _Move, wanted: set[Residue]) -> dict[Residue, _Pairs]:
         """For each wanted residue that a move with two small sides gives, the operands that do."""
         residues, seconds = self._residues, self._operands(move, smaller=False)
         allowed = self._range_test(move.bound)
@@ -257,17 +218,17 @@ class _ModuloPrime:
                     found.setdefault(result, {}).setdefault(first, []).append(second)
         return found
 
-    def _new_row(self, move: Move, first: Residue) -> list[Residue]:
+    def _new_row(self, move: _Move, first: Residue) -> list[Residue]:
         """What the move makes of this residue of the smaller side, and each of the other's."""
         self._check_budget()
         seconds, side = self._operands(move, smaller=False), move.smaller_is_left
         return self._residues.results(move.operator, first, seconds, known_is_left=side)
 
-    def _results(self, move: Move) -> set[Residue]:
+    def _results(self, move: _Move) -> set[Residue]:
         rows = (self._row(move, first) for first in self._operands(move, smaller=True))
         return set(filter(self._range_test(move.bound), set().union(*rows)))
 
-    def _require_one_pair(self, literal: Lit, move: Move, pairs: _Pairs) -> None:
+    def _require_one_pair(self, literal: Lit, move: _Move, pairs: _Pairs) -> None:
         firsts, seconds = self._literals[move.smaller], self._literals[move.other]
         unless = -literal, -move.literal
         if move.smaller.chooses:
@@ -281,19 +242,19 @@ class _ModuloPrime:
         for residue, moves in supports.items():
             self._cnf.add(-self._literals[part][residue], *moves)
 
-    def _operands(self, move: Move, *, smaller: bool) -> dict[Residue, Lit]:
+    def _operands(self, move: _Move, *, smaller: bool) -> dict[Residue, Lit]:
         has = self._literals[move.smaller if smaller else move.other]
         if 0 in has and self._bars_zero(move, smaller=smaller):
             return {residue: literal for residue, literal in has.items() if residue}
         return has
 
-    def _bars_zero(self, move: Move, *, smaller: bool) -> bool:
+    def _bars_zero(self, move: _Move, *, smaller: bool) -> bool:
         """Whether this side is a divisor so small that its residue is 0 only if it is 0."""
         side = move.smaller if smaller else move.other
         is_divisor = _DIVIDES[move.operator] and smaller != move.smaller_is_left
         return is_divisor and self._bounds[side].numerator < self._residues.prime
 
-    def _range_test(self, bound: Bound) -> Callable[[Residue], bool]:
+    def _range_test(self, bound: _Bound) -> Callable[[Residue], bool]:
         """Whether a step that obeys the rules and this bound can have a given residue."""
         rules, prime, most = self._choices.rules, self._residues.prime, bound.numerator
         if not rules.whole:
@@ -313,67 +274,37 @@ class _ModuloPrime:
         return self._range_test(self._bounds[part])
 
 
-# How large the `parts` model of a puzzle would be, told from the sizes of its parts alone.
+# How large a part's value can be. Below the prime, a residue says what the value is like.
+#
+# Where steps must be whole, the given numbers are whole and not negative.
 
-_LEAST_PRIME = 29
+_Rule = Callable[[int, int, int, int], tuple[int, int]]
+
+_FRACTIONS: OperatorTable[_Rule] = OperatorTable(
+    "the bounds",
+    {
+        "+": lambda a, b, c, d: (a * d + c * b, b * d),
+        "-": lambda a, b, c, d: (a * d + c * b, b * d),
+        "*": lambda a, b, c, d: (a * c, b * d),
+        "/": lambda a, b, c, d: (a * d, b * max(c, 1)),
+    },
+)
+_INTEGERS = OperatorTable("the bounds", _FRACTIONS | {"/": lambda a, b, c, d: (a, 1)})
+_NATURALS = OperatorTable("the bounds", _INTEGERS | {"-": lambda a, b, c, d: (a, 1)})
 
 
-class PartSizes:
-    """Estimates from above: they take no account of equal numbers or of rearranged chains."""
+class Bounds:
+    def __init__(self, choices: PartChoices) -> None:
+        rules = choices.rules
+        self._rules = _FRACTIONS
+        if rules.whole:
+            self._rules = _INTEGERS if rules.least_step is None else _NATURALS
+        self.of_part: dict[Part, _Bound] = {}
+        for part in choices.parts:
+            ways = [self.of_step(split, each) for split in part.splits for each in part.operators]
+            ways += (_Bound(*map(abs, leaf.value.as_integer_ratio())) for leaf in part.leaves)
+            self.of_part[part] = _Bound(*map(max, zip(*ways, strict=True)))
 
-    def __init__(self, puzzle: Puzzle, operators: int) -> None:
-        self._rules = puzzle.rules
-        self._size = len(puzzle.numbers)
-        self._operators = operators
-        self._trees = {1: 1}
-        for size in range(2, self._size + 1):
-            self._trees[size] = self._joined(size) + sum(
-                self._moves(size, smaller) * self._trees[smaller] * self._trees[size - smaller]
-                for smaller in range(1, size // 2 + 1)
-            )
-
-    @property
-    def least_prime(self) -> int:
-        """Two primes this large leave about one wrong tree, and either alone leaves many."""
-        return max(isqrt(self._trees[self._size]), _LEAST_PRIME)
-
-    @property
-    def splits(self) -> int:
-        return sum(
-            self._parts(size) * self._moves(size, smaller) // self._operators
-            for size in range(2, self._size + 1)
-            for smaller in range(1, size // 2 + 1)
-        )
-
-    @property
-    def residue_steps(self) -> int:
-        """How many single steps the lemmas of one prime take to write."""
-        prime, total = self.least_prime, 0
-        values = {size: min(trees, prime) for size, trees in self._trees.items()}
-        needs = dict.fromkeys(values, 0) | {self._size: 2}
-        for size in range(self._size, 1, -1):
-            for smaller in range(1, size // 2 + 1):
-                other = size - smaller
-                steps = self._parts(size) * self._moves(size, smaller) * values[smaller]
-                if is_small(other, self._size):
-                    total += steps * values[other]
-                else:
-                    steps *= min(needs[size], prime)
-                    needs[other] += steps // self._parts(other)
-                    total += steps
-        return total
-
-    def _joined(self, size: int) -> int:
-        """The numbers that one part can write."""
-        if not self._rules.concat:
-            return 0
-        return 1 if self._rules.order == "fixed" else factorial(size)
-
-    def _parts(self, size: int) -> int:
-        are_spans = self._rules.order == "fixed" and self._rules.use == "all"
-        return self._size - size + 1 if are_spans else comb(self._size, size)
-
-    def _moves(self, size: int, smaller: int) -> int:
-        """The splits of one part whose smaller side has this size, times the operators."""
-        sides = 2 if self._rules.order == "fixed" else comb(size, smaller)
-        return self._operators * (sides // 2 if 2 * smaller == size else sides)
+    def of_step(self, split: Split, directed: Directed) -> _Bound:
+        left, right = split.operands(directed)
+        return _Bound(*self._rules[directed.operator](*self.of_part[left], *self.of_part[right]))

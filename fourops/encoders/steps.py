@@ -8,7 +8,6 @@ far, and DROP passes its left operand on and leaves a leaf unused.
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise, product
-from math import comb, perm, prod
 
 from fourops.encoders.clauses import (
     Choices,
@@ -19,7 +18,6 @@ from fourops.encoders.clauses import (
     limit_spelling,
     limits_spelling,
     may_rearrange,
-    most_brackets,
     signs_are_free,
 )
 from fourops.encoders.steps_operands import (
@@ -37,13 +35,12 @@ from fourops.encoders.steps_operands import (
     leaves_are_open,
     most_roots,
     new_chain,
-    possible_lengths,
     weight_bits,
     weights_are_bounded,
 )
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Unary
-from fourops.models.operators import FAMILIES, POWER, Law
+from fourops.models.operators import FAMILIES, Law
 from fourops.models.puzzle import Puzzle
 from fourops.runtime.budget import Budget
 
@@ -233,7 +230,7 @@ class StepChoices(Choices):
         return nodes
 
 
-# Leaves the `steps` model fewer trees, but still a rule-abiding member of every class wanted.
+# Symmetry breaking: fewer trees, but still a rule-abiding member of every class wanted.
 #
 # A sum is kept as a left-leaning chain that adds before it subtracts, and a product as one that
 # multiplies before it divides. If any arrangement has whole or positive steps, that one has.
@@ -320,53 +317,3 @@ def _ascend(choices: StepChoices, unless: list[Lit], first: list[Lit], second: l
     for has, rank in zip(second, ranks, strict=True):
         no_greater = [held for held, other in zip(first, ranks, strict=True) if other <= rank]
         choices.cnf.add(*unless, -has, *no_greater)
-
-
-# Roughly how much work it takes to refute a puzzle on `steps`, told without building it.
-#
-# The solver's time grows with the count of trees. The weights are fitted to z3's times.
-
-_UNARY_WEIGHTS = {"minus": 2.0, "sqrt": 1.9}
-"""For each number and each step."""
-_FACTORIAL_WEIGHT = 1.6
-_POINTS_FOR_A_DIGIT = {"none": 0, "point": 1, "repeating": 2}
-_POWER_WEIGHT_FOR_A_DIGIT = 2
-_WEIGHT_WITHOUT_TWINS = 6
-"""Elsewhere, symmetry breaking leaves out most of the trees that are counted."""
-
-
-def weighted_trees(puzzle: Puzzle) -> float:
-    rules = puzzle.rules
-    chains = prod(_UNARY_WEIGHTS.get(name, _FACTORIAL_WEIGHT) for name in rules.unary_names)
-    is_one_shape = rules.left_to_right or most_brackets(rules) == 0
-    total = 0.0
-    lengths = possible_lengths(puzzle)
-    for length in range(1, lengths.stop) if counts_copies(rules) else lengths:
-        steps = length - 1
-        shapes = 1 if is_one_shape else comb(2 * steps, steps) // length
-        operators = len(rules.ops) ** steps
-        if rules.stock is not None:
-            operators = min(operators, perm(len(rules.stock), steps))
-        total += _lines(puzzle, length) * shapes * operators * chains ** (length + steps)
-    if POWER in rules.ops:
-        total *= _POWER_WEIGHT_FOR_A_DIGIT * max(rules.magnitude, 18)
-    if is_one_shape or not may_rearrange(puzzle, Law.REGROUPS):
-        total *= _WEIGHT_WITHOUT_TWINS
-    return total * (1 + rules.negation)
-
-
-def _lines(puzzle: Puzzle, length: int) -> float:
-    """The sequences of so many written numbers."""
-    rules, size, different = puzzle.rules, len(puzzle.numbers), len(set(puzzle.numbers))
-    digits = len("".join(map(str, puzzle.numbers))) / size
-    most = possible_lengths(puzzle).stop - 1 if counts_copies(rules) else size
-    total = 0.0
-    for used in range(length, (most if rules.concat else length) + 1):
-        if rules.use == "all" and used < size:
-            continue
-        orders = comb(size, used) if rules.order == "fixed" else different**used
-        if rules.order == "any" and rules.use != "repeat":
-            orders = min(orders, perm(size, used))
-        spellings = 1 + _POINTS_FOR_A_DIGIT[rules.decimal] * digits * used / length
-        total += orders * comb(used - 1, length - 1) * spellings**length
-    return total

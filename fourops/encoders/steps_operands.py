@@ -1,4 +1,8 @@
-"""The operands of the `steps` model: its tree, the numbers of its leaves and their unary steps."""
+"""The operands of the `steps` model.
+
+A `Shape` joins them into a tree, `Leaves` say which number each leaf writes, and each operand has
+a chain of unary operators, within `Bounds`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,185 +18,12 @@ from fourops.models.puzzle import Hand, Language, Number, Puzzle, is_plain
 from fourops.models.rules import Rules
 from fourops.runtime.budget import Budget
 
-# The numbers that a hand can write: given ones, joined ones, and either with a point.
-
-Positions = tuple[int, ...]
-
-
-class WrittenNumber(NamedTuple):
-    leaf: Leaf
-    value: Fraction
-    positions: Positions
-    """The given numbers that it takes. In free order, these are the first copies of equal ones."""
-
-
-def counts_copies(rules: Rules) -> bool:
-    """Whether the `length` of a solution counts its joined copies, and not its written numbers."""
-    return rules.use == "repeat" and rules.concat
-
-
-def possible_lengths(puzzle: Puzzle) -> range:
-    """The `length` that a solution may have. It is empty if the rules leave none."""
-    rules, size = puzzle.rules, len(puzzle.numbers)
-    lengths = rules.lengths or range(1, size + 1)
-    least, most = lengths[0], lengths[-1]
-    if rules.use != "repeat":
-        most = min(most, size)
-    if not rules.concat:
-        least = max(least, size if rules.use == "all" else len(rules.require))
-    if rules.stock is not None and not counts_copies(rules):
-        most = min(most, len(rules.stock) + 1)
-    return range(least, most + 1)
-
-
-def written_numbers(
-    numbers: Hand, rules: Rules, lengths: range, budget: Budget
-) -> Iterator[WrittenNumber]:
-    """Those that may stand in an expression of one of these lengths.
-
-    >>> rules = Rules(concat=True, decimal="point", order="fixed")
-    >>> [str(each.leaf) for each in written_numbers((1, 2), rules, range(1, 3), Budget())]
-    ['1', '.1', '12', '.12', '1.2', '2', '.2']
-    """
-    size = len(numbers)
-    longest = size - lengths[0] + 1 if rules.concat else 1
-    if counts_copies(rules):
-        longest = lengths[-1]
-    shortest = size if rules.use == "all" and lengths[-1] == 1 else 1
-    for positions in _sequences(numbers, rules, (), longest):
-        budget.check()
-        if len(positions) >= shortest:
-            for leaf, value in _spellings([numbers[p] for p in positions], rules):
-                yield WrittenNumber(leaf, value, positions)
-
-
-def _sequences(numbers: Hand, rules: Rules, start: Positions, longest: int) -> Iterator[Positions]:
-    """Each way to write one or more given numbers after `start`."""
-    if rules.order == "any":
-        first_copies = {numbers[p]: p for p in reversed(range(len(numbers))) if p not in start}
-        following = sorted(first_copies.values())
-    else:
-        following = list(range(start[-1] + 1 if start else 0, len(numbers)))
-        if start and rules.use == "all":
-            following = following[:1]
-    for position in following:
-        if is_plain(numbers[position]):
-            yield (sequence := (*start, position))
-            if len(sequence) < longest:
-                yield from _sequences(numbers, rules, sequence, longest)
-        elif not start:
-            yield (position,)
-
-
-def _spellings(given: list[int | Fraction], rules: Rules) -> Iterator[tuple[Leaf, Fraction]]:
-    if not is_plain(given[0]):
-        yield leaf_for(given[0]), Fraction(given[0])
-        return
-    digits = "".join(map(str, given))
-    # A leading 0 is all that may stand before the point.
-    longest_whole = 1 if digits[0] == "0" else len(digits)
-    if longest_whole == len(digits):
-        yield int(digits), Fraction(digits)
-    if rules.decimal == "none":
-        return
-    for cut in range(min(longest_whole + 1, len(digits))):
-        whole, decimals = digits[:cut], digits[cut:]
-        yield DecimalNumber(whole, decimals), Fraction(int(digits), 10 ** len(decimals))
-        if rules.decimal == "repeating":
-            value = int(whole or 0) + Fraction(int(decimals), 10 ** len(decimals) - 1)
-            yield DecimalNumber(whole, decimals, repeats=True), value
-
-
-# How far exponents, factorials and nested roots can go. These bounds lose no solution.
-#
-# The *weight* of p/q in lowest terms is |p| + q, and its *height* is the larger of the two. Only 0,
-# 1 and -1 have height 1, and the n-th power of a fraction has the n-th power of its height.
-# docs/encoding.md gives the whole argument.
-
-Table = dict[int, int]
-"""What a function makes of each argument."""
-
-FACTORIAL_STRIDES = {"factorial": 1, "double-factorial": 2}
-"""How far apart the factors of each kind are. No result above 1 may be a square."""
-
-
-def weights_are_bounded(language: Language) -> bool:
-    return all(Law.SLOW_GROWTH in op.laws or op.is_bounded for op in language.binary)
-
-
-def weight_bits(value: Fraction) -> int:
-    """The least b from 1 such that its weight is at most 2^b. Its height is then below 2^b."""
-    return max(abs(value.numerator) + value.denominator - 1, 1).bit_length()
-
-
-def most_roots(bits: int) -> int:
-    """How many square roots can nest on a value whose height is below 2^bits.
-
-    >>> most_roots(weight_bits(Fraction(15))), most_roots(weight_bits(Fraction(16)))
-    (1, 2)
-    """
-    return max((bits - 1).bit_length() - 1, 0)
-
-
-class Bounds:
-    """`bits` and `most_roots` hold only where `weights_are_bounded`."""
-
-    def __init__(self, language: Language, leaves: Iterable[Fraction], size: int) -> None:
-        rules = language.rules
-        limit = 10**rules.magnitude
-        self.largest_exponent = (limit - 1).bit_length() - 1
-        """On a base of height 2 or more, a larger numerator goes past the magnitude."""
-        self.factorials = _nested_factorials(rules.unary_names, limit)
-        """For each depth of nesting, a table for each kind of factorial that can stand there."""
-        results = [max(table.values()) for tables in self.factorials for table in tables.values()]
-        of_factorial = max(results, default=0).bit_length()
-        of_power = (2 * limit).bit_length() if any(op.is_bounded for op in language.binary) else 0
-        self._bare_bits = {1: max(map(weight_bits, leaves), default=1)}
-        self.bits = {1: max(self._bare_bits[1], of_factorial)}
-        """By its count of leaves, the `weight_bits` of an operand after its unary operators."""
-        for numbers in range(2, size + 1):
-            of_step = max(self.bits[cut] + self.bits[numbers - cut] for cut in range(1, numbers))
-            self._bare_bits[numbers] = max(of_step, of_power)
-            self.bits[numbers] = max(self._bare_bits[numbers], of_factorial)
-
-    def most_roots(self, numbers: int) -> int:
-        return most_roots(self._bare_bits[numbers])
-
-
-def _nested_factorials(names: Iterable[str], limit: int) -> list[dict[str, Table]]:
-    """
-    >>> _nested_factorials(["factorial", "double-factorial"], 100)[1]
-    {'double-factorial': {6: 48}}
-    """
-    tables = {n: _factorials(FACTORIAL_STRIDES[n], limit) for n in names if n in FACTORIAL_STRIDES}
-    layers = []
-    while tables:
-        layers.append(tables)
-        made = {value for table in tables.values() for value in table.values()}
-        tables = {
-            name: following
-            for name, table in layers[0].items()
-            if (following := {n: value for n, value in table.items() if n in made})
-        }
-    return layers
-
-
-def _factorials(stride: int, limit: int) -> Table:
-    """Those below the limit that change their argument."""
-    products = {0: 1}
-    while (product := len(products) * products.get(len(products) - stride, 1)) < limit:
-        products[len(products)] = product
-    return {n: product for n, product in products.items() if product != n}
-
-
-# Numbered steps that form a tree over some leaves, whatever those leaves stand for.
-
 Holdings = list[list[list[Lit]]]
 """For each step and side, a literal for each thing that may be somewhere in that operand."""
 
 JOIN = "join"
 DROP = "drop"
-LEFT, RIGHT = SIDES = 0, 1
+LEFT, RIGHT = 0, 1
 SIDE_NAMES = "left", "right"
 
 
@@ -208,7 +39,7 @@ class NumberedStep:
 
     def subtree(self, true: set[Lit], operands: list[Subtree]) -> Subtree:
         picks = [next(filter(true.__contains__, side)) for side in self.picks]
-        left, right = (operands[self.picks[side].index(picks[side])] for side in SIDES)
+        left, right = (operands[self.picks[side].index(picks[side])] for side in (LEFT, RIGHT))
         operator = next(op for op, literal in self.operators.items() if literal in true)
         literals = [*picks, self.operators[operator], *left.literals, *right.literals]
         if operator == JOIN:
@@ -219,7 +50,10 @@ class NumberedStep:
 
 
 class Shape:
-    """Operands are numbered from 0: the leaves, and then the steps."""
+    """Numbered steps that form a tree over some leaves, whatever those leaves stand for.
+
+    Operands are numbered from 0: the leaves, and then the steps.
+    """
 
     def __init__(self, cnf: Cnf, leaves: list[str], operators: list[str], budget: Budget) -> None:
         self._cnf = cnf
@@ -323,7 +157,96 @@ class Shape:
         return holds
 
 
-# Which number each leaf of the `steps` model writes.
+# The numbers that a hand can write: given ones, joined ones, and either with a point.
+
+Positions = tuple[int, ...]
+
+
+class WrittenNumber(NamedTuple):
+    leaf: Leaf
+    value: Fraction
+    positions: Positions
+    """The given numbers that it takes. In free order, these are the first copies of equal ones."""
+
+
+def counts_copies(rules: Rules) -> bool:
+    """Whether the `length` of a solution counts its joined copies, and not its written numbers."""
+    return rules.use == "repeat" and rules.concat
+
+
+def possible_lengths(puzzle: Puzzle) -> range:
+    """The `length` that a solution may have. It is empty if the rules leave none."""
+    rules, size = puzzle.rules, len(puzzle.numbers)
+    lengths = rules.lengths or range(1, size + 1)
+    least, most = lengths[0], lengths[-1]
+    if rules.use != "repeat":
+        most = min(most, size)
+    if not rules.concat:
+        least = max(least, size if rules.use == "all" else len(rules.require))
+    if rules.stock is not None and not counts_copies(rules):
+        most = min(most, len(rules.stock) + 1)
+    return range(least, most + 1)
+
+
+def _written_numbers(
+    numbers: Hand, rules: Rules, lengths: range, budget: Budget
+) -> Iterator[WrittenNumber]:
+    """Those that may stand in an expression of one of these lengths.
+
+    >>> rules = Rules(concat=True, decimal="point", order="fixed")
+    >>> [str(each.leaf) for each in _written_numbers((1, 2), rules, range(1, 3), Budget())]
+    ['1', '.1', '12', '.12', '1.2', '2', '.2']
+    """
+    size = len(numbers)
+    longest = size - lengths[0] + 1 if rules.concat else 1
+    if counts_copies(rules):
+        longest = lengths[-1]
+    shortest = size if rules.use == "all" and lengths[-1] == 1 else 1
+    for positions in _sequences(numbers, rules, (), longest):
+        budget.check()
+        if len(positions) >= shortest:
+            for leaf, value in _spellings([numbers[p] for p in positions], rules):
+                yield WrittenNumber(leaf, value, positions)
+
+
+def _sequences(numbers: Hand, rules: Rules, start: Positions, longest: int) -> Iterator[Positions]:
+    """Each way to write one or more given numbers after `start`."""
+    if rules.order == "any":
+        first_copies = {numbers[p]: p for p in reversed(range(len(numbers))) if p not in start}
+        following = sorted(first_copies.values())
+    else:
+        following = list(range(start[-1] + 1 if start else 0, len(numbers)))
+        if start and rules.use == "all":
+            following = following[:1]
+    for position in following:
+        if is_plain(numbers[position]):
+            yield (sequence := (*start, position))
+            if len(sequence) < longest:
+                yield from _sequences(numbers, rules, sequence, longest)
+        elif not start:
+            yield (position,)
+
+
+def _spellings(given: list[int | Fraction], rules: Rules) -> Iterator[tuple[Leaf, Fraction]]:
+    if not is_plain(given[0]):
+        yield leaf_for(given[0]), Fraction(given[0])
+        return
+    digits = "".join(map(str, given))
+    # A leading 0 is all that may stand before the point.
+    longest_whole = 1 if digits[0] == "0" else len(digits)
+    if longest_whole == len(digits):
+        yield int(digits), Fraction(digits)
+    if rules.decimal == "none":
+        return
+    for cut in range(min(longest_whole + 1, len(digits))):
+        whole, decimals = digits[:cut], digits[cut:]
+        yield DecimalNumber(whole, decimals), Fraction(int(digits), 10 ** len(decimals))
+        if rules.decimal == "repeating":
+            value = int(whole or 0) + Fraction(int(decimals), 10 ** len(decimals) - 1)
+            yield DecimalNumber(whole, decimals, repeats=True), value
+
+
+# Which number each leaf writes.
 
 _MOST_RANKS = 12
 
@@ -440,7 +363,7 @@ class OpenLeaves(Leaves):
         copies = lengths[-1] if counts_copies(rules) else 1
         self._numbers = tuple(sorted(set(numbers))) * copies if rules.use == "repeat" else numbers
         self.names = [f"p{index + 1}" for index in range(lengths[-1])]
-        self.written = list(written_numbers(self._numbers, rules, lengths, budget))
+        self.written = list(_written_numbers(self._numbers, rules, lengths, budget))
         self.written_names = [f"w{index + 1}" for index in range(len(self.written))]
         self.extra_operators = [DROP] if len(lengths) > 1 or counts_copies(rules) else []
         self.ranks = range(min(len(self.written), _MOST_RANKS))
@@ -530,7 +453,89 @@ class OpenLeaves(Leaves):
         ]
 
 
-# The unary operators that may stand on an operand of the `steps` model.
+# How far exponents, factorials and nested roots can go. These bounds lose no solution.
+#
+# The *weight* of p/q in lowest terms is |p| + q, and its *height* is the larger of the two. Only 0,
+# 1 and -1 have height 1, and the n-th power of a fraction has the n-th power of its height.
+# docs/encoding.md gives the whole argument.
+
+Table = dict[int, int]
+"""What a function makes of each argument."""
+
+FACTORIAL_STRIDES = {"factorial": 1, "double-factorial": 2}
+"""How far apart the factors of each kind are. No result above 1 may be a square."""
+
+
+def weights_are_bounded(language: Language) -> bool:
+    return all(Law.SLOW_GROWTH in op.laws or op.is_bounded for op in language.binary)
+
+
+def weight_bits(value: Fraction) -> int:
+    """The least b from 1 such that its weight is at most 2^b. Its height is then below 2^b."""
+    return max(abs(value.numerator) + value.denominator - 1, 1).bit_length()
+
+
+def most_roots(bits: int) -> int:
+    """How many square roots can nest on a value whose height is below 2^bits.
+
+    >>> most_roots(weight_bits(Fraction(15))), most_roots(weight_bits(Fraction(16)))
+    (1, 2)
+    """
+    return max((bits - 1).bit_length() - 1, 0)
+
+
+class Bounds:
+    """`bits` and `most_roots` hold only where `weights_are_bounded`."""
+
+    def __init__(self, language: Language, leaves: Iterable[Fraction], size: int) -> None:
+        rules = language.rules
+        limit = 10**rules.magnitude
+        self.largest_exponent = (limit - 1).bit_length() - 1
+        """On a base of height 2 or more, a larger numerator goes past the magnitude."""
+        self.factorials = _nested_factorials(rules.unary_names, limit)
+        """For each depth of nesting, a table for each kind of factorial that can stand there."""
+        results = [max(table.values()) for tables in self.factorials for table in tables.values()]
+        of_factorial = max(results, default=0).bit_length()
+        of_power = (2 * limit).bit_length() if any(op.is_bounded for op in language.binary) else 0
+        self._bare_bits = {1: max(map(weight_bits, leaves), default=1)}
+        self.bits = {1: max(self._bare_bits[1], of_factorial)}
+        """By its count of leaves, the `weight_bits` of an operand after its unary operators."""
+        for numbers in range(2, size + 1):
+            of_step = max(self.bits[cut] + self.bits[numbers - cut] for cut in range(1, numbers))
+            self._bare_bits[numbers] = max(of_step, of_power)
+            self.bits[numbers] = max(self._bare_bits[numbers], of_factorial)
+
+    def most_roots(self, numbers: int) -> int:
+        return most_roots(self._bare_bits[numbers])
+
+
+def _nested_factorials(names: Iterable[str], limit: int) -> list[dict[str, Table]]:
+    """
+    >>> _nested_factorials(["factorial", "double-factorial"], 100)[1]
+    {'double-factorial': {6: 48}}
+    """
+    tables = {n: _factorials(FACTORIAL_STRIDES[n], limit) for n in names if n in FACTORIAL_STRIDES}
+    layers = []
+    while tables:
+        layers.append(tables)
+        made = {value for table in tables.values() for value in table.values()}
+        tables = {
+            name: following
+            for name, table in layers[0].items()
+            if (following := {n: value for n, value in table.items() if n in made})
+        }
+    return layers
+
+
+def _factorials(stride: int, limit: int) -> Table:
+    """Those below the limit that change their argument."""
+    products = {0: 1}
+    while (product := len(products) * products.get(len(products) - stride, 1)) < limit:
+        products[len(products)] = product
+    return {n: product for n, product in products.items() if product != n}
+
+
+# The unary operators that may stand on an operand.
 #
 # Every chain of them that the rules allow is: a minus, square roots, factorials of either kind, and
 # a minus, each optional. docs/encoding.md says why.

@@ -266,12 +266,9 @@ def _as_dimacs(formula: Formula, hunt: Hunt, *notes: str) -> str:
     cnf = formula.cnf
     names = (f"var {variable} {cnf.name(variable)}" for variable in formula.choices.decisions)
     misses = (miss.comment for miss in hunt.misses)
-    return (
-        _comments("c", *_legend(formula), *notes, *names, *misses)
-        + formats.dimacs_header(len(cnf.names), len(cnf.clauses) + len(hunt.misses))
-        + formats.dimacs_lines(cnf.clauses)
-        + formats.dimacs_lines([-literal for literal in miss.chosen] for miss in hunt.misses)
-    )
+    blocking = [[-literal for literal in miss.chosen] for miss in hunt.misses]
+    comments = _comments("c", *_legend(formula), *notes, *names, *misses)
+    return comments + formats.dimacs_text(len(cnf.names), [*cnf.clauses, *blocking])
 
 
 def _as_cpsat(formula: Formula, hunt: Hunt, *notes: str) -> str:

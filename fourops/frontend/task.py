@@ -59,8 +59,7 @@ def second_witness(puzzle: Puzzle) -> str | None:
         solver = choose_backend(puzzle, None)
         return None if solver == "search" else solver
     # Imported here because no other puzzle that search takes needs the encoders.
-    from fourops.encoders.formula import SUPPORT, uses_parts
-    from fourops.encoders.steps import weighted_trees
+    from fourops.encoders.formula import SUPPORT, uses_parts, weighted_trees
 
     if SUPPORT.lacks(rules, numbers):
         return None

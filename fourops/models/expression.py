@@ -1,6 +1,6 @@
 """Expressions as trees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeGuard
 
@@ -31,7 +31,7 @@ class Negation(Unary, metaclass=_MatchesMinus):
     (Unary(operator='minus', operand=3), True)
     """
 
-    __match_args__ = ("operand",)  # type: ignore[assignment]
+    __match_args__ = ("operand",)
 
     def __new__(cls, operand: "Expression") -> "Negation":
         return Unary("minus", operand)  # type: ignore[return-value]
@@ -72,7 +72,7 @@ def without_minus(node: Expression) -> Expression:
     return node.operand if is_minus(node) else node
 
 
-def precedence_of(node: Expression) -> int:
+def _precedence_of(node: Expression) -> int:
     """How tightly its text holds together in ASCII. A number's does as `sqrt(...)` does."""
     if isinstance(node, Operation):
         return OPERATORS[node.operator].precedence
@@ -87,13 +87,11 @@ def bracket_pairs(node: Expression, binding: int = 0, follows_sign: bool = False
     """
     if not isinstance(node, Operation | Unary):
         return 0
-    if precedence_of(node) < binding:
+    if _precedence_of(node) < binding:
         return 1 + bracket_pairs(node)
     if isinstance(node, Unary):
         operator = UNARY[node.operator]
-        has_pair = (
-            follows_sign if operator.notation == "prefix" else operator.notation == "function"
-        )
+        has_pair = operator.notation == "function" or (follows_sign and is_minus(node))
         return has_pair + bracket_pairs(node.operand, operator.binding())
     operator = OPERATORS[node.operator]
     on_left = bracket_pairs(node.left, operator.binding(on_right=False), follows_sign)
@@ -104,7 +102,7 @@ def needs_brackets(parent: str, child: Expression, *, on_right: bool) -> bool:
     """Whether `child` must be bracketed as an operand of the operator `parent`."""
     if isinstance(child, int):
         return False
-    return precedence_of(child) < OPERATORS[parent].binding(on_right=on_right)
+    return _precedence_of(child) < OPERATORS[parent].binding(on_right=on_right)
 
 
 def leaves(expression: Expression) -> list[Leaf]:
@@ -145,3 +143,11 @@ def chain(expression: Expression, operators: str) -> list[tuple[bool, Expression
     for inverted, operand in chain(expression.right, operators):
         links.append((inverted != inverts, operand))
     return links
+
+
+def leaning_left(links: Sequence[tuple[bool, Expression]], operators: str) -> Expression:
+    """The links of a `chain` as a tree that is worked from the left. The first is not inverted."""
+    (_, tree), *rest = links
+    for inverted, operand in rest:
+        tree = Operation(operators[inverted], tree, operand)
+    return tree

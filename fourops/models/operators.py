@@ -10,13 +10,14 @@ from typing import Literal, NamedTuple, NoReturn, TypeVar
 
 from fourops.models.errors import SolverError, quoted
 
-# What operators and rules may promise, and shortcuts may rely on.
-#
-# A new operator or rule promises nothing. So a forgotten line turns a shortcut off, which costs
-# speed but never truth.
-
 
 class Law(Flag):
+    """What operators and rules may promise, and shortcuts may rely on.
+
+    A new operator or rule promises nothing. So a forgotten line turns a shortcut off, which costs
+    speed but never truth.
+    """
+
     # Of one operator.
     COMMUTES = auto()
     ASSOCIATES = auto()
@@ -49,9 +50,6 @@ VALUE_LAWS = Law.WHOLE | Law.POSITIVE | Law.SLOW_GROWTH | Law.RESIDUES
 ARRANGEMENT_LAWS = Law.SWAPS | Law.REGROUPS | Law.SORTS | Law.LOCAL
 SHARED_LAWS = VALUE_LAWS | Law.FREE_SIGNS | ARRANGEMENT_LAWS
 """Those that a whole language can have. They are spelled out, so that a new law is not assumed."""
-
-
-Entry = TypeVar("Entry")
 
 
 class Operator(NamedTuple):
@@ -97,6 +95,9 @@ class Operator(NamedTuple):
             return 0
         # `(3!)!` keeps its brackets, since `3!!` is the double factorial.
         return self.precedence + (self.notation == "postfix")
+
+
+Entry = TypeVar("Entry")
 
 
 class OperatorTable(dict[str, Entry]):

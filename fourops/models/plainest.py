@@ -8,6 +8,7 @@ from fourops.models.expression import (
     chain,
     family_of,
     is_minus,
+    leaning_left,
 )
 from fourops.models.operators import FAMILIES, SUM
 from fourops.models.puzzle import Puzzle
@@ -57,11 +58,8 @@ def _left_to_right(node: Expression, rules: Rules) -> Expression:
         return node
     if (operators := family_of(node)) is None:
         return _with_tidy_operands(node, rules)
-    (_, first), *rest = chain(node, operators)
-    tree = _left_to_right(first, rules)
-    for inverted, operand in rest:
-        tree = Operation(operators[inverted], tree, _left_to_right(operand, rules))
-    return tree
+    links = [(inverted, _left_to_right(each, rules)) for inverted, each in chain(node, operators)]
+    return leaning_left(links, operators)
 
 
 class _Chain:

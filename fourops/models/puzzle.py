@@ -1,6 +1,6 @@
 """A puzzle, the language that its rules allow, and what a witness supports of that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -8,14 +8,69 @@ from typing import NamedTuple
 
 from fourops.models.errors import InputError, UnsupportedError
 from fourops.models.operators import ARRANGEMENT_LAWS, OPERATORS, SHARED_LAWS, UNARY, Law, Operator
-from fourops.models.rules import MOST_NUMBERS as MOST_NUMBERS
-from fourops.models.rules import RULES, Rules
+from fourops.models.rules import MOST_NUMBERS, RULES, Rules
 
-# What a puzzle's rules allow: its operators, and the laws that hold of all its expressions.
+Number = int | Fraction
+"""A given number. It is an int if it is whole."""
+Hand = tuple[Number, ...]
+
+NUMBER_DIGITS = 18
+TARGET_DIGITS = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Puzzle:
+    numbers: Hand
+    target: Fraction
+    rules: Rules
+
+    @property
+    def language(self) -> "Language":
+        return language_of(self.rules, self.numbers)
+
+    def __str__(self) -> str:
+        """The puzzle with its notable rules."""
+        flags = self.rules.as_flags(notable=True)
+        stated = f"{' '.join(map(str, self.numbers))} -> {self.target}"
+        return f"{stated}  ({flags})" if flags else stated
+
+    def in_words(self) -> str:
+        """For messages of the library, which do not speak of flags."""
+        return f"{' '.join(map(str, self.numbers))} -> {self.target} ({self.rules.in_words()})"
+
+
+def is_plain(number: Number) -> bool:
+    """Whether it is whole and not negative. Only such a number may be joined or take a point."""
+    return type(number) is int and number >= 0
+
+
+def are_plain(numbers: Hand) -> bool:
+    return all(type(number) is int and number >= 0 for number in numbers)
+
+
+def join(numbers: Sequence[Number]) -> int | None:
+    """Plain numbers written side by side; None for a leading zero, since `05` is no number."""
+    if len(numbers) == 1:
+        return int(numbers[0])
+    return int("".join(map(str, numbers))) if numbers[0] else None
+
+
+def require_solvable_size(numbers: Hand) -> None:
+    """Refuse a hand that is past the limit for solving. Grading takes longer ones."""
+    if len(numbers) > MOST_NUMBERS:
+        raise InputError(f"{len(numbers)} numbers are too many; give at most {MOST_NUMBERS}")
+
+
+def identity(puzzle: Puzzle) -> tuple[Hand, tuple[int, int]]:
+    """Equal for two puzzles that, under the same rules, are repeats of each other."""
+    numbers = puzzle.numbers if puzzle.rules.order == "fixed" else tuple(sorted(puzzle.numbers))
+    return numbers, puzzle.target.as_integer_ratio()
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """What a puzzle's rules allow: its operators, and the laws that hold of all its expressions."""
+
     rules: Rules
     binary: tuple[Operator, ...]
     unary: tuple[Operator, ...]
@@ -67,63 +122,10 @@ def _language(rules: Rules, are_whole: bool, are_from_zero: bool) -> Language:
     return Language(rules, binary, unary, laws, has_plain_numbers)
 
 
-# A puzzle and the limits on its size.
-
-Number = int | Fraction
-"""A given number. It is an int if it is whole."""
-Hand = tuple[Number, ...]
-
-NUMBER_DIGITS = 18
-TARGET_DIGITS = 250
-
-
-@dataclass(frozen=True, slots=True)
-class Puzzle:
-    numbers: Hand
-    target: Fraction
-    rules: Rules
-
-    @property
-    def language(self) -> Language:
-        return language_of(self.rules, self.numbers)
-
-    def __str__(self) -> str:
-        """The puzzle with its notable rules."""
-        flags = self.rules.as_flags(notable=True)
-        stated = f"{' '.join(map(str, self.numbers))} -> {self.target}"
-        return f"{stated}  ({flags})" if flags else stated
-
-    def in_words(self) -> str:
-        """For messages of the library, which do not speak of flags."""
-        return f"{' '.join(map(str, self.numbers))} -> {self.target} ({self.rules.in_words()})"
-
-
-def is_plain(number: Number) -> bool:
-    """Whether it is whole and not negative. Only such a number may be joined or take a point."""
-    return type(number) is int and number >= 0
-
-
-def are_plain(numbers: Hand) -> bool:
-    return all(type(number) is int and number >= 0 for number in numbers)
-
-
-def require_solvable_size(numbers: Hand) -> None:
-    """Refuse a hand that is past the limit for solving. Grading takes longer ones."""
-    if len(numbers) > MOST_NUMBERS:
-        raise InputError(f"{len(numbers)} numbers are too many; give at most {MOST_NUMBERS}")
-
-
-def identity(puzzle: Puzzle) -> tuple[Hand, tuple[int, int]]:
-    """Equal for two puzzles that, under the same rules, are repeats of each other."""
-    numbers = puzzle.numbers if puzzle.rules.order == "fixed" else tuple(sorted(puzzle.numbers))
-    return numbers, puzzle.target.as_integer_ratio()
-
-
-# What a witness can take. Whatever it does not list is declined, never guessed at.
-
-
 class Support(NamedTuple):
-    """The defaults are spelled out and never grow: an older back end must decline what is new.
+    """What a witness can take. Whatever it does not list is declined, never guessed at.
+
+    The defaults are spelled out and never grow: an older back end must decline what is new.
 
     >>> Support(operators="+-").lacks(Rules(ops="+*"))
     'the operator *'

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Literal
 
 from fourops.models.arithmetic import value_text
 
-Shown = Literal["always", "if set", "never"]
+_Shown = Literal["always", "if set", "never"]
 
-LARGEST_JSON_NUMBER = 2**53
+_LARGEST_JSON_NUMBER = 2**53
 """JavaScript, among others, reads a larger whole number as another one."""
 
 
-def in_json(shown: Shown, **options: Any) -> Any:
+def in_json(shown: _Shown, **options: Any) -> Any:
     """A dataclass field that JSON leaves out: always, or while it is None."""
     return field(metadata={"shown": shown}, **options)
 
@@ -36,7 +36,7 @@ class AsJson:
 
 
 @cache
-def _keys(kind: type[AsJson]) -> list[tuple[str, Shown]]:
+def _keys(kind: type[AsJson]) -> list[tuple[str, _Shown]]:
     keys = [(each.name, each.metadata.get("shown", "always")) for each in fields(kind)]
     return [(name, shown) for name, shown in keys if shown != "never"]
 
@@ -46,7 +46,7 @@ def json_value(value: Any) -> Any:
     if value is None:
         return None
     if isinstance(value, int):
-        return value if abs(value) <= LARGEST_JSON_NUMBER else str(value)
+        return value if abs(value) <= _LARGEST_JSON_NUMBER else str(value)
     if isinstance(value, str):
         return str(value)
     if isinstance(value, (tuple, list)):

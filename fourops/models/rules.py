@@ -1,4 +1,4 @@
-"""The rules of a puzzle."""
+"""The rules of a puzzle. Each is declared once, as a field of `Rules`."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -20,73 +20,6 @@ from fourops.models.operators import (
     symbols_by_spelling,
 )
 from fourops.models.records import json_value
-
-# Reads the values of rules, as flags, keywords and files give them, into one spelling each.
-
-_COUNT = re.compile(r"(\d{1,9})(?:\.0)?")
-_LENGTH = re.compile(r"(\d{1,9})(?:\.0|\s*\.\.\s*(\d{1,9}))?")
-_NUMBER = re.compile(r"[-+]?(?:\d{1,18}(?:/0*[1-9]\d{0,17})?|\d{0,18}\.\d{1,18})")
-
-
-def read_operators(name: str, given: object) -> str:
-    """The symbols in their usual order, each as often as it was given."""
-    symbols = symbols_by_spelling()
-    listed = [symbols.get(sign) for sign in str(given) if sign not in " ,"]
-    if not listed or None in listed:
-        known = "".join(OPERATORS)
-        raise InputError(f"{name} cannot be {quoted(given)}; give one or more of '{known}'")
-    return "".join(symbol * listed.count(symbol) for symbol in OPERATORS)
-
-
-def read_ops(given: object) -> str:
-    if "**" in str(given):
-        # In a stock it is two multiplications, but here it can only have been meant as a power.
-        raise InputError(f"ops cannot be {quoted(given)}; write a power as ^")
-    return "".join(dict.fromkeys(read_operators("ops", given)))
-
-
-def read_unary(given: object) -> str:
-    names = {name.lower() for name in _words(given)} - {"none"}
-    if unknown := names - UNARY.keys():
-        raise InputError(f"unary cannot be {quoted(min(unknown))}; give any of {','.join(UNARY)}")
-    return ",".join(name for name in UNARY if name in names)
-
-
-def read_count(name: str, given: object, least: int, most: int) -> int:
-    match = _COUNT.fullmatch(str(given).strip())
-    if not match or not least <= int(match[1]) <= most:
-        raise InputError(
-            f"`{name}` cannot be {quoted(given)}; give a whole number from {least} to {most}"
-        )
-    return int(match[1])
-
-
-def read_length(given: object, most: int) -> str:
-    if isinstance(given, range) and given and given.step == 1:
-        given = given[0], given[-1]
-    text = "..".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
-    match = _LENGTH.fullmatch(text.strip())
-    if not match or not 1 <= (least := int(match[1])) <= (top := int(match[2] or least)) <= most:
-        raise InputError(
-            f"length cannot be {quoted(text)}; give a count or a range such as 2..4, up to {most}"
-        )
-    return str(least) if least == top else f"{least}..{top}"
-
-
-def read_required(given: object) -> tuple[int | Fraction, ...]:
-    words = _words(given)
-    for word in words:
-        if not _NUMBER.fullmatch(word):
-            raise InputError(f"require cannot be {quoted(word)}; give one of the numbers")
-    return tuple(sorted(int(n) if n.denominator == 1 else n for n in map(Fraction, words)))
-
-
-def _words(given: object) -> list[str]:
-    """The items of a list, or of a text such as `3,5` or `[3, 5]`."""
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
-    text = " ".join(map(str, given)) if is_list else str(given)  # type: ignore[call-overload]
-    return re.findall(r"[^\s,\[\]()'\"]+", text)
-
 
 T = TypeVar("T")
 Use = Literal["all", "any", "repeat"]
@@ -153,6 +86,73 @@ class Rule(NamedTuple):
         return " ".join(f"--{flag} {each}" for each in (value if type(value) is tuple else [value]))
 
 
+# The readers turn a value, as a flag, a keyword or a file gives it, into its one spelling.
+
+_COUNT = re.compile(r"(\d{1,9})(?:\.0)?")
+_LENGTH = re.compile(r"(\d{1,9})(?:\.0|\s*\.\.\s*(\d{1,9}))?")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,18}(?:/0*[1-9]\d{0,17})?|\d{0,18}\.\d{1,18})")
+
+
+def _read_operators(name: str, given: object) -> str:
+    """The symbols in their usual order, each as often as it was given."""
+    symbols = symbols_by_spelling()
+    listed = [symbols.get(sign) for sign in str(given) if sign not in " ,"]
+    if not listed or None in listed:
+        known = "".join(OPERATORS)
+        raise InputError(f"{name} cannot be {quoted(given)}; give one or more of '{known}'")
+    return "".join(symbol * listed.count(symbol) for symbol in OPERATORS)
+
+
+def _read_ops(given: object) -> str:
+    if "**" in str(given):
+        # In a stock it is two multiplications, but here it can only have been meant as a power.
+        raise InputError(f"ops cannot be {quoted(given)}; write a power as ^")
+    return "".join(dict.fromkeys(_read_operators("ops", given)))
+
+
+def _read_unary(given: object) -> str:
+    names = {name.lower() for name in _words(given)} - {"none"}
+    if unknown := names - UNARY.keys():
+        raise InputError(f"unary cannot be {quoted(min(unknown))}; give any of {','.join(UNARY)}")
+    return ",".join(name for name in UNARY if name in names)
+
+
+def _read_count(name: str, given: object, least: int, most: int) -> int:
+    match = _COUNT.fullmatch(str(given).strip())
+    if not match or not least <= int(match[1]) <= most:
+        raise InputError(
+            f"`{name}` cannot be {quoted(given)}; give a whole number from {least} to {most}"
+        )
+    return int(match[1])
+
+
+def _read_length(given: object, most: int) -> str:
+    if isinstance(given, range) and given and given.step == 1:
+        given = given[0], given[-1]
+    text = "..".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
+    match = _LENGTH.fullmatch(text.strip())
+    if not match or not 1 <= (least := int(match[1])) <= (top := int(match[2] or least)) <= most:
+        raise InputError(
+            f"length cannot be {quoted(text)}; give a count or a range such as 2..4, up to {most}"
+        )
+    return str(least) if least == top else f"{least}..{top}"
+
+
+def _read_required(given: object) -> tuple[int | Fraction, ...]:
+    words = _words(given)
+    for word in words:
+        if not _NUMBER.fullmatch(word):
+            raise InputError(f"require cannot be {quoted(word)}; give one of the numbers")
+    return tuple(sorted(int(n) if n.denominator == 1 else n for n in map(Fraction, words)))
+
+
+def _words(given: object) -> list[str]:
+    """The items of a list, or of a text such as `3,5` or `[3, 5]`."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    text = " ".join(map(str, given)) if is_list else str(given)  # type: ignore[call-overload]
+    return re.findall(r"[^\s,\[\]()'\"]+", text)
+
+
 def _rule(default: T, help: str, **details: Any) -> T:
     """`details` are the other fields of `Rule`."""
     return field(default=default, metadata={"help": help, **details})
@@ -201,7 +201,7 @@ class Rules:
         topic="operators",
         wording="ops {}",
         metavar="OPS",
-        reader=read_ops,
+        reader=_read_ops,
         # Each operator declares its own.
         keeps=SHARED_LAWS,
     )
@@ -229,7 +229,7 @@ class Rules:
         topic="operators",
         wording="unary {}",
         metavar="NAMES",
-        reader=read_unary,
+        reader=_read_unary,
         keeps=SHARED_LAWS,
     )
     magnitude: int = _rule(
@@ -238,7 +238,7 @@ class Rules:
         topic="operators",
         wording="magnitude {}",
         metavar="DIGITS",
-        reader=partial(read_count, "magnitude", least=1, most=MOST_MAGNITUDE),
+        reader=partial(_read_count, "magnitude", least=1, most=MOST_MAGNITUDE),
         keeps=SHARED_LAWS,
     )
     decimal: DecimalPoint = _rule(
@@ -255,7 +255,7 @@ class Rules:
         topic="numbers",
         wording="require {}",
         metavar="N",
-        reader=read_required,
+        reader=_read_required,
         keeps=SHARED_LAWS,
     )
     length: str | None = _rule(
@@ -265,7 +265,7 @@ class Rules:
         topic="numbers",
         wording="length {}",
         metavar="A..B",
-        reader=partial(read_length, most=MOST_NUMBERS),
+        reader=partial(_read_length, most=MOST_NUMBERS),
         keeps=SHARED_LAWS & ~Law.LOCAL,
     )
     left_to_right: bool = _rule(
@@ -280,7 +280,7 @@ class Rules:
         topic="spelling",
         wording="stock {}",
         metavar="OPS",
-        reader=partial(read_operators, "stock"),
+        reader=partial(_read_operators, "stock"),
         # `a-(b-c)` and `a-b+c` take different operators from it.
         keeps=VALUE_LAWS | Law.SWAPS,
     )
@@ -290,7 +290,7 @@ class Rules:
         topic="spelling",
         wording="max brackets {}",
         metavar="N",
-        reader=partial(read_count, "max_brackets", least=0, most=100),
+        reader=partial(_read_count, "max_brackets", least=0, most=100),
         keeps=VALUE_LAWS | Law.REGROUPS | Law.SORTS,
     )
 
@@ -298,12 +298,8 @@ class Rules:
         for rule in RULES:
             object.__setattr__(self, rule.name, rule.read(getattr(self, rule.name)))
         if self.stock is not None and self.ops == FOUR_OPERATORS:
-            object.__setattr__(self, "ops", read_ops(self.stock.strip(self.ops) + self.ops))
+            object.__setattr__(self, "ops", _read_ops(self.stock.strip(self.ops) + self.ops))
         self._refuse_clashes()
-
-    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
-        # Version 0.1 pickled a list of the fields.
-        vars(self).update(vars(Rules(*state)) if isinstance(state, list) else state)
 
     @cached_property
     def whole(self) -> bool:

@@ -1,4 +1,4 @@
-"""The one expression parser. It reads what `printing` writes, and what people and models write.
+"""The one expression parser. It reads what `printer` writes, and what people and models write.
 
 It reads a text the same under all rules, and takes each operator's notation from its record.
 """
@@ -34,187 +34,11 @@ from fourops.models.rules import Rules
 from fourops.notation.printer import show
 from fourops.notation.puzzle_text import FROM_FULL_WIDTH
 
-# Rewrites other notations in the parser's own, before prose is cut at their commas and words.
-
-_CALLED = "|".join(["pow", *(re.escape(name) for name in UNARY if UNARY[name] is not NEGATION)])
-_CALL = re.compile(rf"(?<![a-z\\])(?:math\.)?({_CALLED})(?= ?[(\[])", re.IGNORECASE)
-_PART_OF_A_CALL = re.compile(r"(?<![a-z\\])pow ?\(|[(),]")
-_REPEATING = re.compile(
-    # A bar or a dot over the digits, in LaTeX or as a combining mark.
-    r"\.(?:(?:\\(?:overline|bar|dot) ?(?:\{\d{1,99}\}|\d)|(?:\d[\u0304\u0305\u0307]){1,99})(?!\d)"
-    # After a whole part, as in "2.5...", one digit is too few to show that it goes on.
-    r"|(?P<digit>\d)(?:~(?!\\)|(?:(?P=digit){1,99}|(?<![\d.]\.\d))(?:\.\.\.|…|\\l?dots))(?![\d.]))"
-)
-_TIE = re.compile(r"(\\[a-zA-Z]{1,20}|[=}])~+|(?<=[^\s~])~+(?=[\\=])")
-
-_UNARY_SIGNS = {each.name if each is NEGATION else each.symbol: each for each in UNARY.values()}
-_SIGN = "|".join(map(re.escape, sorted([*OPERATORS, *_UNARY_SIGNS], key=len, reverse=True)))
-_SPELLED_NUMBER = r"\d*+\.(?:\d++|\(\d++\))|\d++|\(-?\d++(?:/\d++)?\)"
-_RUN = re.compile(
-    rf"(?<![\w.)])(?:{_SPELLED_NUMBER})(?: ++(?:{_SPELLED_NUMBER}|(?:{_SIGN})(?![\w(])))++"
-)
-_END = r"(?!(?<=!)=)(?= ?(?:[=,;$`\"'}<]|\.(?![\d(])|$))"
-_CLOSING_SIGN = re.compile(rf" (?:{_SIGN}){_END}")
-_IS_ENDED = re.compile(_END)
-_LONGEST_RUN = 2000
-
-
-def respelled(text: str) -> str:
-    r"""
-    >>> respelled(r"4/.4~ + Sqrt(4)~\times~pow(2, 3)")
-    '4/.(4) + sqrt(4) \\times ((2)^( 3))'
-    >>> respelled("so 8 1 2 + * = 24")
-    'so (8*(1+2)) = 24'
-    """
-    if "." in text:
-        text = _REPEATING.sub(lambda marked: f".({ascii_digits(marked[1] or marked[0])})", text)
-    if "~" in text:
-        # Only beside LaTeX is it a space.
-        text = _TIE.sub(r"\1 ", text)
-    if text != text.lower() or "." in text:
-        text = _CALL.sub(lambda call: call[1].lower(), text)
-    if "pow" in text:
-        text = _with_power_signs(text)
-    return _RUN.sub(_as_infix, text) if _CLOSING_SIGN.search(text) else text
-
-
-def ascii_digits(text: str) -> str:
-    return "".join(str(int(sign)) for sign in text if sign.isdecimal())
-
-
-def _with_power_signs(text: str) -> str:
-    """A call that has not just two arguments stays as it is."""
-    changes: dict[int, str] = {}
-    still_open: list[list[re.Match[str]]] = []
-    for part in _PART_OF_A_CALL.finditer(text):
-        if part[0].endswith("("):
-            still_open.append([part])
-        elif still_open and part[0] == ",":
-            still_open[-1].append(part)
-        elif still_open:
-            opening, *commas = still_open.pop()
-            if opening[0] != "(" and len(commas) == 1:
-                changes[opening.start()], changes[part.start()] = "((", "))"
-                changes[commas[0].start()] = f"){POWER}("
-    return _PART_OF_A_CALL.sub(lambda part: changes.get(part.start(), part[0]), text)
-
-
-def _as_infix(run: re.Match[str]) -> str:
-    """A run of numbers and signs, if the whole of it is reverse Polish notation."""
-    if len(run[0]) > _LONGEST_RUN or not _IS_ENDED.match(run.string, run.end()):
-        return run[0]
-    operands: list[str] = []
-    for word in run[0].split():
-        if word in OPERATORS and len(operands) > 1:
-            operands[-2:] = [f"({operands[-2]}{word}{operands[-1]})"]
-        elif word in OPERATORS:
-            return run[0]
-        elif (unary := _UNARY_SIGNS.get(word)) is None:
-            operands.append(word)
-        elif unary.notation == "postfix":
-            operands[-1] = f"({operands[-1]}{unary.symbol})"
-        else:
-            operands[-1] = f"({unary.symbol}({operands[-1]}))"
-    return operands[0] if len(operands) == 1 else run[0]
-
-
-# Cuts an expression's text into numbers, brackets and the operators' spellings.
-
 UNKNOWN = "?"
 """In a tree, an operator that no rules allow. One with a single operand has 1 as its other."""
-FRACTION = "\\frac"
-ROOT_INDEX = "\\rootindex"
+_FRACTION = "\\frac"
+_ROOT_INDEX = "\\rootindex"
 """Stands after a root sign that has an index other than 2."""
-
-_UNKNOWN_INFIX = ("//", "%", "\\%", "mod", "\\mod", "\\bmod", "&")
-_UNKNOWN_FUNCTIONS = ("pow", "abs", "floor", "ceil", "round", "int", "log", "exp")
-
-
-def _unary_tables() -> tuple[dict[str, str], dict[str, str]]:
-    prefix = {"∛": UNKNOWN}
-    for function in _UNKNOWN_FUNCTIONS:
-        prefix[function] = prefix["\\" + function] = UNKNOWN
-    postfix: dict[str, str] = {}
-    for name, operator in UNARY.items():
-        table = postfix if operator.notation == "postfix" else prefix
-        table.update(dict.fromkeys(operator.all_spellings, name))
-        if operator is not NEGATION:
-            # Any may be called by its name, as in `factorial(4)`.
-            calls = (name, name.replace("-", "_"), name.replace("-", " "), "\\" + name)
-            prefix.update(dict.fromkeys(calls, name))
-    return prefix, postfix
-
-
-INFIX = dict.fromkeys(_UNKNOWN_INFIX, UNKNOWN) | symbols_by_spelling()
-"""For each spelling of a binary operator, its symbol."""
-PREFIX, POSTFIX = _unary_tables()
-"""For each spelling that stands before or after one operand, the operator's name in `UNARY`."""
-SPELLINGS = (*INFIX, *PREFIX, *POSTFIX)
-
-
-def any_of(texts: Iterable[str]) -> str:
-    """A pattern for any of the texts, which takes the longest that fits."""
-    return "|".join(map(re.escape, sorted(set(texts), key=lambda text: (-len(text), text))))
-
-
-_BRACKETS_AND_SPACES = {
-    "[": "【〔⟦",
-    "]": "】〕⟧",
-    "(": "⟨〈",
-    ")": "⟩〉",
-    " ": "\u200b\u200c\u200d\u2060\ufe0f\ufeff",
-}
-_SYMBOLS = INFIX | {sign: UNARY[name].symbol for sign, name in POSTFIX.items()}
-_TO_ASCII: dict[int, int | str] = {
-    **FROM_FULL_WIDTH,
-    **{ord(sign): symbol for sign, symbol in _SYMBOLS.items() if not sign.isascii()},
-    **{ord(sign): plain for plain, signs in _BRACKETS_AND_SPACES.items() for sign in signs},
-}
-_LATEX_SYNONYMS = {
-    **dict.fromkeys(("\\dfrac", "\\tfrac", "\\cfrac"), FRACTION),
-    **dict.fromkeys(("\\{", "\\lbrace"), "{"),
-    **dict.fromkeys(("\\}", "\\rbrace"), "}"),
-}
-_DECORATION = re.compile(
-    r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad|boxed|text(?:bf|rm)?|math(?:bf|rm))"
-    r"(?![a-zA-Z])|\\[,;:! ()\[\]]|[$`]"
-)
-_ROOT_WITH_INDEX = re.compile(r"(\\sqrt|(?:sqrt|√)(?= ?\[\d{1,9}\] ?[{(\d]))\s*\[(2\])?")
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_EXPONENT = re.compile(f"⁻?[{_SUPERSCRIPTS}]+")
-_TO_DIGITS = str.maketrans("⁻" + _SUPERSCRIPTS, "-0123456789")
-
-_NUMBER = re.compile(r"\d*\.(?:\d+|\(\d+\))|\d+")
-_WORD = re.compile(r"\\?[a-zA-Z]+")
-_LONG_SIGNS = (sign for sign in SPELLINGS if len(sign) > 1 and not _WORD.fullmatch(sign))
-_TOKEN = re.compile(rf"{_NUMBER.pattern}|{any_of(_LONG_SIGNS)}|{_WORD.pattern}|\\[{{}}]|\S")
-
-
-def tokens_of(text: str) -> list[str]:
-    r"""LaTeX that only lays the text out is dropped.
-
-    >>> tokens_of(r"\left(2³ × .\overline{4}\right)")
-    ['(', '2', '^', '{', '3', '}', '*', '.(4)', ')']
-    """
-    text = respelled(plain_signs(text))
-    text = _EXPONENT.sub(lambda power: f"^{{{power[0].translate(_TO_DIGITS)}}}", text)
-    text = _ROOT_WITH_INDEX.sub(_mark_index, text)
-    text = _DECORATION.sub(" ", text).replace("\\*", "*")
-    return [_LATEX_SYNONYMS.get(token, token) for token in _TOKEN.findall(text)]
-
-
-def is_number(token: str) -> bool:
-    return _NUMBER.match(token) is not None
-
-
-def plain_signs(text: str) -> str:
-    """The text with full-width and typographic signs made ASCII."""
-    return text if text.isascii() else text.translate(_TO_ASCII)
-
-
-def _mark_index(root: re.Match[str]) -> str:
-    return f"{root[1]} " if root[2] else f"{root[1]}{ROOT_INDEX}["
-
 
 MOST_CHARACTERS = 10_000
 MOST_NUMBERS = 100
@@ -271,7 +95,7 @@ def parse(text: str) -> Parsed:
     ):
         # Half of all sides are a stated result.
         return Parsed(int(digits))
-    return _Parser().read(tokens_of(text))
+    return _Parser().read(_tokens_of(text))
 
 
 class _Pending(NamedTuple):
@@ -283,7 +107,7 @@ class _Pending(NamedTuple):
 
 
 _BOTTOM = _Pending("")
-_NUMERATOR = _Pending(FRACTION)
+_NUMERATOR = _Pending(_FRACTION)
 _DENOMINATOR = _Pending("/", 2, ROOT.precedence)
 
 
@@ -324,11 +148,11 @@ class _Parser:
         if token in _CLOSING:
             self.pending.append(_Pending(token))
             self.depth += 1
-        elif token == FRACTION:
+        elif token == _FRACTION:
             self.pending.append(_NUMERATOR)
-        elif token in PREFIX:
-            self._push_prefix(PREFIX[token], token)
-        elif token == ROOT_INDEX and self.pending[-1].name == ROOT.name:
+        elif token in _PREFIX:
+            self._push_prefix(_PREFIX[token], token)
+        elif token == _ROOT_INDEX and self.pending[-1].name == ROOT.name:
             self.pending.pop()
             self._push_prefix(UNKNOWN, "\\sqrt[n]")
         elif token != "+":
@@ -354,12 +178,12 @@ class _Parser:
             self._apply_postfix(token, previous)
             return False
         # A comma parts the arguments of a function such as `pow`.
-        if token in INFIX or (token == "," and self.further_operators):
-            self._push_infix(INFIX.get(token, UNKNOWN), token)
+        if token in _INFIX or (token == "," and self.further_operators):
+            self._push_infix(_INFIX.get(token, UNKNOWN), token)
             return True
         if is_number(token) and previous[-1].isdecimal():
             raise InputError(f"an operator is missing before {quoted(token)}")
-        if is_number(token) or token in _CLOSING or token == FRACTION or token in PREFIX:
+        if is_number(token) or token in _CLOSING or token == _FRACTION or token in _PREFIX:
             self._push_infix("*", "")
             return self._before(token)
         raise InputError(f"{quoted(token)} stands where an operator should")
@@ -415,12 +239,12 @@ class _Parser:
             self.foreign_number = self.foreign_number or token
             return 1
         whole, point, decimals = token.partition(".")
-        digits = ascii_digits(decimals)
+        digits = _ascii_digits(decimals)
         if whole.startswith("0") and len(whole) > 1:
             self.foreign_number = self.foreign_number or token
             return ForeignNumber("/", int(whole + digits), 10 ** len(digits))
         if point:
-            return DecimalNumber(ascii_digits(whole), digits, repeats=decimals.endswith(")"))
+            return DecimalNumber(_ascii_digits(whole), digits, repeats=decimals.endswith(")"))
         return int(whole)
 
     def _reduce(self, least_precedence: int) -> None:
@@ -436,6 +260,182 @@ class _Parser:
             self.operands.append(Operation(UNKNOWN, last, 1))
         else:
             self.operands.append(Unary(name, last))
+
+
+# Tokens: numbers, brackets and the operators' spellings.
+
+_UNKNOWN_INFIX = ("//", "%", "\\%", "mod", "\\mod", "\\bmod", "&")
+_UNKNOWN_FUNCTIONS = ("pow", "abs", "floor", "ceil", "round", "int", "log", "exp")
+
+
+def _unary_tables() -> tuple[dict[str, str], dict[str, str]]:
+    prefix = {"∛": UNKNOWN}
+    for function in _UNKNOWN_FUNCTIONS:
+        prefix[function] = prefix["\\" + function] = UNKNOWN
+    postfix: dict[str, str] = {}
+    for name, operator in UNARY.items():
+        table = postfix if operator.notation == "postfix" else prefix
+        table.update(dict.fromkeys(operator.all_spellings, name))
+        if operator is not NEGATION:
+            # Any may be called by its name, as in `factorial(4)`.
+            calls = (name, name.replace("-", "_"), name.replace("-", " "), "\\" + name)
+            prefix.update(dict.fromkeys(calls, name))
+    return prefix, postfix
+
+
+_INFIX = dict.fromkeys(_UNKNOWN_INFIX, UNKNOWN) | symbols_by_spelling()
+"""For each spelling of a binary operator, its symbol."""
+_PREFIX, POSTFIX = _unary_tables()
+"""For each spelling that stands before or after one operand, the operator's name in `UNARY`."""
+SPELLINGS = (*_INFIX, *_PREFIX, *POSTFIX)
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A pattern for any of the texts, which takes the longest that fits."""
+    return "|".join(map(re.escape, sorted(set(texts), key=lambda text: (-len(text), text))))
+
+
+_BRACKETS_AND_SPACES = {
+    "[": "【〔⟦",
+    "]": "】〕⟧",
+    "(": "⟨〈",
+    ")": "⟩〉",
+    " ": "\u200b\u200c\u200d\u2060\ufe0f\ufeff",
+}
+_SYMBOLS = _INFIX | {sign: UNARY[name].symbol for sign, name in POSTFIX.items()}
+_TO_ASCII: dict[int, int | str] = {
+    **FROM_FULL_WIDTH,
+    **{ord(sign): symbol for sign, symbol in _SYMBOLS.items() if not sign.isascii()},
+    **{ord(sign): plain for plain, signs in _BRACKETS_AND_SPACES.items() for sign in signs},
+}
+_LATEX_SYNONYMS = {
+    **dict.fromkeys(("\\dfrac", "\\tfrac", "\\cfrac"), _FRACTION),
+    **dict.fromkeys(("\\{", "\\lbrace"), "{"),
+    **dict.fromkeys(("\\}", "\\rbrace"), "}"),
+}
+_DECORATION = re.compile(
+    r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|q?quad|boxed|text(?:bf|rm)?|math(?:bf|rm))"
+    r"(?![a-zA-Z])|\\[,;:! ()\[\]]|[$`]"
+)
+_ROOT_WITH_INDEX = re.compile(r"(\\sqrt|(?:sqrt|√)(?= ?\[\d{1,9}\] ?[{(\d]))\s*\[(2\])?")
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_EXPONENT = re.compile(f"⁻?[{_SUPERSCRIPTS}]+")
+_TO_DIGITS = str.maketrans("⁻" + _SUPERSCRIPTS, "-0123456789")
+
+_NUMBER = re.compile(r"\d*\.(?:\d+|\(\d+\))|\d+")
+_WORD = re.compile(r"\\?[a-zA-Z]+")
+_LONG_SIGNS = (sign for sign in SPELLINGS if len(sign) > 1 and not _WORD.fullmatch(sign))
+_TOKEN = re.compile(rf"{_NUMBER.pattern}|{any_of(_LONG_SIGNS)}|{_WORD.pattern}|\\[{{}}]|\S")
+
+
+def _tokens_of(text: str) -> list[str]:
+    r"""LaTeX that only lays the text out is dropped.
+
+    >>> _tokens_of(r"\left(2³ × .\overline{4}\right)")
+    ['(', '2', '^', '{', '3', '}', '*', '.(4)', ')']
+    """
+    text = respelled(plain_signs(text))
+    text = _EXPONENT.sub(lambda power: f"^{{{power[0].translate(_TO_DIGITS)}}}", text)
+    text = _ROOT_WITH_INDEX.sub(_mark_index, text)
+    text = _DECORATION.sub(" ", text).replace("\\*", "*")
+    return [_LATEX_SYNONYMS.get(token, token) for token in _TOKEN.findall(text)]
+
+
+def is_number(token: str) -> bool:
+    return _NUMBER.match(token) is not None
+
+
+def plain_signs(text: str) -> str:
+    """The text with full-width and typographic signs made ASCII."""
+    return text if text.isascii() else text.translate(_TO_ASCII)
+
+
+def _mark_index(root: re.Match[str]) -> str:
+    return f"{root[1]} " if root[2] else f"{root[1]}{_ROOT_INDEX}["
+
+
+# Other notations are rewritten in the parser's own, before prose is cut at their commas and words.
+
+_CALLED = "|".join(["pow", *(re.escape(name) for name in UNARY if UNARY[name] is not NEGATION)])
+_CALL = re.compile(rf"(?<![a-z\\])(?:math\.)?({_CALLED})(?= ?[(\[])", re.IGNORECASE)
+_PART_OF_A_CALL = re.compile(r"(?<![a-z\\])pow ?\(|[(),]")
+_REPEATING = re.compile(
+    # A bar or a dot over the digits, in LaTeX or as a combining mark.
+    r"\.(?:(?:\\(?:overline|bar|dot) ?(?:\{\d{1,99}\}|\d)|(?:\d[\u0304\u0305\u0307]){1,99})(?!\d)"
+    # After a whole part, as in "2.5...", one digit is too few to show that it goes on.
+    r"|(?P<digit>\d)(?:~(?!\\)|(?:(?P=digit){1,99}|(?<![\d.]\.\d))(?:\.\.\.|…|\\l?dots))(?![\d.]))"
+)
+_TIE = re.compile(r"(\\[a-zA-Z]{1,20}|[=}])~+|(?<=[^\s~])~+(?=[\\=])")
+
+_UNARY_SIGNS = {each.name if each is NEGATION else each.symbol: each for each in UNARY.values()}
+_SIGN = any_of([*OPERATORS, *_UNARY_SIGNS])
+_SPELLED_NUMBER = r"\d*+\.(?:\d++|\(\d++\))|\d++|\(-?\d++(?:/\d++)?\)"
+_RUN = re.compile(
+    rf"(?<![\w.)])(?:{_SPELLED_NUMBER})(?: ++(?:{_SPELLED_NUMBER}|(?:{_SIGN})(?![\w(])))++"
+)
+_END = r"(?!(?<=!)=)(?= ?(?:[=,;$`\"'}<]|\.(?![\d(])|$))"
+_CLOSING_SIGN = re.compile(rf" (?:{_SIGN}){_END}")
+_IS_ENDED = re.compile(_END)
+_LONGEST_RUN = 2000
+
+
+def respelled(text: str) -> str:
+    r"""
+    >>> respelled(r"4/.4~ + Sqrt(4)~\times~pow(2, 3)")
+    '4/.(4) + sqrt(4) \\times ((2)^( 3))'
+    >>> respelled("so 8 1 2 + * = 24")
+    'so (8*(1+2)) = 24'
+    """
+    if "." in text:
+        text = _REPEATING.sub(lambda marked: f".({_ascii_digits(marked[1] or marked[0])})", text)
+    if "~" in text:
+        # Only beside LaTeX is it a space.
+        text = _TIE.sub(r"\1 ", text)
+    if text != text.lower() or "." in text:
+        text = _CALL.sub(lambda call: call[1].lower(), text)
+    if "pow" in text:
+        text = _with_power_signs(text)
+    return _RUN.sub(_as_infix, text) if _CLOSING_SIGN.search(text) else text
+
+
+def _ascii_digits(text: str) -> str:
+    return "".join(str(int(sign)) for sign in text if sign.isdecimal())
+
+
+def _with_power_signs(text: str) -> str:
+    """A call that has not just two arguments stays as it is."""
+    changes: dict[int, str] = {}
+    still_open: list[list[re.Match[str]]] = []
+    for part in _PART_OF_A_CALL.finditer(text):
+        if part[0].endswith("("):
+            still_open.append([part])
+        elif still_open and part[0] == ",":
+            still_open[-1].append(part)
+        elif still_open:
+            opening, *commas = still_open.pop()
+            if opening[0] != "(" and len(commas) == 1:
+                changes[opening.start()], changes[part.start()] = "((", "))"
+                changes[commas[0].start()] = f"){POWER}("
+    return _PART_OF_A_CALL.sub(lambda part: changes.get(part.start(), part[0]), text)
+
+
+def _as_infix(run: re.Match[str]) -> str:
+    """A run of numbers and signs, if the whole of it is reverse Polish notation."""
+    if len(run[0]) > _LONGEST_RUN or not _IS_ENDED.match(run.string, run.end()):
+        return run[0]
+    operands: list[str] = []
+    for word in run[0].split():
+        if word in OPERATORS and len(operands) > 1:
+            operands[-2:] = [f"({operands[-2]}{word}{operands[-1]})"]
+        elif word in OPERATORS:
+            return run[0]
+        elif (unary := _UNARY_SIGNS.get(word)) is None:
+            operands.append(word)
+        elif unary.notation == "postfix":
+            operands[-1] = f"({operands[-1]}{unary.symbol})"
+        else:
+            operands[-1] = f"({unary.symbol}({operands[-1]}))"
+    return operands[0] if len(operands) == 1 else run[0]
 
 
 # The trees that a parsed one may stand for: `(1/2)` is a division, or else one given number.

@@ -63,22 +63,7 @@ def show_value(value: Fraction, format: Format = "ascii") -> str:
 
 def explain(expression: Expression, format: Format = "ascii") -> list[str]:
     """One line a step, such as `3 - (8/3) = 1/3`."""
-    return [explain_step(step, format) for step in steps(expression)]
-
-
-def explain_step(step: Step, format: Format = "ascii") -> str:
-    """The step with each operand as its value."""
-    notation: Format = "ascii" if format == "rpn" else format
-    if is_minus(step):
-        work = f"{'−' if format == 'unicode' else '-'}({_operand(step.operand, notation)})"
-    elif isinstance(step, Unary):
-        work = show(Unary(step.operator, _as_number(step.operand)), notation)
-    elif step.operator == POWER and format == "latex":
-        work = show(Operation(POWER, _as_number(step.left), _as_number(step.right)), notation)
-    else:
-        left, right = _operand(step.left, notation), _operand(step.right, notation)
-        work = f"{left} {_sign(step.operator, format)} {right}"
-    return f"{work} = {show_value(evaluate(step), format)}"
+    return [line_of(step, format) for step in steps(expression)]
 
 
 class Join(NamedTuple):
@@ -94,10 +79,20 @@ def line_of(step: Step | Join, format: Format = "ascii") -> str:
     >>> line_of(Join((2, 3, 4), 234)), line_of(Join((4,), DecimalNumber("", "4")))
     ('join 2 3 4 as 234', 'write 4 as .4')
     """
-    if not isinstance(step, Join):
-        return explain_step(step, format)
-    verb = "join" if len(step.pieces) > 1 else "write"
-    return f"{verb} {' '.join(map(str, step.pieces))} as {show(step.number, format)}"
+    if isinstance(step, Join):
+        verb = "join" if len(step.pieces) > 1 else "write"
+        return f"{verb} {' '.join(map(str, step.pieces))} as {show(step.number, format)}"
+    notation: Format = "ascii" if format == "rpn" else format
+    if is_minus(step):
+        work = f"{'−' if format == 'unicode' else '-'}({_operand(step.operand, notation)})"
+    elif isinstance(step, Unary):
+        work = show(Unary(step.operator, _as_number(step.operand)), notation)
+    elif step.operator == POWER and format == "latex":
+        work = show(Operation(POWER, _as_number(step.left), _as_number(step.right)), notation)
+    else:
+        left, right = _operand(step.left, notation), _operand(step.right, notation)
+        work = f"{left} {_sign(step.operator, format)} {right}"
+    return f"{work} = {show_value(evaluate(step), format)}"
 
 
 def describe(fault: Violation) -> str:

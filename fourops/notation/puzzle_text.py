@@ -15,184 +15,11 @@ from fourops.models.games import GAMES, Game, game_of
 from fourops.models.puzzle import NUMBER_DIGITS, TARGET_DIGITS, Hand, Number, Puzzle
 from fourops.models.rules import Rules
 
-# Reads one given number or one target, as people type it or as a program passes it.
-
 Target = int | Fraction | Decimal | float | str
-
-NUMBER_LIMIT = 10**NUMBER_DIGITS
-_TARGET_LIMIT = 10**TARGET_DIGITS
-_LARGEST_EXACT_FLOAT = 2**53 - 1
-LONGEST_LINE = 10_000
-# From this power of ten, a spreadsheet shows a number rounded, and saves what it shows.
-_ROUNDED_FROM = 11
-# Making a Fraction takes as long as reading a whole hand, and targets repeat.
-_whole_fraction = lru_cache(maxsize=4096)(Fraction)
-CARDS = {"a": 1, "t": 10, "j": 11, "q": 12, "k": 13}
-# Not NFKC, which would quietly turn 3² into 32.
-FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–→⇒⟶⟹、\ufeff\u200b", "--====,  ")
-_SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,](\d{1,30}))?[eE]([-+]?\d{1,3})")
-_WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")
-_LIST = re.compile(r"[-+]?\d+(?:,[1-9]\d*)+")
-_NUMPY_SCALAR = re.compile(r"\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\('?([^()']*)'?\)")
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
-_RATIONAL = re.compile(r"[-+]?(?:\d+/\d+|\d+\.?\d*|\.\d+)")
-_SIGNED = re.compile(r"[-+]?(?:\d{1,99}(?:/\d{1,99})?|\d{0,99}\.\d{1,99})")
-# `1.500` is fifteen hundred in much of the world, and nobody needs its 0 for one and a half.
-_POINTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")
-# A float's text is rounded at about this many digits, as for a third.
-_ROUNDED_DIGITS = 15
-
-
-def without_numpy(text: str) -> str:
-    """`np.int64(4)`, as pandas saves the items of a list, as 4."""
-    return _NUMPY_SCALAR.sub(r"\1", text) if "(" in text else text
-
-
-def read_number(item: object) -> Number:
-    if isinstance(item, str):
-        return _number_from_text(item[:LONGEST_LINE])
-    if type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool)):
-        return _within_range(int(item))
-    if isinstance(item, Rational) and not isinstance(item, bool):
-        return _within_range(Fraction(int(item.numerator), int(item.denominator)))
-    if isinstance(item, float) and _LARGEST_EXACT_FLOAT < abs(item) < math.inf:
-        raise InputError(f"{item} has lost digits as a float; give it as an integer or as text")
-    return _number_from_text(str(item)[:LONGEST_LINE])
-
-
-@lru_cache(maxsize=1024)
-def _number_from_text(typed: str) -> Number:
-    text = _without_exponent(typed.translate(TO_ASCII).strip())
-    # In a spreadsheet, `=1/2` is the way to type a half that does not become a date.
-    text = text.removeprefix("=")
-    if match := _WHOLE.fullmatch(text):
-        digits = match[1].lstrip("0") or "0"
-        if len(digits) > NUMBER_DIGITS:
-            raise InputError(f"{quoted(text)} is too large; give numbers below 10^{NUMBER_DIGITS}")
-        return int(digits)
-    if text.lower() in CARDS:
-        return CARDS[text.lower()]
-    return _within_range(_signed_fraction(text))
-
-
-def read_target(target: object) -> Fraction:
-    if type(target) is int and -_TARGET_LIMIT < target < _TARGET_LIMIT:
-        return _whole_fraction(target)
-    if isinstance(target, Rational) and not isinstance(target, bool):
-        value = Fraction(int(target.numerator), int(target.denominator))
-    elif isinstance(target, Real | Decimal) and not isinstance(target, bool):
-        value = _target_from_decimal(target)
-    else:
-        value = _target_from_text(str(target))
-    if abs(value.numerator) >= _TARGET_LIMIT or value.denominator >= _TARGET_LIMIT:
-        raise _target_too_long()
-    return value
-
-
-def _signed_fraction(text: str) -> Fraction:
-    if not _SIGNED.fullmatch(text):
-        raise InputError(
-            f"{quoted(text)} is not a number to play; give one such as 7, -1, 1/2 or 0.5, or ATJQK"
-        )
-    if _POINTED_THOUSANDS.fullmatch(text):
-        raise InputError(f"{quoted(text)} could be thousands; drop its point, or its last 0")
-    if _looks_rounded(text):
-        raise InputError(
-            f"{quoted(text)} is not a number to play, as it looks rounded; give a fraction"
-        )
-    try:
-        return Fraction(text)
-    except ZeroDivisionError:
-        raise InputError(f"{quoted(text)} divides by zero; change its divisor") from None
-
-
-def _looks_rounded(text: str) -> bool:
-    whole, _, decimals = text.partition(".")
-    return bool(decimals.strip("0")) and len((whole + decimals).strip("-+0")) >= _ROUNDED_DIGITS
-
-
-def _require_unrounded(target: str) -> None:
-    if _looks_rounded(target):
-        raise InputError(f"the target {quoted(target)} looks rounded; give a fraction, such as 1/3")
-
-
-def _within_range(number: Number) -> Number:
-    top, bottom = number.as_integer_ratio()
-    if max(abs(top), bottom) >= NUMBER_LIMIT:
-        raise InputError(
-            f"a number is out of range; give at most {NUMBER_DIGITS} digits, or a fraction of such"
-        )
-    return top if bottom == 1 else number
-
-
-def _without_exponent(text: str) -> str:
-    """`2.4E+01` as 24."""
-    if not (match := _SCIENTIFIC.fullmatch(text)):
-        return text
-    decimals, exponent = match[1] or "", int(match[2])
-    if decimals and exponent > len(decimals) and exponent >= _ROUNDED_FROM:
-        raise InputError(f"{quoted(text)} may have lost digits; write the number out in full")
-    return f"{Decimal(text.replace(',', '.')):f}"
-
-
-def _target_from_decimal(target: Real | Decimal) -> Fraction:
-    # Through its text, so that the float 0.1 means one tenth.
-    decimal = Decimal(str(target))
-    if not decimal.is_finite():
-        raise InputError(f"the target cannot be {target}; give a number such as 24, -7/2 or 3.5")
-    if isinstance(target, float) and abs(target) > _LARGEST_EXACT_FLOAT:
-        raise InputError(f"{target} has lost digits as a float; give it as an integer or as text")
-    if abs(decimal.adjusted()) > TARGET_DIGITS:
-        raise _target_too_long()
-    if not isinstance(target, Decimal):
-        _require_unrounded(f"{decimal:f}")
-    return Fraction(decimal)
-
-
-@lru_cache(maxsize=1024)
-def _target_from_text(target: str) -> Fraction:
-    if len(target) > LONGEST_LINE:
-        raise _target_too_long()
-    target = " ".join(without_numpy(target).split())
-    text = re.sub(r"(?<=[-+/])\s+|\s+(?=/)", "", target.translate(TO_ASCII).strip())
-    text = _without_exponent(text.removeprefix("="))
-    if text.lower() in CARDS:
-        return Fraction(CARDS[text.lower()])
-    if _LIST.fullmatch(text) and (THOUSANDS.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text)):
-        raise _one_target_or_several(text)
-    if THOUSANDS.fullmatch(text):
-        text = text.replace(",", "")
-    elif _DECIMAL_COMMA.fullmatch(text):
-        text = text.replace(",", ".")
-    if len(text) > 4 * TARGET_DIGITS:
-        raise _target_too_long()
-    if not _RATIONAL.fullmatch(text):
-        raise InputError(f"{quoted(text)} is not a target; give one number such as 24, -7/2 or 3.5")
-    _require_unrounded(text)
-    try:
-        return Fraction(text)
-    except ZeroDivisionError:
-        raise InputError(f"the target {quoted(text)} divides by zero; change its divisor") from None
-
-
-def _one_target_or_several(text: str) -> InputError:
-    one = text.replace(",", "" if THOUSANDS.fullmatch(text) else ".")
-    several = sorted(map(Decimal, text.split(",")))
-    return InputError(
-        f"the target {quoted(text)} could be one number or several; write {quoted(one)} for one, "
-        f"or ask reach for `targets` {quoted(f'{several[0]}..{several[-1]}')}"
-    )
-
-
-def _target_too_long() -> InputError:
-    return InputError(f"the target is too long; give {TARGET_DIGITS} digits at most")
-
-
 Numbers = str | int | Iterable[int | Fraction | str]
 Span = str | range | tuple[int, int]
 
+_LONGEST_LINE = 10_000
 _LONGEST_LIST = 1000
 _MARKS = "□☐◻⬜■○◯〇?"
 _MARK = re.compile(f"[{_MARKS}？]+")
@@ -206,18 +33,6 @@ _BRACKETED_NUMBER = re.compile(
     r"(\(\d{1,9}\)|\[\d{1,9}\](?=\s+\S+\s+\S))\s*(?![\s,;]*(?:[(\[]\d+[)\]]|$))(?=[-\w(\[])"
 )
 _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
-
-
-def strip_comment(line: str) -> str:
-    """The line in ASCII signs with its comment gone; empty if it holds no puzzle."""
-    text = line.translate(TO_ASCII).partition("#")[0].strip()
-    return _ARROW.sub("=", text) if ">" in text else text
-
-
-def is_blank_line(line: str) -> bool:
-    """Whether it holds only separators, a comment or a fence of Markdown."""
-    text = strip_comment(line)
-    return not text.strip(",; \t") or bool(_FENCE.fullmatch(text))
 
 
 def read_puzzle(
@@ -279,7 +94,7 @@ def marked_game(numbers: Numbers | None, game: Game) -> Game:
     """
     if not isinstance(numbers, str) or not _MARK.search(numbers):
         return game
-    listed = strip_comment(numbers).partition("=")[0]
+    listed = _strip_comment(numbers).partition("=")[0]
     if not (marks := len(_MARK.findall(listed))):
         return game
     if not (game.name or game.overrides):
@@ -315,7 +130,7 @@ def read_range(name: str, span: Span) -> range:
         numbers = span
     else:
         text = "..".join(map(str, span)) if isinstance(span, tuple | list) else str(span)
-        match = _RANGE.fullmatch(strip_comment(text))
+        match = _RANGE.fullmatch(_strip_comment(text))
         if not match:
             raise InputError(f"{name} cannot be {quoted(text)}; give a range such as 100..999")
         numbers = range(int(match[1]), int(match[2] or match[1]) + 1)
@@ -324,10 +139,22 @@ def read_range(name: str, span: Span) -> range:
     return numbers
 
 
+def _strip_comment(line: str) -> str:
+    """The line in ASCII signs with its comment gone; empty if it holds no puzzle."""
+    text = line.translate(_TO_ASCII).partition("#")[0].strip()
+    return _ARROW.sub("=", text) if ">" in text else text
+
+
+def is_blank_line(line: str) -> bool:
+    """Whether it holds only separators, a comment or a fence of Markdown."""
+    text = _strip_comment(line)
+    return not text.strip(",; \t") or bool(_FENCE.fullmatch(text))
+
+
 def _is_plain_hand(numbers: Any) -> TypeGuard[Sequence[int]]:
     """What data sets and training loops pass, which needs no reading."""
     for number in numbers:
-        if type(number) is not int or not 0 <= number < NUMBER_LIMIT:
+        if type(number) is not int or not 0 <= number < _NUMBER_LIMIT:
             return False
     return 1 < len(numbers) <= _LONGEST_LIST
 
@@ -348,7 +175,7 @@ def _require_one_hand(
     if isinstance(numbers, Iterable) and not isinstance(numbers, str):
         return
     line = str(numbers)
-    if len(hand) == 1 and "[" not in strip_comment(line):
+    if len(hand) == 1 and "[" not in _strip_comment(line):
         _require_no_digits(items, hand[0], rules)
     if not line.isascii() or "?" in line or _COMMA_BETWEEN_DIGITS.search(line):
         listed = _listed_and_target(line)[0]
@@ -405,7 +232,7 @@ def _may_be_dealt(items: list[Number | str], game: Game) -> bool:
 
 def _is_numbered(line: object, game: Game) -> bool:
     """Whether it begins as `7: ...` does, with something other than the game's target."""
-    first, colon, _ = strip_comment(str(line)).partition(":")
+    first, colon, _ = _strip_comment(str(line)).partition(":")
     return bool(colon) and first.strip().isdecimal() and first.strip() != str(game.target)
 
 
@@ -424,11 +251,11 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
 
 
 def _listed_and_target(line: str) -> tuple[str, str | None]:
-    if len(line) > LONGEST_LINE and len(line.partition("#")[0]) > LONGEST_LINE:
-        raise InputError(f"the puzzle is over {LONGEST_LINE:,} characters long; check the line")
-    listed, equals, target = strip_comment(line).partition("=")
+    if len(line) > _LONGEST_LINE and len(line.partition("#")[0]) > _LONGEST_LINE:
+        raise InputError(f"the puzzle is over {_LONGEST_LINE:,} characters long; check the line")
+    listed, equals, target = _strip_comment(line).partition("=")
     if ")" in listed or "]" in listed:
-        listed = _without_list_number(without_numpy(listed))
+        listed = _without_list_number(_without_numpy(listed))
     if not equals and listed.count(":") == 1:
         listed, target = _round_a_colon(listed)
         equals = ":"
@@ -504,3 +331,175 @@ def _hand(items: list[Number | str], game: Game) -> Hand:
     if game.numbers is None:
         raise InputError("there are no numbers; give some, as in 3 3 8 8 = 24")
     return game.numbers
+
+
+# One given number, or one target.
+
+_NUMBER_LIMIT = 10**NUMBER_DIGITS
+_TARGET_LIMIT = 10**TARGET_DIGITS
+_LARGEST_EXACT_FLOAT = 2**53 - 1
+# From this power of ten, a spreadsheet shows a number rounded, and saves what it shows.
+_ROUNDED_FROM = 11
+# Making a Fraction takes as long as reading a whole hand, and targets repeat.
+_whole_fraction = lru_cache(maxsize=4096)(Fraction)
+CARDS = {"a": 1, "t": 10, "j": 11, "q": 12, "k": 13}
+# Not NFKC, which would quietly turn 3² into 32.
+FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_TO_ASCII = FROM_FULL_WIDTH | str.maketrans("−–→⇒⟶⟹、\ufeff\u200b", "--====,  ")
+_SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,](\d{1,30}))?[eE]([-+]?\d{1,3})")
+_WHOLE = re.compile(r"\+?(\d+)(?:\.0+|,00?)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d\d?")
+_LIST = re.compile(r"[-+]?\d+(?:,[1-9]\d*)+")
+_NUMPY_SCALAR = re.compile(r"\b(?:np|numpy)\.(?:u?int\d+|float\d+|str_)\('?([^()']*)'?\)")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_RATIONAL = re.compile(r"[-+]?(?:\d+/\d+|\d+\.?\d*|\.\d+)")
+_SIGNED = re.compile(r"[-+]?(?:\d{1,99}(?:/\d{1,99})?|\d{0,99}\.\d{1,99})")
+# `1.500` is fifteen hundred in much of the world, and nobody needs its 0 for one and a half.
+_POINTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")
+# A float's text is rounded at about this many digits, as for a third.
+_ROUNDED_DIGITS = 15
+
+
+def read_number(item: object) -> Number:
+    if isinstance(item, str):
+        return _number_from_text(item[:_LONGEST_LINE])
+    if type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool)):
+        return _within_range(int(item))
+    if isinstance(item, Rational) and not isinstance(item, bool):
+        return _within_range(Fraction(int(item.numerator), int(item.denominator)))
+    if isinstance(item, float) and _LARGEST_EXACT_FLOAT < abs(item) < math.inf:
+        raise InputError(f"{item} has lost digits as a float; give it as an integer or as text")
+    return _number_from_text(str(item)[:_LONGEST_LINE])
+
+
+@lru_cache(maxsize=1024)
+def _number_from_text(typed: str) -> Number:
+    text = _without_exponent(typed.translate(_TO_ASCII).strip())
+    # In a spreadsheet, `=1/2` is the way to type a half that does not become a date.
+    text = text.removeprefix("=")
+    if match := _WHOLE.fullmatch(text):
+        digits = match[1].lstrip("0") or "0"
+        if len(digits) > NUMBER_DIGITS:
+            raise InputError(f"{quoted(text)} is too large; give numbers below 10^{NUMBER_DIGITS}")
+        return int(digits)
+    if text.lower() in CARDS:
+        return CARDS[text.lower()]
+    return _within_range(_signed_fraction(text))
+
+
+def read_target(target: object) -> Fraction:
+    if type(target) is int and -_TARGET_LIMIT < target < _TARGET_LIMIT:
+        return _whole_fraction(target)
+    if isinstance(target, Rational) and not isinstance(target, bool):
+        value = Fraction(int(target.numerator), int(target.denominator))
+    elif isinstance(target, Real | Decimal) and not isinstance(target, bool):
+        value = _target_from_decimal(target)
+    else:
+        value = _target_from_text(str(target))
+    if abs(value.numerator) >= _TARGET_LIMIT or value.denominator >= _TARGET_LIMIT:
+        raise _target_too_long()
+    return value
+
+
+def _without_numpy(text: str) -> str:
+    """`np.int64(4)`, as pandas saves the items of a list, as 4."""
+    return _NUMPY_SCALAR.sub(r"\1", text) if "(" in text else text
+
+
+def _signed_fraction(text: str) -> Fraction:
+    if not _SIGNED.fullmatch(text):
+        raise InputError(
+            f"{quoted(text)} is not a number to play; give one such as 7, -1, 1/2 or 0.5, or ATJQK"
+        )
+    if _POINTED_THOUSANDS.fullmatch(text):
+        raise InputError(f"{quoted(text)} could be thousands; drop its point, or its last 0")
+    if _looks_rounded(text):
+        raise InputError(
+            f"{quoted(text)} is not a number to play, as it looks rounded; give a fraction"
+        )
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise InputError(f"{quoted(text)} divides by zero; change its divisor") from None
+
+
+def _looks_rounded(text: str) -> bool:
+    whole, _, decimals = text.partition(".")
+    return bool(decimals.strip("0")) and len((whole + decimals).strip("-+0")) >= _ROUNDED_DIGITS
+
+
+def _require_unrounded(target: str) -> None:
+    if _looks_rounded(target):
+        raise InputError(f"the target {quoted(target)} looks rounded; give a fraction, such as 1/3")
+
+
+def _within_range(number: Number) -> Number:
+    top, bottom = number.as_integer_ratio()
+    if max(abs(top), bottom) >= _NUMBER_LIMIT:
+        raise InputError(
+            f"a number is out of range; give at most {NUMBER_DIGITS} digits, or a fraction of such"
+        )
+    return top if bottom == 1 else number
+
+
+def _without_exponent(text: str) -> str:
+    """`2.4E+01` as 24."""
+    if not (match := _SCIENTIFIC.fullmatch(text)):
+        return text
+    decimals, exponent = match[1] or "", int(match[2])
+    if decimals and exponent > len(decimals) and exponent >= _ROUNDED_FROM:
+        raise InputError(f"{quoted(text)} may have lost digits; write the number out in full")
+    return f"{Decimal(text.replace(',', '.')):f}"
+
+
+def _target_from_decimal(target: Real | Decimal) -> Fraction:
+    # Through its text, so that the float 0.1 means one tenth.
+    decimal = Decimal(str(target))
+    if not decimal.is_finite():
+        raise InputError(f"the target cannot be {target}; give a number such as 24, -7/2 or 3.5")
+    if isinstance(target, float) and abs(target) > _LARGEST_EXACT_FLOAT:
+        raise InputError(f"{target} has lost digits as a float; give it as an integer or as text")
+    if abs(decimal.adjusted()) > TARGET_DIGITS:
+        raise _target_too_long()
+    if not isinstance(target, Decimal):
+        _require_unrounded(f"{decimal:f}")
+    return Fraction(decimal)
+
+
+@lru_cache(maxsize=1024)
+def _target_from_text(target: str) -> Fraction:
+    if len(target) > _LONGEST_LINE:
+        raise _target_too_long()
+    target = " ".join(_without_numpy(target).split())
+    text = re.sub(r"(?<=[-+/])\s+|\s+(?=/)", "", target.translate(_TO_ASCII).strip())
+    text = _without_exponent(text.removeprefix("="))
+    if text.lower() in CARDS:
+        return Fraction(CARDS[text.lower()])
+    if _LIST.fullmatch(text) and (THOUSANDS.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text)):
+        raise _one_target_or_several(text)
+    if THOUSANDS.fullmatch(text):
+        text = text.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    if len(text) > 4 * TARGET_DIGITS:
+        raise _target_too_long()
+    if not _RATIONAL.fullmatch(text):
+        raise InputError(f"{quoted(text)} is not a target; give one number such as 24, -7/2 or 3.5")
+    _require_unrounded(text)
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise InputError(f"the target {quoted(text)} divides by zero; change its divisor") from None
+
+
+def _one_target_or_several(text: str) -> InputError:
+    one = text.replace(",", "" if THOUSANDS.fullmatch(text) else ".")
+    several = sorted(map(Decimal, text.split(",")))
+    return InputError(
+        f"the target {quoted(text)} could be one number or several; write {quoted(one)} for one, "
+        f"or ask reach for `targets` {quoted(f'{several[0]}..{several[-1]}')}"
+    )
+
+
+def _target_too_long() -> InputError:
+    return InputError(f"the target is too long; give {TARGET_DIGITS} digits at most")

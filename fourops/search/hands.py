@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, permutations
 
 from fourops.models.expression import DecimalNumber, Leaf, leaf_for
-from fourops.models.puzzle import Hand, Number, are_plain, is_plain
-from fourops.models.recheck import counts_of_copies, join, spells
+from fourops.models.puzzle import Hand, Number, are_plain, is_plain, join
+from fourops.models.recheck import counts_of_copies, spells
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import Pair, height_of
 

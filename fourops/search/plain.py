@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import Protocol, TypeAlias
 
-from fourops.models.canonical import Form, combine, form_of
+from fourops.models.distinct import Form, combine, form_of
 from fourops.models.expression import Expression, Operation
 from fourops.models.operators import FOUR_OPERATORS, OPERATORS, Law
 from fourops.models.puzzle import Hand

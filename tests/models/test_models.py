@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourops
-from fourops.models.canonical import combine, form_of, negate
+from fourops.models.distinct import combine, form_of, negate
 from fourops.models.expression import Negation, Operation, Unary
 from fourops.models.games import game_of
 from fourops.notation.parser import parse_expression

@@ -67,7 +67,7 @@ for call in calls:
 def test_every_witness_raises_if_it_gets_that_far():
     with_a_toy_operator("""
 from fourops.backends.registry import load_backend
-from fourops.models.canonical import algebraic_key
+from fourops.models.distinct import algebraic_key
 from fourops.models.recheck import violation
 from fourops.models.plainest import plainest
 from fourops.search.plain import PlainSearch

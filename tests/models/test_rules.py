@@ -1,7 +1,5 @@
 """Stating rules and games, and how they are shown."""
 
-import pickle
-
 import pytest
 from support import cli, json_lines
 
@@ -76,14 +74,6 @@ def test_the_help_groups_the_rules_and_explains_the_games():
         first, _, rest = cli(command, "--help").stdout.partition("\nRules on the numbers:")
         assert "--unary" not in first and "Rules on the spelling:" in rest and "Make 24" in rest
     assert "idle part" in cli("count --help").stdout
-
-
-def test_a_pickle_of_the_first_seven_rules_still_loads():
-    stored = (
-        b"\x80\x02cfourops.models.rules\nRules\n)\x81"
-        b"](Vany\nVfixed\nVrational\nV+-\n\x88\x89\x89eb."
-    )
-    assert {pickle.loads(stored)} == {fourops.Rules(use="any", order="fixed", ops="+-")}
 
 
 def test_records_share_no_list_of_required_numbers():

@@ -10,7 +10,7 @@ from random_puzzles import random_case
 from support import for_all, rule_sets, small_numbers
 
 import fourops
-from fourops.models.canonical import algebraic_key
+from fourops.models.distinct import algebraic_key
 from fourops.models.operators import NO_LAWS
 from fourops.models.puzzle import language_of
 from fourops.runtime.budget import Budget

@@ -16,7 +16,8 @@ from fourops.frontend.reach import made_targets, settles_ranges_at_once, shares_
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, UnfinishedError, quoted
 from fourops.models.games import Game
-from fourops.models.puzzle import MOST_NUMBERS, Hand, Puzzle, language_of
+from fourops.models.puzzle import Hand, Puzzle, language_of
+from fourops.models.rules import MOST_NUMBERS
 from fourops.notation.puzzle_text import Span, Target, read_range, read_target
 from fourops.runtime.executors import Placement, map_chunks
 from fourops.search.engine import exhaustive_search_for

@@ -26,7 +26,7 @@ from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import plain_signs
 
-LONGEST_TEXT = 1_000_000
+_LONGEST_TEXT = 1_000_000
 _SECONDS = 1.0
 _OWN_ENDING = re.compile(
     r"(?<=^no solution) under the rules: .*"
@@ -62,8 +62,8 @@ def grade(
     text = answer if type(answer) is str else text_of(answer, puzzle)
     if text is None:
         return unreadable("the answer is not text, chat messages or a list of steps")
-    if len(text) > LONGEST_TEXT:
-        return unreadable(f"the text is over {LONGEST_TEXT:,} characters long")
+    if len(text) > _LONGEST_TEXT:
+        return unreadable(f"the text is over {_LONGEST_TEXT:,} characters long")
     if starts_in_thought and not _has_thought_apart(answer):
         text = f"<think>{_written_chat(text) or text}"
     if (plain := plain_answer(text)) and extract in (None, plain[0]):

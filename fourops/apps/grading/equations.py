@@ -43,7 +43,7 @@ _MOST_BITS = 14_000
 # Room for a product of three powers at the largest `magnitude`.
 _MOST_BITS_ON_THE_WAY = 100_000
 
-EQUALS = re.compile(r"=>|&?==?|->|[→⇒⟶➡➔➜]|\\(?:to|(?:[lL]ong)?[rR]ightarrow|implies)(?![a-zA-Z])")
+_EQUALS = re.compile(r"=>|&?==?|->|[→⇒⟶➡➔➜]|\\(?:to|(?:[lL]ong)?[rR]ightarrow|implies)(?![a-zA-Z])")
 # An x beside a card is a times sign.
 _CARD = re.compile(rf"(?<![a-wyz\\\d])[{''.join(CARDS)}](?![a-wyz\d])", re.IGNORECASE | re.ASCII)
 _PLAIN_NUMBER = re.compile(r"([1-9][0-9]{0,17})")
@@ -192,11 +192,11 @@ class Piece(NamedTuple):
 
     @property
     def is_equation(self) -> bool:
-        return EQUALS.search(self.math.lstrip("= ")) is not None
+        return _EQUALS.search(self.math.lstrip("= ")) is not None
 
     @property
     def has_operator(self) -> bool:
-        return _OPERATOR.search(EQUALS.sub("", self.math).lstrip("- ")) is not None
+        return _OPERATOR.search(_EQUALS.sub("", self.math).lstrip("- ")) is not None
 
 
 def lines_of(passage: str) -> list[str]:
@@ -325,7 +325,7 @@ def _parsed_sides(text: str) -> list[Parsed]:
     text = _CARD.sub(lambda card: f" {CARDS[card[0].lower()]} ", plain_signs(text).strip())
     # With a space before it, this is no factorial.
     text = text.replace(" !=", " ≠")
-    sides = EQUALS.split(text.removesuffix(".").removesuffix("。"))
+    sides = _EQUALS.split(text.removesuffix(".").removesuffix("。"))
     if len(sides) > _MOST_SIDES:
         raise InputError(f"there are over {_MOST_SIDES} equals signs")
     if len(sides) > 1 and not sides[0].strip():

@@ -21,6 +21,7 @@ from fourops.models.expression import (
     chain,
     family_of,
     is_minus,
+    leaning_left,
     steps,
 )
 from fourops.models.operators import OPERATORS, SUM, Law
@@ -29,8 +30,6 @@ from fourops.models.recheck import Violation
 from fourops.models.rules import MOST_NUMBERS, Rules
 from fourops.notation.parser import Parsed
 from fourops.notation.printer import Format, show
-
-_Link = tuple[bool, Expression]
 
 
 class Fault(NamedTuple):
@@ -203,7 +202,7 @@ class Judge:
             tree = tree._replace(operand=self._rewritten(work.operand, tree.operand))
         else:
             return tree
-        ways = sorted(rewritings(tree, self._rules), key=bracket_pairs)
+        ways = sorted(_rewritings(tree, self._rules), key=bracket_pairs)
         return next((w for w in ways if not self._violation(w, self._rules_of_a_part)), tree)
 
     def _after(self, position: Position, match: Match, tile: Tile) -> Position:
@@ -258,11 +257,11 @@ def _counterpart(part: Expression, match: Match) -> Expression | None:
     return None
 
 
-def rewritings(node: Expression, rules: Rules) -> Iterator[Expression]:
+def _rewritings(node: Expression, rules: Rules) -> Iterator[Expression]:
     """The node, and other ways to write it. They have its value, but need not obey the rules.
 
     >>> difference = Operation("-", 9, Operation("-", 5, 2))
-    >>> [show(each) for each in rewritings(difference, Rules())]
+    >>> [show(each) for each in _rewritings(difference, Rules())]
     ['9-(5-2)', '9-5+2', '9+2-5', '2+9-5']
     """
     yield node
@@ -283,20 +282,13 @@ def _others(node: Expression, rules: Rules) -> Iterator[Expression]:
     if (family := family_of(node)) is None:
         return
     links = chain(node, family)
-    yield _line_of(links, family)
+    yield leaning_left(links, family)
     if rules.order == "any":
         # Adding before subtracting keeps steps positive, as multiplying first keeps them whole.
         links.sort(key=lambda link: link[0])
         for at, (is_inverted, _) in enumerate(links):
             if not is_inverted:
-                yield _line_of([links[at], *links[:at], *links[at + 1 :]], family)
-
-
-def _line_of(links: list[_Link], family: str) -> Expression:
-    (_, line), *rest = links
-    for is_inverted, operand in rest:
-        line = Operation(family[is_inverted], line, operand)
-    return line
+                yield leaning_left([links[at], *links[:at], *links[at + 1 :]], family)
 
 
 def _negated(node: Expression) -> Expression:

@@ -64,17 +64,17 @@ class Move(NamedTuple):
     before: Position
     work: Expression
     """The step, with each tile as its face."""
-    places: tuple[tuple[int, ...], ...]
+    places: tuple[_Places, ...]
     """For each number of `work`, where the tiles that it takes were."""
     tile: Tile
     """The result."""
     after: Position
 
     @property
-    def taken(self) -> tuple[int, ...]:
+    def taken(self) -> _Places:
         return sum(self.places, ())
 
-    def first_step(self) -> tuple[Expression, tuple[int, ...]] | None:
+    def first_step(self) -> tuple[Expression, _Places] | None:
         """The first of its `single_steps`, and the places of the tiles which that takes."""
         return self._first_step(self.work, self.places)
 
@@ -92,8 +92,8 @@ class Move(NamedTuple):
         return _single_steps(self.work, joins)
 
     def _first_step(
-        self, node: Expression, places: tuple[tuple[int, ...], ...]
-    ) -> tuple[Expression, tuple[int, ...]] | None:
+        self, node: Expression, places: tuple[_Places, ...]
+    ) -> tuple[Expression, _Places] | None:
         if isinstance(node, Operation):
             cut = len(leaves(node.left))
             inner = self._first_step(node.left, places[:cut])
@@ -104,7 +104,7 @@ class Move(NamedTuple):
             return (node, places[0]) if self._join(node, places[0]) else None
         return inner or (node, sum(places, ()))
 
-    def _join(self, number: Leaf, places: tuple[int, ...]) -> Join | None:
+    def _join(self, number: Leaf, places: _Places) -> Join | None:
         pieces = tuple(self.before.tiles[place].face for place in places)
         if isinstance(number, int | DecimalNumber) and pieces != (number,):
             return Join(pieces, number)

@@ -34,7 +34,6 @@ from fourops.models.expression import (
     steps,
 )
 from fourops.models.puzzle import (
-    MOST_NUMBERS,
     NUMBER_DIGITS,
     Hand,
     Number,
@@ -43,7 +42,7 @@ from fourops.models.puzzle import (
 )
 from fourops.models.records import AsJson, in_json
 from fourops.models.result import Closest, Result, Status, fields_of
-from fourops.models.rules import Distinct, Rules
+from fourops.models.rules import MOST_NUMBERS, Distinct, Rules
 from fourops.notation.parser import MOST_CHARACTERS, Parsed, plain_signs, read_solution
 from fourops.notation.printer import Join, show
 from fourops.runtime.budget import Budget

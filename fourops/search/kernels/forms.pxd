@@ -1,4 +1,4 @@
-"""Numbers each class of expressions: the canonical form of `models/canonical.py`, in words."""
+"""Numbers each class of expressions: the canonical form of `models/distinct.py`, in words."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint32_t
