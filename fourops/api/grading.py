@@ -67,5 +67,6 @@ def _require_target_was_meant(answer: object, puzzle: Puzzle, extract: Extract |
         listed = " ".join(map(str, puzzle.numbers))
         raise InputError(
             f"{puzzle.target} could be the target, or one of the numbers with no target given; "
-            f"write '{listed} = {puzzle.target}', or '{listed} {puzzle.target} = TARGET'"
+            f"write '{listed} = {puzzle.target}', or '{listed} {puzzle.target} = TARGET'",
+            field="numbers",
         )

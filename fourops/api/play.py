@@ -17,7 +17,7 @@ from fourops.apps.grading.verdict import fault_of
 from fourops.apps.play.round import Round, keys_under, stored
 from fourops.frontend.run import Run
 from fourops.frontend.task import Task
-from fourops.models.errors import InputError, quoted
+from fourops.models.errors import InputError
 from fourops.models.expression import Leaf
 from fourops.models.games import Game, RuleOptions, game_of
 from fourops.models.puzzle import Hand, Puzzle
@@ -89,7 +89,7 @@ def deal(
     )
     puzzles = generate_puzzles(request, None, progress)
     if not puzzles:
-        raise InputError("there is no puzzle of this `level`; pick another")
+        raise InputError("there is no puzzle of this `level`; pick another", field="level")
     if digits is not None:
         puzzles = [replace(puzzle, numbers=digits) for puzzle in puzzles]
     page = sheet(puzzles, timeout=timeout, memory=memory) if as_sheet else None
@@ -107,7 +107,7 @@ def _targets_of(game: Game, n: int, another: bool) -> range | None:
 
 def _digits_of(year: int | str) -> tuple[int, ...]:
     if not re.fullmatch(r"[0-9]{4}", text := str(year).strip()):
-        raise InputError(f"year cannot be {quoted(year)}; give four digits")
+        raise InputError.about_value("year", year, "give four digits")
     return tuple(map(int, text))
 
 

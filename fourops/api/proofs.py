@@ -111,7 +111,7 @@ def prove(
     if targets is None:
         return prove_puzzle(read_puzzle(numbers, target, game), task, certificate)
     if target is not None:
-        raise InputError("give `target` or `targets`, not both")
+        raise InputError("give `target` or `targets`, not both", field="target")
     span = read_range("targets", targets)
     game = marked_game(numbers, game)
     return prove_table(read_hand(numbers, game), game.rules, span, task, certificate)

@@ -1,7 +1,6 @@
 """One puzzle at a time: solve, count, list and rate it, and show a solution."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Literal, Unpack, get_args
 
 from fourops import options as opt
@@ -119,7 +118,8 @@ def solve(
     require_count("hint", hint)
     if hint is not None and (task.goal != "one" or task.closest):
         raise InputError(
-            "`hint` keeps the solution back, but `all`, `limit` and `closest` show it; give one"
+            "`hint` keeps the solution back, but `all`, `limit` and `closest` show it; give one",
+            field="hint",
         )
     if after is not None:
         from fourops.apps.play.continuation import continued
@@ -130,7 +130,7 @@ def solve(
     if prefer == "easiest":
         return _easiest(puzzle, task, on_solution)
     run = Run(puzzle, task)
-    return run.result() if on_solution is None else _result_as_it_comes(run, on_solution)
+    return run.result(on_solution)
 
 
 def _easiest(puzzle: Puzzle, task: Task, on_solution: Callable[[str], object] | None) -> Result:
@@ -149,13 +149,6 @@ def _hint(puzzle: Puzzle, task: Task, prefer: Prefer | None, most_steps: int) ->
     if hints_at_easiest(prefer, len(puzzle.numbers)):
         return hint_from(easiest_result(puzzle, task), most_steps)
     return hint_from(Run(puzzle, task).result(), most_steps)
-
-
-def _result_as_it_comes(run: Run, on_solution: Callable[[str], object]) -> Result:
-    with closing(run.solutions()) as found:
-        for solution in found:
-            on_solution(solution)
-    return run.result()
 
 
 @documented
@@ -191,7 +184,7 @@ def count(
     )
     on_count = None if progress is None else lambda so_far: progress(so_far, None)
     run = Run(read_puzzle(numbers, target, game_of(**rules)), task, on_count=on_count)
-    return run.result() if on_solution is None else _result_as_it_comes(run, on_solution)
+    return run.result(on_solution)
 
 
 @documented
@@ -269,7 +262,9 @@ def reach(
     if prefer is not None:
         require_choice("prefer", prefer, get_args(Prefer))
         if not solutions:
-            raise InputError("`prefer` chooses among solutions; add `solutions=True`")
+            raise InputError(
+                "`prefer` chooses among solutions; add `solutions=True`", field="prefer"
+            )
     if prefer == "easiest":
         from fourops.apps.play.rating import easiest_solution, require_ratable_size
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from fourops.backends.registry import Programs, require_backend, require_free_names
-from fourops.models.errors import InputError, quoted, require_count
+from fourops.models.errors import InputError, require_count
 from fourops.models.puzzle import Puzzle, Support
 from fourops.models.rules import Distinct, require_choice
 from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT, Budget, read_memory
@@ -91,7 +91,7 @@ class Task:
     def __post_init__(self) -> None:
         require_choice("distinct", self.distinct, _DISTINCT)
         if not isinstance(self.backend, str):
-            raise InputError(f"backend cannot be {quoted(self.backend)}; give its name")
+            raise InputError.about_value("backend", self.backend, "give its name")
         require_free_names(self.programs)
         if self.backend == "auto" and self.programs:
             # Whoever names a program means it to run.
@@ -101,7 +101,7 @@ class Task:
         require_count("limit", self.limit)
         timeout = 0 if self.timeout is None else self.timeout
         if not isinstance(timeout, int | float) or math.isnan(timeout) or timeout < 0:
-            raise InputError(f"timeout cannot be {quoted(timeout)}; give seconds, or 0 for none")
+            raise InputError.about_value("timeout", timeout, "give seconds, or 0 for none")
         object.__setattr__(self, "memory", read_memory(self.memory))
 
     def backend_for(self, puzzle: Puzzle) -> str:

@@ -4,7 +4,12 @@ A message names an option as the library's keyword, in backticks: `timeout`, `ba
 The command turns those into its flags.
 """
 
-from typing import Literal
+from collections.abc import Callable
+from functools import wraps
+from typing import Literal, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 StoppedBy = Literal["limit", "time", "memory", "other"]
 """Why work ended early. "other" is a solver that gave up, a full disk or a lost worker."""
@@ -16,6 +21,18 @@ class FouropsError(Exception):
 
 class InputError(FouropsError, ValueError):
     """Bad input. The message is one line that names the cause and the mend."""
+
+    field: str | None = None
+    """The keyword that is at fault, where that is known. A form shows the message beside it."""
+
+    def __init__(self, *arguments: object, field: str | None = None) -> None:
+        super().__init__(*arguments)
+        self.field = field or self.field
+
+    @staticmethod
+    def about_value(name: str, value: object, mend: str) -> "InputError":
+        """`name` is the keyword as the message shows it."""
+        return InputError(f"{name} cannot be {quoted(value)}; {mend}", field=name.strip("`"))
 
     @staticmethod
     def about_file(action: str, path: object, error: OSError) -> "InputError":
@@ -31,6 +48,8 @@ class InputError(FouropsError, ValueError):
 
 class UnsupportedError(InputError):
     """The chosen back end cannot do what was asked; the message names one that can."""
+
+    field: str | None = "backend"
 
 
 class UnfinishedError(FouropsError):
@@ -60,4 +79,21 @@ def quoted(text: object, width: int = 40) -> str:
 def require_count(name: str, value: int | None) -> None:
     """For an option that may be left out. `name` is as the message shows it."""
     if value is not None and not (isinstance(value, int) and value >= 1):
-        raise InputError(f"{name} cannot be {quoted(value)}; give a whole number from 1")
+        raise InputError.about_value(name, value, "give a whole number from 1")
+
+
+def reads(field: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Marks the reader of a keyword: its errors have this `field`, unless they name another."""
+
+    def mark(reader: Callable[P, T]) -> Callable[P, T]:
+        @wraps(reader)
+        def read(*arguments: P.args, **keywords: P.kwargs) -> T:
+            try:
+                return reader(*arguments, **keywords)
+            except InputError as error:
+                error.field = error.field or field
+                raise
+
+        return read
+
+    return mark

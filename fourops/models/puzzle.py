@@ -58,7 +58,9 @@ def join(numbers: Sequence[Number]) -> int | None:
 def require_solvable_size(numbers: Hand) -> None:
     """Refuse a hand that is past the limit for solving. Grading takes longer ones."""
     if len(numbers) > MOST_NUMBERS:
-        raise InputError(f"{len(numbers)} numbers are too many; give at most {MOST_NUMBERS}")
+        raise InputError(
+            f"{len(numbers)} numbers are too many; give at most {MOST_NUMBERS}", field="numbers"
+        )
 
 
 def identity(puzzle: Puzzle) -> tuple[Hand, tuple[int, int]]:

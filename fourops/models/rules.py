@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from fourops.models.arithmetic import MOST_MAGNITUDE
-from fourops.models.errors import InputError, quoted
+from fourops.models.errors import InputError
 from fourops.models.operators import (
     FOUR_OPERATORS,
     NO_LAWS,
@@ -39,7 +39,7 @@ _WITHOUT_FREE_SIGNS = SHARED_LAWS & ~Law.FREE_SIGNS
 
 def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise InputError(f"{name} cannot be {quoted(value)}; choose from {', '.join(choices)}")
+        raise InputError.about_value(name, value, f"choose from {', '.join(choices)}")
 
 
 class Rule(NamedTuple):
@@ -70,7 +70,7 @@ class Rule(NamedTuple):
         if self.choices:
             require_choice(self.name, value, self.choices)
         elif self.is_switch and not isinstance(value, bool):
-            raise InputError(f"{self.name} must be True or False")
+            raise InputError(f"{self.name} must be True or False", field=self.name)
         is_unset = value is None and self.default is None
         return value if is_unset or self.reader is None else self.reader(value)
 
@@ -99,29 +99,29 @@ def _read_operators(name: str, given: object) -> str:
     listed = [symbols.get(sign) for sign in str(given) if sign not in " ,"]
     if not listed or None in listed:
         known = "".join(OPERATORS)
-        raise InputError(f"{name} cannot be {quoted(given)}; give one or more of '{known}'")
+        raise InputError.about_value(name, given, f"give one or more of '{known}'")
     return "".join(symbol * listed.count(symbol) for symbol in OPERATORS)
 
 
 def _read_ops(given: object) -> str:
     if "**" in str(given):
         # In a stock it is two multiplications, but here it can only have been meant as a power.
-        raise InputError(f"ops cannot be {quoted(given)}; write a power as ^")
+        raise InputError.about_value("ops", given, "write a power as ^")
     return "".join(dict.fromkeys(_read_operators("ops", given)))
 
 
 def _read_unary(given: object) -> str:
     names = {name.lower() for name in _words(given)} - {"none"}
     if unknown := names - UNARY.keys():
-        raise InputError(f"unary cannot be {quoted(min(unknown))}; give any of {','.join(UNARY)}")
+        raise InputError.about_value("unary", min(unknown), f"give any of {','.join(UNARY)}")
     return ",".join(name for name in UNARY if name in names)
 
 
 def _read_count(name: str, given: object, least: int, most: int) -> int:
     match = _COUNT.fullmatch(str(given).strip())
     if not match or not least <= int(match[1]) <= most:
-        raise InputError(
-            f"`{name}` cannot be {quoted(given)}; give a whole number from {least} to {most}"
+        raise InputError.about_value(
+            f"`{name}`", given, f"give a whole number from {least} to {most}"
         )
     return int(match[1])
 
@@ -132,8 +132,8 @@ def _read_length(given: object, most: int) -> str:
     text = "..".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
     match = _LENGTH.fullmatch(text.strip())
     if not match or not 1 <= (least := int(match[1])) <= (top := int(match[2] or least)) <= most:
-        raise InputError(
-            f"length cannot be {quoted(text)}; give a count or a range such as 2..4, up to {most}"
+        raise InputError.about_value(
+            "length", text, f"give a count or a range such as 2..4, up to {most}"
         )
     return str(least) if least == top else f"{least}..{top}"
 
@@ -142,7 +142,7 @@ def _read_required(given: object) -> tuple[int | Fraction, ...]:
     words = _words(given)
     for word in words:
         if not _NUMBER.fullmatch(word):
-            raise InputError(f"require cannot be {quoted(word)}; give one of the numbers")
+            raise InputError.about_value("require", word, "give one of the numbers")
     return tuple(sorted(int(n) if n.denominator == 1 else n for n in map(Fraction, words)))
 
 
@@ -392,13 +392,15 @@ class Rules:
 
     def _refuse_clashes(self) -> None:
         if self.unary and not self.brackets:
-            raise InputError("`unary` needs brackets; add `brackets=True`")
+            raise InputError("`unary` needs brackets; add `brackets=True`", field="unary")
         if self.max_brackets and not self.brackets:
-            raise InputError("`max_brackets` needs brackets; add `brackets=True`")
+            raise InputError(
+                "`max_brackets` needs brackets; add `brackets=True`", field="max_brackets"
+            )
         if self.use == "repeat" and self.order == "fixed":
-            raise InputError('`use="repeat"` has no order to keep; add `order="any"`')
+            raise InputError('`use="repeat"` has no order to keep; add `order="any"`', field="use")
         if self.stock and (lacking := self.stock.strip(self.ops)):
-            raise InputError(f"`stock` holds {lacking[0]}, which is not among `ops`")
+            raise InputError(f"`stock` holds {lacking[0]}, which is not among `ops`", field="stock")
 
 
 RULES = tuple(Rule(rule.name, rule.default, **rule.metadata) for rule in fields(Rules))

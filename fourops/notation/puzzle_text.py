@@ -10,7 +10,7 @@ from functools import lru_cache
 from numbers import Integral, Rational, Real
 from typing import Any, TypeGuard
 
-from fourops.models.errors import InputError, quoted
+from fourops.models.errors import InputError, quoted, reads
 from fourops.models.games import GAMES, Game, game_of
 from fourops.models.puzzle import NUMBER_DIGITS, TARGET_DIGITS, Hand, Number, Puzzle
 from fourops.models.rules import Rules
@@ -35,6 +35,7 @@ _BRACKETED_NUMBER = re.compile(
 _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
 
 
+@reads("numbers")
 def read_puzzle(
     numbers: Numbers | None, target: Target | None, game: Game, *, strict: bool = False
 ) -> Puzzle:
@@ -51,6 +52,8 @@ def read_puzzle(
         return Puzzle(hand, read_target(target), game.rules)
     items, stated = _items_and_target(numbers)
     game = marked_game(numbers, game)
+    # A bad target that stands in the line is a fault of `numbers`.
+    value_of = _target_value if target is None else read_target
     if target is None and stated is not None:
         if game.target is not None and _is_numbered(numbers, game):
             raise InputError(
@@ -64,7 +67,9 @@ def read_puzzle(
         _require_no_digits_and_target(items, game)
     elif target is None:
         if strict or len(items) < (1 if game.numbers else 2):
-            raise InputError("there is no target; give one with `target`, '= 24' or `game`")
+            raise InputError(
+                "there is no target; give one with `target`, '= 24' or `game`", field="target"
+            )
         _require_last_is_target(items, game)
         *items, target = items
     elif stated is None and isinstance(numbers, str):
@@ -74,7 +79,7 @@ def read_puzzle(
             f"there are two targets: {read_target(stated)} after the numbers, "
             f"and {read_target(target)} as the target; leave one out"
         )
-    hand, value = _hand(items, game), read_target(target)
+    hand, value = _hand(items, game), value_of(target)
     if len(hand) > 1 or hand[0] != value:
         _require_one_hand(numbers, items, hand, game.rules)
     return Puzzle(hand, value, game.rules)
@@ -87,6 +92,7 @@ def takes_last_as_target(numbers: Numbers | None, target: Target | None, game: G
     return not isinstance(numbers, str) or _items_and_target(numbers)[1] is None
 
 
+@reads("numbers")
 def marked_game(numbers: Numbers | None, game: Game) -> Game:
     """Boxes or marks where the operators go, as in `1 ? 2 ? 3 = 6`, fix the order.
 
@@ -109,6 +115,7 @@ def marked_game(numbers: Numbers | None, game: Game) -> Game:
     return game._replace(rules=replace(game.rules, order="fixed"))
 
 
+@reads("numbers")
 def read_hand(numbers: Numbers | None, game: Game) -> Hand:
     """Numbers with no target. Their rules are those of `marked_game`."""
     items, stated = _items_and_target(numbers)
@@ -132,10 +139,10 @@ def read_range(name: str, span: Span) -> range:
         text = "..".join(map(str, span)) if isinstance(span, tuple | list) else str(span)
         match = _RANGE.fullmatch(_strip_comment(text))
         if not match:
-            raise InputError(f"{name} cannot be {quoted(text)}; give a range such as 100..999")
+            raise InputError.about_value(name, text, "give a range such as 100..999")
         numbers = range(int(match[1]), int(match[2] or match[1]) + 1)
     if not numbers or numbers.step != 1:
-        raise InputError(f"{name} must run upwards in steps of 1, as in 100..999")
+        raise InputError(f"{name} must run upwards in steps of 1, as in 100..999", field=name)
     return numbers
 
 
@@ -162,9 +169,13 @@ def _is_plain_hand(numbers: Any) -> TypeGuard[Sequence[int]]:
 def _require_among(hand: Hand, rules: Rules) -> None:
     for number in rules.require:
         if number not in hand:
-            raise InputError(f"`require` names {number}, which is not among the numbers")
+            raise InputError(
+                f"`require` names {number}, which is not among the numbers", field="require"
+            )
         if rules.use != "repeat" and rules.require.count(number) > hand.count(number):
-            raise InputError(f"`require` names {number} more often than it is given")
+            raise InputError(
+                f"`require` names {number} more often than it is given", field="require"
+            )
 
 
 def _require_one_hand(
@@ -387,7 +398,12 @@ def _number_from_text(typed: str) -> Number:
     return _within_range(_signed_fraction(text))
 
 
+@reads("target")
 def read_target(target: object) -> Fraction:
+    return _target_value(target)
+
+
+def _target_value(target: object) -> Fraction:
     if type(target) is int and -_TARGET_LIMIT < target < _TARGET_LIMIT:
         return _whole_fraction(target)
     if isinstance(target, Rational) and not isinstance(target, bool):

@@ -347,9 +347,11 @@ def prove_table(
 def _require_provable(numbers: Hand, rules: Rules, targets: range, task: Task) -> None:
     require_solvable_size(numbers)
     if max(-targets[0], targets[-1]) >= _TARGET_LIMIT:
-        raise InputError("`targets` may have at most 18 digits")
+        raise InputError("`targets` may have at most 18 digits", field="targets")
     if len(targets) > checker.MOST_TARGETS:
-        raise InputError(f"too many `targets`; a table has at most {checker.MOST_TARGETS:,}")
+        raise InputError(
+            f"too many `targets`; a table has at most {checker.MOST_TARGETS:,}", field="targets"
+        )
     if task.backend not in ("auto", "search"):
         raise UnsupportedError(f'{task.backend} cannot prove a table; use `backend="search"`')
     SearchBackend.supports.require(rules, "search", numbers)

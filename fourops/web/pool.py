@@ -22,7 +22,6 @@ from fourops.runtime.budget import usable_cores
 from fourops.runtime.workers import Worker, WorkerError, WorkerPool
 from fourops.web import requests
 from fourops.web.answers import ANSWERS, Reply, Update, encode, refusal
-from fourops.web.requests import field_at_fault
 
 T = TypeVar("T")
 OnUpdate = Callable[[Update], Awaitable[None]]
@@ -234,8 +233,7 @@ def _reply_to(job: Job) -> Reply:
         answer = ANSWERS[job.command](keywords, tell)
         reply = answer if isinstance(answer, Reply) else Reply(encode(answer))
     except InputError as error:
-        field = field_at_fault(str(error), job.keywords)
-        return refusal(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), field)
+        return refusal(HTTPStatus.UNPROCESSABLE_ENTITY, str(error), error.field)
     except (UnfinishedError, MemoryError) as error:
         return refusal(HTTPStatus.GATEWAY_TIMEOUT, str(error) or "out of memory")
     except Exception as error:

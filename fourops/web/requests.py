@@ -1,11 +1,10 @@
 """What a request may hold and take, and the types of the replies."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from operator import or_
 from types import GenericAlias, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -14,10 +13,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from fourops.backends.registry import BUILT_IN, require_backend
 from fourops.models.errors import InputError, quoted
-from fourops.models.games import GAMES, game_of
+from fourops.models.games import GAMES
 from fourops.models.records import AsJson
 from fourops.models.rules import RULES, Rule, Rules
-from fourops.notation.puzzle_text import read_numbers, read_target
 from fourops.options import ALL_RULES, Parameter, members
 from fourops.runtime.budget import read_memory
 
@@ -195,37 +193,6 @@ def complaint(errors: Sequence[Any]) -> tuple[str, str | None]:
         kinds = dict.fromkeys(_KINDS.get(each["type"], "a plain value") for each in rivals)
         mend = "give " + " or ".join(kinds)
     return f"{name} cannot be {quoted(error['input'])}; {mend}", field
-
-
-# Finds the field that a message of the library is about, so that a form can show it there.
-
-_RULE_NAMES = {rule.name for rule in RULES}
-
-
-def field_at_fault(message: str, keywords: dict[str, Any]) -> str | None:
-    for field, complaint in _complaints(keywords):
-        if complaint == message:
-            return field
-    # A message starts with its subject, or names a keyword in backticks. Quotes are the user's.
-    cause = re.sub(r"'[^']*'", "", message)
-    for word in re.findall(r"^\w+|(?<=`)\w+", cause):
-        if word in keywords or word in _RULE_NAMES or word == "target":
-            return str(word)
-    return "numbers" if re.search(r"\bnumbers?\b", cause) else None
-
-
-def _complaints(keywords: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """What is wrong with the numbers and the target, each read alone."""
-    readers = {
-        "target": read_target,
-        "numbers": partial(read_numbers, game=game_of(game=keywords.get("game"))),
-    }
-    for field, read in readers.items():
-        try:
-            if keywords.get(field) is not None:
-                read(keywords[field])  # type: ignore[operator]
-        except InputError as error:
-            yield field, str(error)
 
 
 # The types of the replies for the OpenAPI description, derived from the library's results.

@@ -118,7 +118,7 @@ class Prompter:
 
     def __post_init__(self) -> None:
         if not isinstance(self.template, str):
-            raise InputError(f"`prompt` cannot be {quoted(self.template)}; give a text")
+            raise InputError.about_value("`prompt`", self.template, "give a text")
         names = [field[2] for field in _FIELD.finditer(self.template) if field[2]]
         for name in names:
             if name not in _NAMES:
@@ -164,15 +164,20 @@ class Request:
     def __post_init__(self) -> None:
         count, share = self.count, self.unsolvable
         if not isinstance(count, int) or count < 1:
-            raise InputError(f"n cannot be {quoted(count)}; give a whole number from 1")
+            raise InputError.about_value("n", count, "give a whole number from 1")
         if not isinstance(share, int | float) or not 0 <= share <= 1:
-            raise InputError(f"unsolvable cannot be {quoted(share)}; give a share from 0 to 1")
+            raise InputError.about_value("unsolvable", share, "give a share from 0 to 1")
         if self.levels is not None:
             if self.levels[0] not in LEVELS or self.levels[-1] not in LEVELS:
-                raise InputError(f"a level is out of range; give {LEVELS[0]} to {LEVELS[-1]}")
+                raise InputError(
+                    f"a level is out of range; give {LEVELS[0]} to {LEVELS[-1]}", field="level"
+                )
             require_ratable_size(self.decks[-1].size)
         if self.shuffle and self.decks[0].rules.order == "fixed":
-            raise InputError('`shuffle` would change a puzzle with `order="fixed"`; leave it out')
+            raise InputError(
+                '`shuffle` would change a puzzle with `order="fixed"`; leave it out',
+                field="shuffle",
+            )
         if count > (most := sum(deck.puzzle_count for deck in self.decks)):
             raise InputError(
                 f"the deck has too few puzzles: only {most:,}; ask for fewer, or widen it"

@@ -110,11 +110,11 @@ class Deck:
         chosen_size = game.hand_size if size is None else size
         chosen_cards = game.cards if cards is None else _read_cards(cards)
         if not chosen_cards or chosen_size is None:
-            raise InputError("there is no deck; give `game`, or `cards` with `size`")
+            raise InputError("there is no deck; give `game`, or `cards` with `size`", field="game")
         if not isinstance(chosen_size, int) or not 1 <= chosen_size <= MOST_NUMBERS:
-            raise InputError(f"size cannot be {quoted(chosen_size)}; give 1 to {MOST_NUMBERS}")
+            raise InputError.about_value("size", chosen_size, f"give 1 to {MOST_NUMBERS}")
         if not 0 <= chosen_cards[0] <= chosen_cards[-1] < 10**18:
-            raise InputError("a card is out of range; give 0 to below 10^18")
+            raise InputError("a card is out of range; give 0 to below 10^18", field="cards")
         self.size = chosen_size
         self._cards = chosen_cards
         self._bag: Bag | None = None
@@ -122,7 +122,8 @@ class Deck:
             if self.size > len(chosen_cards):
                 raise InputError(
                     f"the deck has only {len(chosen_cards)} cards; "
-                    "give a smaller `size`, or `cards`"
+                    "give a smaller `size`, or `cards`",
+                    field="size",
                 )
             # A game's own numbers, such as komachi's digits, stay in their order.
             keeps_order = cards is None and game.numbers is not None
@@ -184,13 +185,13 @@ def _hands_below(size: int) -> Callable[[int], int]:
 
 def _targets(game: Game, target: Target | None, targets: Span | None) -> Sequence[Fraction | int]:
     if target is not None and targets is not None:
-        raise InputError("`target` and `targets` exclude each other; give one")
+        raise InputError("`target` and `targets` exclude each other; give one", field="target")
     if targets is not None:
         return read_range("targets", targets)
     if target is None and game.targets is not None:
         return game.targets
     if target is None and game.target is None:
-        raise InputError("there is no target; give `target`, `targets` or `game`")
+        raise InputError("there is no target; give `target`, `targets` or `game`", field="target")
     return [read_target(game.target if target is None else target)]
 
 
@@ -203,10 +204,15 @@ def _read_cards(cards: Cards) -> range | tuple[int, ...]:
     else:
         return read_range("cards", cast(Span, cards))
     if len(listed) > MOST_CARDS_LISTED:
-        raise InputError(f"{len(listed):,} cards are too many; list at most {MOST_CARDS_LISTED}")
+        raise InputError(
+            f"{len(listed):,} cards are too many; list at most {MOST_CARDS_LISTED}", field="cards"
+        )
     for card in listed:
         if not _CARD.fullmatch(str(card)):
-            raise InputError(f"a card cannot be {quoted(card)}; list whole numbers, as in 1,1,2,12")
+            raise InputError(
+                f"a card cannot be {quoted(card)}; list whole numbers, as in 1,1,2,12",
+                field="cards",
+            )
     return tuple(sorted(int(str(card)) for card in listed))
 
 
