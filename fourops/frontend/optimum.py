@@ -8,7 +8,6 @@ from itertools import islice
 from math import ceil, floor
 
 from fourops.backends.protocol import ConstraintSolver, Session
-from fourops.backends.sessions import InTurn
 from fourops.models.errors import SolverError
 from fourops.models.expression import Expression
 from fourops.models.operators import Law
@@ -28,6 +27,9 @@ def open_solver(
     fewest: bool,
 ) -> Session:
     """With `fewest`, there is a model for each count of numbers, and they are solved in turn."""
+    # Imported here because it loads the encoders, which search does not need.
+    from fourops.backends.sessions import InTurn
+
     # Memory counts from here: a model can fill much of it before the budget first looks.
     budget.reserve(0)
     counts = _counts_of_numbers(puzzle) if fewest else [None]

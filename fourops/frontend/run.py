@@ -13,7 +13,7 @@ from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.plainest import plainest
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
-from fourops.models.result import Closest, Result
+from fourops.models.result import Closest, Result, finished
 from fourops.models.rules import Rules
 from fourops.notation.printer import describe, show
 from fourops.runtime.budget import Budget
@@ -117,7 +117,8 @@ class Run(Stream):
 
     def _first_in(self, puzzle: Puzzle, opener: Callable[[], Session]) -> Expression | None:
         task = replace(self.task, goal="one", limit=None, closest=False)
-        return next(iter(Run(puzzle, task, self.budget, opener=opener).finished().trees), None)
+        found = finished(Run(puzzle, task, self.budget, opener=opener).result()).trees
+        return next(iter(found), None)
 
 
 class Runner:

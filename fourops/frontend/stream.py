@@ -13,7 +13,7 @@ from fourops.models.expression import Expression
 from fourops.models.plainest import plainest
 from fourops.models.puzzle import Puzzle
 from fourops.models.recheck import Violation, violation
-from fourops.models.result import Closest, Result, Status
+from fourops.models.result import Closest, Result, Status, finished
 from fourops.notation.printer import describe, show
 from fourops.runtime.budget import Budget
 
@@ -74,47 +74,17 @@ class Stream(ABC):
             for _ in solutions:
                 if on_solution is not None:
                     on_solution(self._texts[-1])
-        puzzle, task, count, closest = self.puzzle, self.task, self._count, self._miss
-        if count and task.closest:
-            closest = self._as_closest(self.trees[0], puzzle.target)
-        unsolved = Status.UNSOLVABLE if self._refuted else Status.UNKNOWN
-        # Classes that were not all listed may yet merge, so their count would be no lower bound.
-        may_merge = task.distinct == "essential" and self._message is not None
-        is_counted = task.goal != "one" and (self._refuted or (count and not may_merge))
-        return Result(
-            numbers=puzzle.numbers,
-            target=puzzle.target,
-            rules=puzzle.rules,
-            backend=self.backend,
-            status=Status.SOLVED if count else unsolved,
-            solutions=tuple(self._texts),
-            count=count if is_counted else None,
-            distinct=task.distinct,
-            complete=self._stopped_by is None,
-            seconds=self.budget.elapsed,
-            closest=closest,
-            message=self._message,
-            statistics=self.statistics,
-            trees=tuple(self.trees),
-            stopped_by=self._stopped_by,
-            model=self.model,
-        )
+        return self._result()
 
     def solutions(self) -> Generator[str, None, None]:
         """Walk it to its end, and then take the `result`."""
         for _ in self._solutions():
             yield self._texts[-1]
 
-    def finished(self) -> Result:
-        """The result. Raises UnfinishedError if anything but the limit cut the work short."""
-        result = self.result()
-        self._require_finished()
-        return result
-
     def each(self) -> Generator[Expression, None, None]:
         """The solutions as they come. A quiet end means no more, and closing it stops the work."""
         yield from self._solutions()
-        self._require_finished()
+        finished(self._result())
 
     def lazily(self) -> Iterator[str]:
         """Like `each`, but as text, and the clock stops while the caller holds a solution."""
@@ -206,9 +176,32 @@ class Stream(ABC):
             if self._on_count is not None:
                 self._on_count(count)
 
+    def _result(self) -> Result:
+        puzzle, task, count, closest = self.puzzle, self.task, self._count, self._miss
+        if count and task.closest:
+            closest = self._as_closest(self.trees[0], puzzle.target)
+        unsolved = Status.UNSOLVABLE if self._refuted else Status.UNKNOWN
+        # Classes that were not all listed may yet merge, so their count would be no lower bound.
+        may_merge = task.distinct == "essential" and self._message is not None
+        is_counted = task.goal != "one" and (self._refuted or (count and not may_merge))
+        return Result(
+            numbers=puzzle.numbers,
+            target=puzzle.target,
+            rules=puzzle.rules,
+            backend=self.backend,
+            status=Status.SOLVED if count else unsolved,
+            solutions=tuple(self._texts),
+            count=count if is_counted else None,
+            distinct=task.distinct,
+            complete=self._stopped_by is None,
+            seconds=self.budget.elapsed,
+            closest=closest,
+            message=self._message,
+            statistics=self.statistics,
+            trees=tuple(self.trees),
+            stopped_by=self._stopped_by,
+            model=self.model,
+        )
+
     def _as_closest(self, tree: Expression, value: Fraction) -> Closest:
         return Closest(value, abs(value - self.puzzle.target), show(tree), tree=tree)
-
-    def _require_finished(self) -> None:
-        if self._message is not None:
-            raise UnfinishedError(self._message, self._stopped_by or "other")

@@ -12,7 +12,10 @@ from fourops.models.puzzle import Hand
 from fourops.models.records import AsJson, in_json
 from fourops.models.rules import Distinct, Rules
 
-_EXTRA = {"kw_only": True, "compare": False, "repr": False}
+
+def aside(**options: Any) -> Any:
+    """A field that is no part of a result's JSON, its equality or its repr."""
+    return in_json("never", compare=False, repr=False, **options)
 
 
 class Status(StrEnum):
@@ -43,7 +46,7 @@ class Closest(AsJson):
     value: Fraction
     distance: Fraction
     solution: str
-    tree: Expression | None = in_json("never", default=None, **_EXTRA)
+    tree: Expression | None = aside(default=None)
 
 
 @dataclass(frozen=True)
@@ -65,21 +68,26 @@ class Result(AsJson):
     closest: Closest | None = in_json("if set", default=None)
     message: str | None = in_json("if set", default=None)
     """Why the work stopped short, unless it was at `limit`."""
-    statistics: Mapping[str, float] = in_json(
-        "never", default_factory=dict, compare=False, repr=False
-    )
+    statistics: Mapping[str, float] = aside(default_factory=dict)
     """The back end's own figures, for people: their names may change with the solver."""
-    trees: tuple[Expression, ...] = in_json("never", default=(), **_EXTRA)
+    trees: tuple[Expression, ...] = aside(default=())
     """The `solutions` as trees."""
-    stopped_by: StoppedBy | None = in_json("never", default=None, **_EXTRA)
+    stopped_by: StoppedBy | None = aside(default=None)
     """Why a run is not complete."""
-    model: str | None = in_json("if set", default=None, kw_only=True, compare=False)
+    model: str | None = in_json("if set", default=None, compare=False)
     """On a solver, the encoding that ran: "textbook", "parts", "steps" or "line"."""
-    cpu_seconds: float | None = in_json("never", default=None, **_EXTRA)
+    cpu_seconds: float | None = aside(default=None)
     """In `compare`, the processor time of the run."""
 
     def __bool__(self) -> bool:
         return truth_of(IS_SOLVABLE.get(self.status), self.message, self.stopped_by)
+
+
+def finished(result: Result) -> Result:
+    """The result itself. Raises UnfinishedError if anything but its limit cut the work short."""
+    if result.message is not None:
+        raise UnfinishedError(result.message, result.stopped_by or "other")
+    return result
 
 
 def fields_of(result: Result) -> dict[str, Any]:
@@ -103,4 +111,4 @@ class Reach(AsJson):
         "if set", default=None, repr=False, hash=False
     )
     """If they were asked for, an expression for each of the values."""
-    targets: range | None = in_json("never", default=None, **_EXTRA)
+    targets: range | None = aside(default=None)

@@ -1,12 +1,12 @@
 """Going on from some steps: the solutions that are left, or where an attempt became hopeless."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 
 from fourops.apps.grading.equations import lines_of, pieces_of, read_sides
 from fourops.apps.grading.judge import Judge
@@ -21,9 +21,9 @@ from fourops.apps.play.rating import (
     require_ratable_size,
 )
 from fourops.frontend.run import Run
+from fourops.frontend.stream import Stream
 from fourops.frontend.task import Goal, Task
 from fourops.models.arithmetic import evaluate
-from fourops.models.distinct import EssentialClasses, class_key
 from fourops.models.errors import InputError, UnfinishedError, UnsupportedError, quoted
 from fourops.models.expression import (
     Expression,
@@ -40,11 +40,11 @@ from fourops.models.puzzle import (
     Puzzle,
     require_solvable_size,
 )
-from fourops.models.records import AsJson, in_json
-from fourops.models.result import Closest, Result, Status, fields_of
+from fourops.models.records import AsJson
+from fourops.models.result import Closest, Result, finished
 from fourops.models.rules import MOST_NUMBERS, Distinct, Rules
 from fourops.notation.parser import MOST_CHARACTERS, Parsed, plain_signs, read_solution
-from fourops.notation.printer import Join, show
+from fourops.notation.printer import Join
 from fourops.runtime.budget import Budget
 from fourops.search.engine import Search
 
@@ -128,8 +128,8 @@ class Onward:
         self._task = task = task.for_bulk()
         self._budget = budget
         self._judge = Judge(puzzle, budget.check)
-        self.backend = task.backend
-        """The one that answered last."""
+        self.model: str | None = None
+        """On a solver, the encoding that ran last."""
 
     def live_among(self, positions: Iterable[Position]) -> Position | None:
         """The first from which the target can be made."""
@@ -141,14 +141,20 @@ class Onward:
         # With repeats, a player can always start afresh, and that is far quicker to refute.
         if may_restart and self.first(start_of(self._puzzle.numbers)) is None:
             return None
-        found = self._finished(self._run(self._smaller(position), "one")).trees
+        found = self._one_of(self._smaller(position)).trees
         if not found:
             return None
         return next(self._endings(position, found), None) or next(self.every(position), None)
 
     def every(self, position: Position) -> Iterator[Move]:
         """Every way, some more than once."""
-        return self._endings(position, self._listed(self._smaller(position)))
+        task = _task_for(self._task, "all", self._distinct, False)
+        run = Run(self._smaller(position), task, self._budget)
+        try:
+            with closing(run.each()) as trees:
+                yield from self._endings(position, trees)
+        finally:
+            self.model = run.model
 
     def easiest_first(self, position: Position) -> Iterator[Move]:
         task = replace(self._task, distinct=self._distinct)
@@ -160,7 +166,7 @@ class Onward:
         """From a dead end, the nearest miss; of two, that with fewer tiles, then the lower."""
         repeats = self._puzzle.rules.use == "repeat"
         smaller = self._puzzle if repeats else self._smaller(position)
-        miss = self._finished(self._run(smaller, "one", closest=True)).closest
+        miss = self._one_of(smaller, closest=True).closest
         if miss is None:
             return None
         trees = [] if repeats or miss.tree is None else [miss.tree]
@@ -190,9 +196,6 @@ class Onward:
     def _endings(self, position: Position, trees: Iterable[Expression]) -> Iterator[Move]:
         return (move for tree in trees for move in self._judge.endings(position, tree))
 
-    def _listed(self, smaller: Puzzle) -> Iterator[Expression]:
-        return self._run(smaller, "all").each()
-
     def _values_by_distance(self, smaller: Puzzle) -> Iterator[list[Fraction]]:
         with closing(Search(smaller.numbers, smaller.rules, self._budget)) as search:
             values = set(search.values(None))
@@ -203,16 +206,11 @@ class Onward:
 
         return (list(tied) for _, tied in groupby(sorted(values, key=distance), key=distance))
 
-    def _run(self, smaller: Puzzle, goal: Goal, *, closest: bool = False) -> Run:
-        run = Run(smaller, _task_for(self._task, goal, self._distinct, closest), self._budget)
-        self.backend = run.backend
-        return run
-
-    def _finished(self, run: Run) -> Result:
-        result = run.result()
-        if result.message is not None:
-            raise UnfinishedError(result.message, result.stopped_by or "other")
-        return result
+    def _one_of(self, smaller: Puzzle, *, closest: bool = False) -> Result:
+        task = _task_for(self._task, "one", self._distinct, closest)
+        result = Run(smaller, task, self._budget).result()
+        self.model = result.model
+        return finished(result)
 
 
 @lru_cache(maxsize=64)
@@ -244,9 +242,9 @@ History = list[list[Position]]
 class Continuation(Result):
     """A result from a position. Its solutions are whole, and hold the steps that were taken."""
 
-    left: Hand = in_json("always", default=(), kw_only=True)
+    left: Hand = ()
     """The position."""
-    undo: int | None = in_json("always", default=None, kw_only=True)
+    undo: int | None = None
     """At a dead end, the fewest steps to take back. None if even all of them would not help."""
 
 
@@ -262,13 +260,16 @@ def continued(
     prefer: str | None,
     hint: int | None,
     on_solution: Callable[[str], object] | None,
-) -> Continuation:
+) -> Result:
     """`solve` after some steps."""
     history = _history_of(working, puzzle)
     if hint is None:
         return Continuing(puzzle, history, task, easiest=prefer == "easiest").result(on_solution)
     easiest = hints_at_easiest(prefer, len(history[-1][0].tiles))
-    return Continuing(puzzle, history, task, easiest=easiest).hint(hint)
+    continuing = Continuing(puzzle, history, task, easiest=easiest)
+    result = continuing.result()
+    rest = (step for move in continuing.moves for step in move.single_steps())
+    return hint_from(result, hint, rest, ContinuationHint)
 
 
 def _history_of(working: Working, puzzle: Puzzle) -> History:
@@ -281,63 +282,40 @@ def _history_of(working: Working, puzzle: Puzzle) -> History:
     return [[start_of(puzzle.numbers)], *later]
 
 
-class Continuing:
-    """One task from the last position of a history."""
+class Continuing(Stream):
+    """The solutions from the last position of a history."""
 
     def __init__(self, puzzle: Puzzle, history: History, task: Task, *, easiest: bool) -> None:
+        *self._earlier, self._positions = history
         if easiest:
-            require_ratable_size(len(history[-1][0].tiles))
-        self._puzzle = puzzle
-        self._history = history
-        self._task = task
+            require_ratable_size(len(self._positions[0].tiles))
+        super().__init__(puzzle, task, task.for_bulk().backend, task.new_budget())
         self._easiest = easiest
-        self._budget = task.new_budget()
-        self._onward = Onward(puzzle, task, self._budget)
-        self._is_dead_end = False
-        self._closest: Closest | None = None
+        self._onward = Onward(puzzle, task, self.budget)
+        self._moves: dict[Expression, Move] = {}
         self._undo: int | None = None
-        self.moves: list[Move] = []
+
+    @property
+    def moves(self) -> list[Move]:
         """For each solution of the result, all that leads from the position to it."""
+        return [self._moves[tree] for tree in self.trees]
 
     def result(self, on_solution: Callable[[str], object] | None = None) -> Continuation:
-        task, stopped = self._task, None
-        try:
-            for move in islice(self._solutions(), 1 if task.goal == "one" else task.limit):
-                self.moves.append(move)
-                if on_solution is not None:
-                    on_solution(show(move.tile.tree))
-            if not self.moves:
-                self._is_dead_end = True
-                self._undo = self._steps_to_take_back()
-            if task.closest:
-                self._closest = self._nearest_miss()
-        except UnfinishedError as error:
-            stopped = error
-        return self._result(stopped)
+        result = super().result(on_solution)
+        position = self._moves[self.trees[0]].before if self.trees else self._positions[0]
+        return Continuation(**vars(result), left=position.left, undo=self._undo)
 
-    def hint(self, most_steps: int) -> ContinuationHint:
-        result = self.result()
-        working = list(self.moves[0].single_steps()) if self.moves else []
-        hint = hint_from(result, most_steps, working)
-        return ContinuationHint(
-            **fields_of(hint),
-            steps=hint.steps,
-            steps_left=hint.steps_left,
-            step_trees=hint.step_trees,
-            left=result.left,
-            undo=result.undo,
-        )
+    def _source(self) -> Iterator[Expression]:
+        for move in self._ways_on():
+            self._moves.setdefault(move.tile.tree, move)
+            yield move.tile.tree
 
-    def _solutions(self) -> Iterator[Move]:
-        onward, positions = self._onward, self._history[-1]
-        if self._task.goal == "one":
-            if (move := self._best(onward, positions)) is not None:
-                yield move
-            return
+    def _ways_on(self) -> Iterable[Move]:
+        onward, positions = self._onward, self._positions
+        if self.task.goal == "one":
+            return filter(None, [self._best(onward, positions)])
         ways = onward.easiest_first if self._easiest else onward.every
-        live = (position for position in positions if onward.first(position))
-        moves = self._without_twins(move for position in live for move in ways(position))
-        yield from self._essential(moves) if self._task.distinct == "essential" else moves
+        return (move for position in positions if onward.first(position) for move in ways(position))
 
     def _best(self, onward: Onward, positions: Iterable[Position]) -> Move | None:
         for position in positions:
@@ -348,67 +326,24 @@ class Continuing:
                 return next((move for move in ways if not _goes_round(move)), first)
         return None
 
-    def _without_twins(self, moves: Iterable[Move]) -> Iterator[Move]:
-        seen: set[Hashable] = set()
-        for move in moves:
-            key = class_key(move.tile.tree, self._task.distinct, self._puzzle.rules)
-            if key not in seen:
-                seen.add(key)
-                yield move
-
-    def _essential(self, moves: Iterable[Move]) -> Iterator[Move]:
-        classes = EssentialClasses(self._puzzle.rules, self._budget.check)
-        by_tree: dict[Expression, Move] = {}
-        for move in moves:
-            classes.add(move.tile.tree)
-            by_tree[move.tile.tree] = move
-        return (by_tree[group[0]] for group in classes.groups())
-
-    def _steps_to_take_back(self) -> int | None:
-        for count, positions in enumerate(reversed(self._history[:-1]), 1):
+    def _conclude(self) -> None:
+        for count, positions in enumerate(reversed(self._earlier), 1):
             if self._onward.live_among(positions) is not None:
-                return count
-        return None
+                self._undo = count
+                break
+        super()._conclude()
 
     def _nearest_miss(self) -> Closest | None:
-        target = self._puzzle.target
-        misses = self.moves[:1] or filter(None, map(self._onward.nearest, self._history[-1]))
-        move = min(misses, key=lambda move: abs(move.tile.value - target), default=None)
+        misses = filter(None, map(self._onward.nearest, self._positions))
+        move = min(misses, key=lambda move: abs(move.tile.value - self.puzzle.target), default=None)
         if move is None:
             return None
-        if self._easiest and not self.moves:
+        if self._easiest:
             move = self._best(self._onward.aimed_at(move.tile.value), [move.before]) or move
-        value, tree = move.tile.value, move.tile.tree
-        return Closest(value, abs(value - target), show(tree), tree=tree)
+        return self._as_closest(move.tile.tree, move.tile.value)
 
-    def _result(self, stopped: UnfinishedError | None) -> Continuation:
-        puzzle, task = self._puzzle, self._task
-        trees = tuple(move.tile.tree for move in self.moves)
-        unsolved = Status.UNSOLVABLE if self._is_dead_end else Status.UNKNOWN
-        is_counted = task.goal != "one" and (bool(trees) or self._is_dead_end)
-        result = Continuation(
-            numbers=puzzle.numbers,
-            target=puzzle.target,
-            rules=puzzle.rules,
-            backend=self._onward.backend,
-            status=Status.SOLVED if trees else unsolved,
-            solutions=tuple(map(show, trees)),
-            count=len(trees) if is_counted else None,
-            distinct=task.distinct,
-            complete=True,
-            seconds=self._budget.elapsed,
-            closest=self._closest,
-            trees=trees,
-            left=(self.moves[0].before if trees else self._history[-1][0]).left,
-            undo=self._undo,
-        )
-        if stopped is not None:
-            return replace(
-                result, complete=False, message=str(stopped), stopped_by=stopped.stopped_by
-            )
-        if len(trees) == task.limit:
-            return replace(result, complete=False, stopped_by="limit")
-        return result
+    def _close(self) -> None:
+        self.model = self._onward.model
 
 
 def _goes_round(move: Move) -> bool:

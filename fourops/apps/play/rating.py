@@ -2,11 +2,11 @@
 
 import sys
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import groupby
 from math import exp, log
 from operator import itemgetter
 from typing import NamedTuple
@@ -21,17 +21,18 @@ from fourops.apps.play.effort import (
 )
 from fourops.apps.play.order import Orders, may_reorder
 from fourops.frontend.run import Run
+from fourops.frontend.stream import Stream, rechecked
 from fourops.frontend.task import Goal, Task, task_for
-from fourops.models.distinct import EssentialClasses, class_key
-from fourops.models.errors import InputError, SolverError, UnfinishedError
+from fourops.models.distinct import class_key
+from fourops.models.errors import InputError, UnfinishedError
 from fourops.models.expression import Expression, Step, leaves, steps
 from fourops.models.operators import FOUR_OPERATORS
 from fourops.models.puzzle import Hand, Puzzle
-from fourops.models.recheck import counts_of_copies, violation
+from fourops.models.recheck import counts_of_copies
 from fourops.models.records import AsJson, in_json
-from fourops.models.result import IS_SOLVABLE, Closest, Result, Status, fields_of, truth_of
+from fourops.models.result import IS_SOLVABLE, Closest, Result, Status, aside, finished, truth_of
 from fourops.models.rules import Distinct, Rules
-from fourops.notation.printer import Join, describe, explain, line_of, show, show_value
+from fourops.notation.printer import Join, explain, line_of, show, show_value
 from fourops.runtime.budget import Budget
 
 # Which solutions are weighed: all of them, unless the rules make them countless.
@@ -77,13 +78,14 @@ def listed(
     # only to turn negative steps round.
     goal: Goal = "all" if puzzle.rules.least_step is None else "count"
     run = Run(puzzle, task_for(goal, task.for_bulk().backend, distinct, limit), budget)
-    _finished(run)
+    # A solution that was not listed in time might have been the easiest.
+    finished(run.result())
     return tuple(run.classes.values())
 
 
 def _kept_short(puzzle: Puzzle, budget: Budget) -> Puzzle:
     # Only search finds the solution with the fewest numbers.
-    found = _finished(Run(puzzle, task_for("one", "search"), budget)).trees
+    found = finished(Run(puzzle, task_for("one", "search"), budget).result()).trees
     if not found:
         return puzzle
     counts = counts_of_copies(puzzle.numbers, leaves(found[0]), puzzle.rules)
@@ -105,14 +107,6 @@ def _plainer_rules(rules: Rules) -> list[Rules]:
 
 def _among_the_four(symbols: str) -> str:
     return "".join(symbol for symbol in symbols if symbol in FOUR_OPERATORS)
-
-
-def _finished(run: Run) -> Result:
-    """A solution that was not listed in time might have been the easiest."""
-    result = run.result()
-    if result.message is not None:
-        raise UnfinishedError(result.message, result.stopped_by or "other")
-    return result
 
 
 # The ways to solve a puzzle: each algebraic class of solutions, in its easiest order.
@@ -164,12 +158,7 @@ class Ways:
     def _checked(self, solution: Expression) -> Expression:
         self._budget.check()
         twin = solution if self._orders is None else self._orders.easiest(solution)
-        if (fault := violation(twin, self._puzzle)) is not None:
-            raise SolverError(
-                f"{show(solution)} was reordered to {show(twin)} for {self._puzzle.in_words()}, "
-                f"but {describe(fault)}"
-            )
-        return twin
+        return rechecked(twin, self._puzzle, "reordering", tidy=False)
 
 
 def by_cost_as_written(
@@ -266,7 +255,7 @@ class Rating(AsJson):
     seconds: float = 0.0
     message: str | None = in_json("if set", default=None)
     """Why the status is `unknown`."""
-    tree: Expression | None = in_json("never", default=None, compare=False, repr=False)
+    tree: Expression | None = aside(default=None)
     """The `solution` as a tree."""
 
     def __bool__(self) -> bool:
@@ -330,7 +319,7 @@ class Hint(Result):
     steps: tuple[str, ...] = ()
     """The first steps, and never the last."""
     steps_left: int | None = None
-    step_trees: tuple[Step | Join, ...] = in_json("never", default=(), compare=False, repr=False)
+    step_trees: tuple[Step | Join, ...] = aside(default=())
     """What each of the `steps` has built."""
 
 
@@ -339,49 +328,51 @@ def hints_at_easiest(prefer: str | None, size: int) -> bool:
 
 
 def hint_from(
-    result: Result, most_steps: int, working: Sequence[Step | Join] | None = None
+    result: Result,
+    most_steps: int,
+    working: Iterable[Step | Join] | None = None,
+    kind: type[Hint] = Hint,
 ) -> Hint:
     """`working` is the steps that lead to the solution, if those are not just its own."""
-    withheld = fields_of(replace(result, solutions=(), trees=()))
+    withheld = vars(replace(result, solutions=(), trees=()))
     if not result.trees:
-        return Hint(**withheld)
-    if working is None:
-        working = list(steps(result.trees[0]))
-    shown = working[:-1][:most_steps]
-    return Hint(
-        **withheld,
-        steps=tuple(map(line_of, shown)),
-        steps_left=len(working) - len(shown),
-        step_trees=tuple(shown),
-    )
+        return kind(**withheld)
+    whole = list(steps(result.trees[0]) if working is None else working)
+    shown = tuple(whole[:-1][:most_steps])
+    lines = tuple(map(line_of, shown))
+    return kind(**withheld, steps=lines, steps_left=len(whole) - len(shown), step_trees=shown)
+
+
+def hinted(puzzle: Puzzle, task: Task, prefer: str | None, most_steps: int) -> Hint:
+    stream = Easiest if hints_at_easiest(prefer, len(puzzle.numbers)) else Run
+    return hint_from(stream(puzzle, task).result(), most_steps)
 
 
 def easiest_result(puzzle: Puzzle, task: Task) -> Result:
+    return Easiest(puzzle, task).result()
+
+
+class Easiest(Stream):
     """What `Run` would give, but with the easiest solutions first, each in its easiest order."""
-    require_ratable_size(len(puzzle.numbers))
-    task = task.for_bulk()
-    budget = task.new_budget()
-    # The verdict, and the nearest miss if that is wanted.
-    result = Run(puzzle, replace(task, goal="one", limit=None), budget).result()
-    try:
-        if result.status is Status.SOLVED:
-            result = _with_easiest(result, puzzle, task, budget)
-        elif result.status is Status.UNSOLVABLE and task.goal != "one":
-            result = replace(result, count=0)
-        if result.closest is not None:
-            result = replace(result, closest=_easiest_miss(result, puzzle, task, budget))
-    except UnfinishedError as error:
-        result = replace(
-            result,
-            status=Status.UNSOLVABLE if result.status is Status.UNSOLVABLE else Status.UNKNOWN,
-            solutions=(),
-            trees=(),
-            closest=None,
-            complete=False,
-            message=str(error),
-            stopped_by=error.stopped_by,
-        )
-    return replace(result, seconds=budget.elapsed)
+
+    def __init__(self, puzzle: Puzzle, task: Task) -> None:
+        require_ratable_size(len(puzzle.numbers))
+        task = task.for_bulk()
+        super().__init__(puzzle, task, task.backend, task.new_budget())
+
+    def _source(self) -> Iterator[Expression]:
+        one = replace(self.task, goal="one", limit=None)
+        verdict = self._verdict = Run(self.puzzle, one, self.budget).result()
+        self.model, self.statistics = verdict.model, dict(verdict.statistics)
+        if verdict.status is not Status.UNSOLVABLE:
+            finished(verdict)
+            yield from in_easiest_order(self.puzzle, self.task, self.budget)
+
+    def _nearest_miss(self) -> Closest | None:
+        if (miss := finished(self._verdict).closest) is None:
+            return None
+        tree = easiest_solution(replace(self.puzzle, target=miss.value), self.task, self.budget)
+        return self._as_closest(tree, miss.value)
 
 
 def easiest_solution(puzzle: Puzzle, task: Task, budget: Budget) -> Expression:
@@ -389,41 +380,10 @@ def easiest_solution(puzzle: Puzzle, task: Task, budget: Budget) -> Expression:
     return next(Ways(puzzle, listing_to_rate(puzzle, task, budget), budget).easiest_first())
 
 
-def _with_easiest(result: Result, puzzle: Puzzle, task: Task, budget: Budget) -> Result:
-    is_listing = task.goal != "one"
-    most = min(task.limit or sys.maxsize, sys.maxsize) if is_listing else 1
-    trees = tuple(islice(in_easiest_order(puzzle, task, budget), most))
-    is_cut_short = len(trees) == task.limit
-    return replace(
-        result,
-        solutions=tuple(map(show, trees)),
-        trees=trees,
-        count=len(trees) if is_listing else None,
-        complete=not is_cut_short,
-        stopped_by="limit" if is_cut_short else None,
-    )
-
-
 def in_easiest_order(puzzle: Puzzle, task: Task, budget: Budget) -> Iterable[Expression]:
     """If only one solution is wanted, these may be just the plainer ones."""
-    if task.goal == "one":
-        return Ways(puzzle, listing_to_rate(puzzle, task, budget), budget).easiest_first()
-    if task.distinct == "written":
+    if task.goal != "one" and task.distinct == "written":
         trees = listed(puzzle, task, "written", budget)
         return [tree for _, tree in by_cost_as_written(trees, budget)]
-    ways = Ways(puzzle, full_listing(puzzle, task, budget), budget)
-    if task.distinct == "algebraic":
-        return ways.easiest_first()
-    classes = EssentialClasses(puzzle.rules, budget.check)
-    for tree in ways.easiest_first():
-        classes.add(tree)
-    return [group[0] for group in classes.groups()]
-
-
-def _easiest_miss(result: Result, puzzle: Puzzle, task: Task, budget: Budget) -> Closest:
-    assert result.closest is not None
-    if result.trees:
-        tree = result.trees[0]
-    else:
-        tree = easiest_solution(replace(puzzle, target=result.closest.value), task, budget)
-    return replace(result.closest, solution=show(tree), tree=tree)
+    listing = listing_to_rate if task.goal == "one" else full_listing
+    return Ways(puzzle, listing(puzzle, task, budget), budget).easiest_first()

@@ -279,3 +279,10 @@ def test_a_trace_takes_no_given_number_apart(answer, numbers, steps):
     assert [(step.text, tuple(sorted(step.left)), step.solvable) for step in trace] == [
         (text, tuple(sorted(left)), solvable) for text, left, solvable in steps
     ]
+
+
+@pytest.mark.parametrize("asked", [{}, {"all": True}, {"limit": 1}, {"hint": 1}, {"target": 99}])
+def test_a_result_from_a_position_names_the_model_that_ran(asked):
+    stated = {"numbers": [2, 3, 4], "target": 24, "after": "2*3"} | asked
+    assert fourops.solve(**stated, backend="z3:model=steps").as_dict()["model"] == "steps"
+    assert "model" not in fourops.solve(**stated).as_dict()

@@ -181,7 +181,7 @@ def test_a_faulty_reordering_is_caught(monkeypatch):
             return solution.left
 
     monkeypatch.setattr("fourops.apps.play.rating.Orders", Faulty)
-    with pytest.raises(fourops.SolverError, match="was reordered"):
+    with pytest.raises(fourops.SolverError, match="reordering gave"):
         fourops.rate("1 2 3 4 = 24")
 
 
