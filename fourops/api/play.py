@@ -5,32 +5,22 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from fractions import Fraction
 from typing import Annotated, Unpack
 
 from fourops import options as opt
 from fourops.api.bulk import Level, as_span, sheet
 from fourops.apps.data.deal import Request, generate_puzzles
 from fourops.apps.data.deck import Deck
-from fourops.apps.grading.position import Tile
-from fourops.apps.grading.verdict import fault_of
-from fourops.apps.play.round import Round, keys_under, stored
-from fourops.frontend.run import Run
+from fourops.apps.play.board import Board, board_of
+from fourops.apps.play.round import Round
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
-from fourops.models.expression import Leaf
 from fourops.models.games import Game, RuleOptions, game_of
-from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson
-from fourops.models.result import Result, Status
-from fourops.models.rules import Rules
-from fourops.notation.printer import line_of, show, show_value
+from fourops.models.result import Result
 from fourops.notation.puzzle_text import read_puzzle, read_range
-from fourops.notation.wording import plain_rules, plural
 from fourops.options import Option
 from fourops.runtime.executors import Placement
-
-# Dealing for the page, where a player picks no more than a game, a level and a year.
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,50 +101,6 @@ def _digits_of(year: int | str) -> tuple[int, ...]:
     return tuple(map(int, text))
 
 
-# A round of a game, for the page: it sends the moves so far, and draws what comes back.
-
-
-@dataclass(frozen=True, slots=True)
-class ShownTile(AsJson):
-    text: str
-    is_result: bool
-    is_answer: bool
-    """Whether it obeys the rules as a whole expression, so that it can be declared."""
-
-
-@dataclass(frozen=True, slots=True)
-class ShownKey(AsJson):
-    name: str
-    sign: str
-    spoken: str
-    arity: int
-
-
-@dataclass(frozen=True, slots=True)
-class Advice(AsJson):
-    text: str
-    moves: tuple[str, ...] | None = None
-    """The moves of the round once it has been followed."""
-
-
-@dataclass(frozen=True, slots=True)
-class Board(AsJson):
-    numbers: Hand
-    target: Fraction
-    rules: Rules
-    plain_rules: tuple[str, ...]
-    keys: tuple[ShownKey, ...]
-    moves: tuple[str, ...]
-    lines: tuple[str, ...]
-    """The moves as people write them."""
-    tiles: tuple[ShownTile, ...]
-    latest: int | None
-    """The place of the tile that was made or declared last."""
-    is_won: bool
-    remark: str | None
-    advice: Advice | None
-
-
 def play(
     numbers: opt.Numbers = None,
     target: opt.Target = None,
@@ -187,98 +133,11 @@ def play(
     Raises:
         InputError: The puzzle is bad, or a move is false, forbidden or unreadable.
     """
-    puzzle = read_puzzle(numbers, target, game_of(**rules))
     task = Task(backend="search", timeout=timeout, memory=memory)
-    round = Round(puzzle, task)
+    round = Round(read_puzzle(numbers, target, game_of(**rules)), task)
     round.replay(moves)
     if typed is not None:
         round.type(typed)
     if key is not None:
         round.tap(key, tiles)
-    latest = round.position.latest if declared is None else declared
-    tile = None if latest is None else round.tile_at(latest)
-    is_won = tile is not None and round.judge.wins(tile)
-    if is_won:
-        remark: str | None = f"You made {_value(puzzle.target)}. Well done!"
-    elif tile is not None and declared is not None:
-        remark = _outcome(tile, puzzle, task)
-    else:
-        remark = None if tile is None else _remark(tile, round)
-    return Board(
-        puzzle.numbers,
-        puzzle.target,
-        puzzle.rules,
-        tuple(plain_rules(puzzle.rules)),
-        keys=tuple(ShownKey(k.name, k.sign, k.spoken, k.arity) for k in keys_under(puzzle.rules)),
-        moves=_moves_of(round),
-        lines=tuple(move.line("unicode") for move in round.moves),
-        tiles=tuple(_shown(each, puzzle) for each in round.position.tiles),
-        latest=latest,
-        is_won=is_won,
-        remark=remark,
-        advice=_advice(round) if advise and not is_won else None,
-    )
-
-
-def _moves_of(round: Round) -> tuple[str, ...]:
-    return tuple(stored(move.work, move.taken) for move in round.moves)
-
-
-def _value(value: Fraction) -> str:
-    return show_value(value, "unicode")
-
-
-def _shown(tile: Tile, puzzle: Puzzle) -> ShownTile:
-    is_written = isinstance(tile.tree, Leaf) and not isinstance(tile.tree, Fraction)
-    text = show(tile.tree) if is_written else _value(tile.value)
-    return ShownTile(text, not isinstance(tile.tree, Leaf), _is_answer(tile, puzzle))
-
-
-def _is_answer(tile: Tile, puzzle: Puzzle) -> bool:
-    return fault_of(tile.tree, replace(puzzle, target=tile.value)) is None
-
-
-def _remark(tile: Tile, round: Round) -> str | None:
-    """On the latest result, which does not win."""
-    puzzle = round.puzzle
-    if tile.value == puzzle.target:
-        fault = fault_of(tile.tree, puzzle)
-        assert fault is not None
-        is_early = puzzle.rules.use == "all" and len(round.position.tiles) > 1
-        why = "every number must be used" if is_early else fault.wording
-        return f"That is {_value(tile.value)}, but {why}."
-    if len(round.position.tiles) == 1:
-        return f"That makes {_value(tile.value)}, not {_value(puzzle.target)}."
-    return None
-
-
-def _outcome(tile: Tile, puzzle: Puzzle, task: Task) -> str:
-    if not _is_answer(tile, puzzle):
-        raise InputError(f"{_value(tile.value)} cannot be declared, as it is no whole answer")
-    distance = abs(tile.value - puzzle.target)
-    declared = f"You declared {_value(tile.value)}, which is {_value(distance)} away."
-    best = Run(puzzle, replace(task, closest=True)).result().closest
-    if best is None or best.tree is None:
-        return f"{declared} The best possible was not found in time."
-    if best.distance == distance:
-        return f"{declared} Nothing comes closer."
-    return f"{declared} The best possible is {show(best.tree, 'unicode')} = {_value(best.value)}."
-
-
-def _advice(round: Round) -> Advice:
-    result, rest = round.way_on()
-    moves = _moves_of(round)
-    if rest is not None and (first := rest.first_step()) is not None:
-        step = next(rest.single_steps())
-        return Advice(f"Next: {line_of(step, 'unicode')}", (*moves, stored(*first)))
-    if rest is not None:
-        text = f"{_value(rest.tile.value)} is there already."
-        return Advice(text, (*moves, stored(rest.work, rest.taken)))
-    if result.undo is not None:
-        text = f"This is a dead end. Take back {plural(result.undo, 'step')}."
-        return Advice(text, moves[: -result.undo])
-    if result.complete:
-        return Advice("This puzzle has no solution.")
-    if result.status is Status.UNSOLVABLE:
-        return Advice("This is a dead end. How far to go back was not found in time.")
-    return Advice("No hint was found in time.")
+    return board_of(round, declared, advise=advise)

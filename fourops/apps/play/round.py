@@ -69,12 +69,15 @@ class Round:
         self.puzzle = puzzle
         self.judge = Judge(puzzle, task.new_budget().check)
         self.moves: list[Move] = []
-        self._task = task
+        self.task = task
         self._start = start_of(puzzle.numbers)
 
     @property
     def position(self) -> Position:
         return self.moves[-1].after if self.moves else self._start
+
+    def stored_moves(self) -> tuple[str, ...]:
+        return tuple(stored(move.work, move.taken) for move in self.moves)
 
     def tile_at(self, place: int) -> Tile:
         if place not in range(len(self.position.tiles)):
@@ -120,11 +123,11 @@ class Round:
     def way_on(self) -> tuple[Continuation, Move | None]:
         """The verdict on the position, and all that is left to do if it is live."""
         history = [[self._start], *([move.after] for move in self.moves)]
-        brief = replace(self._task, timeout=_SECONDS_FOR_THE_EASIEST)
+        brief = replace(self.task, timeout=_SECONDS_FOR_THE_EASIEST)
         # Where there are too many tiles to rate, each way is listed and weighed as it is written.
         listing = replace(brief, goal="all", limit=MOST_SOLUTIONS_WEIGHED)
         plainest = (brief, True) if can_rate(len(self.position.tiles)) else (listing, False)
-        for task, easiest in plainest, (self._task, False):
+        for task, easiest in plainest, (self.task, False):
             continuing = Continuing(self.puzzle, history, task, easiest=easiest)
             if (result := continuing.result()).complete:
                 break
