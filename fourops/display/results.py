@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from fourops.apps.play.rating import Hint, Rating
     from fourops.proof.evidence import Proof, ProofTable
 
+_MOST_LINES = 30
+_LONGEST_PROMPT = 300
+
 
 def show_puzzle(puzzle: Puzzle) -> None:
     say(str(puzzle), "bold")
@@ -39,25 +42,36 @@ def show_closest(closest: Closest) -> None:
 
 def show_verdict(result: Result) -> None:
     """The closing line, which names who answered."""
-    who = f"({result.backend}, {result.seconds:.2f} s)"
-    message = with_flags(result.message or "")
+    who = _who(result)
     if result.status is Status.UNKNOWN:
-        say(f"unknown: {message} {who}", "yellow")
+        _show_unknown(result.message, who)
     elif result.status is Status.UNSOLVABLE:
         none = "no solution" if result.count is None else "0 solutions; no solution"
         say(f"{none} under the rules: {result.rules.in_words()} {who}", "red")
-        if result.message:
-            say(f"unfinished: {message}", "yellow")
+        _show_unfinished(result.message)
     elif result.count is None:
         say(f"solved {who}", "dim")
-        if result.message:
-            say(f"unfinished: {message}", "yellow")
+        _show_unfinished(result.message)
     else:
         counted = f"{plural(result.count, 'solution')} ({result.distinct}){_bound(result.rules)}"
         if result.complete:
             say(f"{counted} {who}", "bold")
         else:
-            say(f"{counted} so far: {message or 'stopped at --limit'} {who}", "yellow")
+            why = with_flags(result.message or "") or "stopped at --limit"
+            say(f"{counted} so far: {why} {who}", "yellow")
+
+
+def _who(result: "Result | Reach | Sweep") -> str:
+    return f"({result.backend}, {result.seconds:.2f} s)"
+
+
+def _show_unknown(message: str | None, who: str, known: str = "") -> None:
+    say(f"{known}unknown: {with_flags(message or '')} {who}", "yellow")
+
+
+def _show_unfinished(message: str | None) -> None:
+    if message:
+        say(f"unfinished: {with_flags(message)}", "yellow")
 
 
 def _bound(rules: Rules | None) -> str:
@@ -71,14 +85,12 @@ def show_position(result: "Continuation", format: Format) -> None:
 
 def show_dead_end(result: "Continuation") -> None:
     """In place of the verdict, since the puzzle itself may well have a solution."""
-    who = f"({result.backend}, {result.seconds:.2f} s)"
-    say(f"no solution from here under the rules: {result.rules.in_words()} {who}", "red")
+    say(f"no solution from here under the rules: {result.rules.in_words()} {_who(result)}", "red")
     if result.undo is not None:
         say(f"take back {plural(result.undo, 'step')}", "bold")
     elif result.complete:
         say("there is none from the start either", "bold")
-    if result.message:
-        say(f"unfinished: {with_flags(result.message)}", "yellow")
+    _show_unfinished(result.message)
 
 
 def show_trace(trace: "Trace") -> None:
@@ -111,7 +123,7 @@ def show_rating(rating: "Rating", format: Format) -> None:
     elif rating.status is Status.UNSOLVABLE:
         say(f"no solution under the rules: {rating.rules.in_words()} {seconds}", "red")
     else:
-        say(f"unknown: {with_flags(rating.message or '')} {seconds}", "yellow")
+        _show_unknown(rating.message, seconds)
 
 
 def show_proof(proof: "Proof") -> None:
@@ -132,7 +144,7 @@ def show_proof_table(table: "ProofTable") -> None:
     if table.solutions:
         say("\n".join(f"{text} = {value}" for value, text in table.solutions.items()))
     if table.missing is None:
-        say(f"unknown: {with_flags(table.message or '')} ({table.seconds:.2f} s)", "yellow")
+        _show_unknown(table.message, f"({table.seconds:.2f} s)")
         return
     verdict = "proved" if table.proved else "not certified"
     made = f"{plural(len(table.solutions), 'value')} in {table.targets}{_bound(table.rules)}"
@@ -173,13 +185,12 @@ def show_reach(reach: Reach) -> None:
         say(" ".join(map(value_text, reach.values)))
     targets = reach.targets
     among = "" if targets is None else f" in {targets.start}..{targets.stop - 1}"
-    who = f"({reach.backend}, {reach.seconds:.2f} s)"
     counted = plural(len(reach.values), "value") + among + _bound(reach.rules)
     if reach.complete:
-        say(f"{counted}; first missing: {reach.first_missing} {who}", "bold")
+        say(f"{counted}; first missing: {reach.first_missing} {_who(reach)}", "bold")
     else:
         known = f"{counted}; first missing " if reach.values else ""
-        say(f"{known}unknown: {with_flags(reach.message or '')} {who}", "yellow")
+        _show_unknown(reach.message, _who(reach), known)
 
 
 def sweep_line(sweep: "Sweep") -> str:
@@ -194,13 +205,7 @@ def sweep_line(sweep: "Sweep") -> str:
         parts.append(f"{sweep.solutions:,} solutions")
     for level, count in enumerate(sweep.levels or (), 1):
         parts.append(f"{count:,} at level {level}")
-    return f"{', '.join(parts)}{_bound(sweep.rules)} ({sweep.backend}, {sweep.seconds:.2f} s)"
-
-
-# The summary of a batch as text.
-
-_MOST_LINES = 30
-_LONGEST_PROMPT = 300
+    return f"{', '.join(parts)}{_bound(sweep.rules)} {_who(sweep)}"
 
 
 def summary_lines(summary: "BatchSummary", graded: bool) -> Iterator[str]:

@@ -11,12 +11,13 @@ from fourops.models.result import Status
 from fourops.notation.printer import explain, show, show_value
 from fourops.notation.wording import plain_rules
 
-# The style of the printed sheet.
-#
+_FEWEST_LINES, _MOST_LINES = 3, 5
+# About as many characters as fit across half a page, each tile's frame counted as two.
+_WIDEST_AT_EASE, _WIDEST_WHEN_TIGHT = 22, 30
+
 # It names no paper, so the printer's is used. Heights fit Letter, the shorter, and widths fit A4,
 # the narrower. Everything is drawn with borders, since printers leave backgrounds out.
-
-STYLE = """
+_STYLE = """
 @page { margin: 13mm; }
 * { box-sizing: border-box; margin: 0; padding: 0; }
 html { color-scheme: light; }
@@ -73,11 +74,6 @@ li { min-width: 0; break-inside: avoid; }
 """
 
 
-_FEWEST_LINES, _MOST_LINES = 3, 5
-# About as many characters as fit across half a page, each tile's frame counted as two.
-_WIDEST_AT_EASE, _WIDEST_WHEN_TIGHT = 22, 30
-
-
 def sheet_of(puzzles: Sequence[Dealt], title: str | None) -> str:
     """The puzzles share their rules."""
     puzzles = _easy_first(puzzles)
@@ -99,7 +95,7 @@ def sheet_of(puzzles: Sequence[Dealt], title: str | None) -> str:
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{heading}</title>
-<style>{STYLE}</style>
+<style>{_STYLE}</style>
 </head>
 <body>
 <section id="puzzles">

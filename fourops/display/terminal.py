@@ -1,13 +1,14 @@
 """Lines for the user: styled by Rich on a terminal, plain in a pipe."""
 
 import json
+import math
 import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from fourops.notation.wording import with_flags
@@ -16,9 +17,11 @@ from fourops.runtime.budget import watching
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
     from rich.live import Live
+    from rich.progress import Progress
 
 # Control characters and reordering marks, with which a file's text could drive the terminal.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_QUIET_SECONDS = 0.5
 
 
 @cache
@@ -58,50 +61,12 @@ def remark(line: str) -> None:
     print(harmless(line), file=sys.stderr, flush=True)
 
 
-# Progress on standard error, shown only on a terminal and only once work has taken a while.
-#
-# Rich draws and refreshes it. A timer starts Rich, so that quick work does not pay for the import.
-
-_QUIET_SECONDS = 0.5
-# An estimate from less work than this would be a wild one.
-_SECONDS_BEFORE_AN_ESTIMATE = 1.0
-
-
-class _Estimate:
-    """The time left in a stage of work, from its pace since the first report."""
-
-    def __init__(self, share: float, now: float) -> None:
-        self._first_share = self.share = share
-        self._started = self._updated = now
-
-    def update(self, share: float, now: float) -> None:
-        self.share, self._updated = share, now
-
-    def in_words(self) -> str:
-        """The share done, and the time left once there is a pace to go by.
-
-        >>> estimate = _Estimate(0.0, now=0)
-        >>> estimate.update(0.25, now=10)
-        >>> estimate.in_words()
-        '25%, about 30 s left'
-        """
-        percent = f"{int(100 * self.share)}%"
-        gained, seconds = self.share - self._first_share, self._updated - self._started
-        if not gained or seconds < _SECONDS_BEFORE_AN_ESTIMATE:
-            return percent
-        return f"{percent}, about {_duration(seconds * (1 - self.share) / gained)} left"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{max(seconds, 1):.0f} s"
-    if seconds < 100 * 60:
-        return f"{seconds / 60:.0f} min"
-    return f"{seconds / 3600:,.0f} h"
-
-
 class Activity:
-    """A bar with a status line. It pulses until it is told of a total or of a share done."""
+    """A bar on standard error, shown only on a terminal and only once work has taken a while.
+
+    It pulses until it is told of a total or of a share done. A timer starts Rich, which draws it,
+    so that quick work does not pay for the import.
+    """
 
     def __init__(self, status: Callable[[], str]) -> None:
         self.is_shown = sys.stderr.isatty()
@@ -109,7 +74,7 @@ class Activity:
         self._status = status
         self._done = 0
         self._total: int | None = None
-        self._estimate: _Estimate | None = None
+        self._share: float | None = None
         self._started = self._last_output = time.monotonic()
         self._live: Live | None = None
         self._lock = threading.Lock()
@@ -150,10 +115,7 @@ class Activity:
             yield
 
     def _set_share(self, share: float) -> None:
-        if self._estimate is None or share < self._estimate.share:
-            self._estimate = _Estimate(share, time.monotonic())
-        else:
-            self._estimate.update(share, time.monotonic())
+        self._share = share
 
     def _hide(self) -> None:
         if self._live is not None:
@@ -193,8 +155,27 @@ class Activity:
             amount = f"{self._done:,} of {self._total:,}"
         elif self._done:
             amount = f"{self._done:,}"
-        elif self._estimate is not None:
-            bar, amount = ProgressBar(1, self._estimate.share, 30), self._estimate.in_words()
+        elif self._share is not None:
+            bar, amount = ProgressBar(1, self._share, 30), self._estimate(self._share)
         row = Table.grid(padding=(0, 1))
         row.add_row(bar, self._status(), f"{elapsed:.0f} s", amount)
         return row
+
+    def _estimate(self, share: float) -> str:
+        from rich.progress import TimeRemainingColumn
+
+        (task,) = self._pace.tasks
+        if share < task.completed:
+            self._pace.reset(task.id)
+        self._pace.update(task.id, completed=share)
+        left = f", about {TimeRemainingColumn(compact=True).render(task)} left"
+        return f"{int(100 * share)}%{left if task.speed else ''}"
+
+    @cached_property
+    def _pace(self) -> "Progress":
+        from rich.progress import Progress
+
+        # By default it forgets after 30 seconds, and some work reports less often than that.
+        pace = Progress(disable=True, speed_estimate_period=math.inf)
+        pace.add_task("", total=1)
+        return pace

@@ -41,9 +41,9 @@ def test_the_bar_follows_the_work_and_comes_back_after_a_result(terminal, monkey
 def test_the_bar_estimates_each_stage_of_work_that_reports_its_share(terminal, monkeypatch):
     screen = Screen()
     monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr("fourops.display.terminal._SECONDS_BEFORE_AN_ESTIMATE", 0)
     with Activity(lambda: "proving").estimating():
         report_share(0.25)
+        wait_until(lambda: "25%" in screen.getvalue())
         report_share(0.5)
         wait_until(lambda: "50%, about" in screen.getvalue())
         report_share(0.125)
