@@ -21,7 +21,7 @@ from fourops.models.games import GAMES
 from fourops.models.rules import RULES, Rule
 from fourops.notation.wording import REWORD, flag_of, with_flags
 from fourops.options import ALL_RULES, Parameter, members, parameters
-from fourops.runtime.processes import (
+from fourops.runtime.streams import (
     fill_closed_streams,
     ignore_failures_of_stderr,
     recognise_closed_pipe,

@@ -6,6 +6,7 @@ import socket
 import struct
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
@@ -16,6 +17,13 @@ from support import COMMAND, ENDLESS, cli_process, json_lines, wait_until
 import fourops
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="it is for Windows")
+if sys.platform == "win32":
+    import win32con
+    import win32job
+
+    from fourops.runtime.processes import new_job
+
+LONGEST_SECONDS = 180
 
 # It starts a child that is detached, says who they are, and hangs.
 SLEEPER = """
@@ -36,6 +44,23 @@ assert kernel.AttachConsole(int(sys.argv[1]))
 assert kernel.SetConsoleCtrlHandler(None, True)
 assert kernel.GenerateConsoleCtrlEvent(0, 0)
 """
+# It dies as if in the middle of making a worker, which Windows has not yet woken.
+DIES_AT_A_BIRTH = """
+import os, subprocess, fourops, win32con
+start = subprocess.Popen
+class Popen(start):
+    def __init__(self, command, creationflags, **options):
+        start(command, creationflags=creationflags | win32con.CREATE_SUSPENDED, **options)
+        os._exit(7)
+subprocess.Popen = Popen
+fourops.compare("3 8 24", backends="search")
+"""
+HAS_ANOTHER_CHILD = """
+import subprocess, sys, fourops
+fourops.compare("3 8 24", backends="search")
+sleep = [sys._base_executable, "-c", "import time; time.sleep(600)"]
+print(subprocess.Popen(sleep).pid)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -50,50 +75,68 @@ def temporary(tmp_path, monkeypatch):
 
 
 @contextmanager
-def running(*words):
-    """The command, in a console of its own."""
+def running(*words, command=COMMAND):
+    """The command, in a console of its own. No Python process that it starts may outlast the block.
+
+    A job of our own finds those whose parent has died, and ends every wait for their pipes.
+    """
     with subprocess.Popen(
-        [*COMMAND, *words],
+        [*command, *words],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        creationflags=subprocess.CREATE_NO_WINDOW,
+        creationflags=subprocess.CREATE_NO_WINDOW | win32con.CREATE_SUSPENDED,
     ) as process:
+        job = new_job(process.pid, 0)
+        alarm = threading.Timer(LONGEST_SECONDS, win32job.TerminateJobObject, [job, 1])
+        alarm.start()
         try:
+            psutil.Process(process.pid).resume()
             yield process
+            with suppress(AssertionError):
+                wait_until(lambda: not pythons_in(job), 30)
+            assert not pythons_in(job), "these processes outlived the command"
+            assert "Traceback" not in (errors := process.stderr.read()), errors
+            assert alarm.is_alive(), f"the command was stopped after {LONGEST_SECONDS} s"
         finally:
-            process.kill()
+            alarm.cancel()
+            win32job.TerminateJobObject(job, 1)
+
+
+def pythons_in(job):
+    found = []
+    for pid in win32job.QueryInformationJobObject(job, win32job.JobObjectBasicProcessIdList):
+        # Wine refuses to name a process that is ending.
+        with suppress(psutil.NoSuchProcess, OSError):
+            if (member := psutil.Process(pid)).name().startswith("python"):
+                found.append(member)
+    return found
 
 
 def family(process):
     return psutil.Process(process.pid).children(recursive=True)
 
 
-def started_for(process, module):
-    """Its Python processes that run a module of `fourops.runtime`."""
+def workers_of(process):
     found = []
     for member in family(process):
         with suppress(psutil.Error):
-            if f"runtime.{module}" in " ".join(member.cmdline()):
+            if "runtime.workers" in " ".join(member.cmdline()):
                 found.append(member)
     return found
 
 
 def require_stop(process, how):
-    """It ends with no traceback, and so do all the processes below it."""
-    members = family(process)
     if how == "kill":
         # In a virtual environment, python.exe only starts the real one. That is the one to kill.
         children = psutil.Process(process.pid).children()
         real = [child for child in children if child.cmdline()[1:3] == COMMAND[1:]]
         (real[0] if real else process).kill()
     else:
-        subprocess.run([sys.executable, "-c", CTRL_C, str(process.pid)], check=True)
-    _, errors = process.communicate(timeout=60)
-    assert "Traceback" not in errors, errors
-    assert how == "kill" or process.returncode == 130
-    wait_until(lambda: not any(member.is_running() for member in members), 30)
+        subprocess.run([sys.executable, "-c", CTRL_C, str(process.pid)], check=True, timeout=60)
+    code = process.wait(60)
+    assert how == "kill" or code == 130
 
 
 @pytest.mark.parametrize("how", ["kill", "ctrl-c"])
@@ -141,8 +184,22 @@ print(*("s SATISFIABLE\\nv", *solver.get_model(), 0) if solver.solve() else ["s 
 def test_busy_workers_end_with_the_command(how):
     words = ["compare", *ENDLESS.split(), "--timeout", "0", "--backends", "search"]
     with running(*words) as process:
-        wait_until(lambda: any(w.cpu_times().user > 2 for w in started_for(process, "worker")))
+        wait_until(lambda: any(w.cpu_times().user > 2 for w in workers_of(process)))
         require_stop(process, how)
+
+
+def test_a_worker_that_is_being_made_ends_with_its_parent():
+    with running("-c", DIES_AT_A_BIRTH, command=[sys.executable]) as process:
+        assert process.wait() == 7
+
+
+def test_the_other_children_of_a_program_outlive_it():
+    with running("-c", HAS_ANOTHER_CHILD, command=[sys.executable]) as process:
+        child = psutil.Process(int(process.stdout.readline()))
+        assert process.wait() == 0
+        with pytest.raises(psutil.TimeoutExpired):
+            child.wait(1)
+        child.kill()
 
 
 @pytest.mark.parametrize("how", ["kill", "ctrl-c"])
@@ -157,7 +214,7 @@ def test_a_stopped_batch_loses_nothing_and_resumes(tmp_path, how):
         return side.read_bytes().split(b"\n")[:-1] if side.exists() else []
 
     with running(*words) as process:
-        wait_until(lambda: started_for(process, "worker") and rows_so_far())
+        wait_until(lambda: workers_of(process) and rows_so_far())
         require_stop(process, how)
     assert (tmp_path / "out.jsonl").read_text() == "earlier work\n"
     kept = rows_so_far()
@@ -173,7 +230,7 @@ def test_a_stopped_batch_loses_nothing_and_resumes(tmp_path, how):
 def test_the_workers_end_with_the_server(how):
     with running("serve", "--port", "0") as process:
         assert "serving on" in process.stdout.readline()
-        assert started_for(process, "worker")
+        assert workers_of(process)
         require_stop(process, how)
 
 

@@ -1,6 +1,5 @@
 """The time and memory that one puzzle may take, and what long work reports on the way."""
 
-import logging
 import math
 import os
 import re
@@ -12,15 +11,18 @@ from contextvars import ContextVar
 
 from fourops.models.errors import InputError, UnfinishedError, quoted
 
-# The time and memory that one puzzle may take.
-
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MEMORY = 4 << 30
 
 # Quick puzzles end before the first look at memory, and so never load the means to look.
-_FIRST_LOOK_SECONDS = 0.25
+FIRST_LOOK_SECONDS = 0.25
 _MEMORY_POLL_SECONDS = 0.02
 _SIZE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([kmgt])(?:i?b)?", re.IGNORECASE)
+
+# Work reports to nobody in particular, as it would log, so no caller between has to pass it on.
+_watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
+_given: set[str] = set()
+_lock = threading.Lock()
 
 
 def usable_cores() -> int:
@@ -51,7 +53,7 @@ class Budget:
         self._resident_bytes = resident_bytes
         self._resident_at_start: int | None = None
         self._started = time.monotonic()
-        self._next_look = min(self.timeout, _FIRST_LOOK_SECONDS)
+        self._next_look = min(self.timeout, FIRST_LOOK_SECONDS)
 
     @property
     def elapsed(self) -> float:
@@ -86,13 +88,6 @@ class Budget:
             self._started += time.monotonic() - began
 
 
-# How far one long piece of work has come, for whoever waits for it.
-#
-# The work reports to nobody in particular, as it would log, so no caller between has to pass it on.
-
-_watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
-
-
 def report_share(share: float) -> None:
     """Say roughly what share of the work is done, from 0 to 1. A lower one starts a new stage."""
     if (watcher := _watcher.get()) is not None:
@@ -114,14 +109,10 @@ def watching(watcher: Callable[[float], None]) -> Iterator[None]:
         _watcher.reset(token)
 
 
-# Warnings that a run gives once, however many of its threads and workers have cause to.
-
-_given: set[str] = set()
-_lock = threading.Lock()
-
-
 def warn_once(message: str) -> None:
     """Log the message on the "fourops" logger, unless this process or a worker of it has."""
+    import logging
+
     with _lock:
         if message in _given:
             return

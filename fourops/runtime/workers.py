@@ -1,4 +1,4 @@
-"""A process that runs calls for us, can be killed at any moment, and never outlives its parent.
+"""Processes that run calls or outside programs for us, can be killed, and never outlive us.
 
 The libraries for this do not fit. `multiprocessing` and Pebble run the caller's script again if
 they spawn, and can deadlock on another thread's lock if they fork. loky starts two more processes,
@@ -22,20 +22,21 @@ from typing import IO, Any, NamedTuple, TypeVar, cast
 from weakref import WeakSet
 
 from fourops.models.errors import FouropsError, ProgramError, quoted
-from fourops.runtime.budget import Budget, warn_once
+from fourops.runtime.budget import FIRST_LOOK_SECONDS, Budget, warn_once
+from fourops.runtime.guard import STREAMS, guard
 from fourops.runtime.processes import (
-    STREAMS,
     Dependent,
     die_with,
-    fill_closed_streams,
-    guard,
     python_command,
     resident_bytes,
     start_independent,
 )
+from fourops.runtime.streams import fill_closed_streams
 from fourops.runtime.threads import SolverThread
 
 T = TypeVar("T")
+
+_MOST_OUTPUT = 256 << 20
 
 
 class WorkerError(FouropsError):
@@ -47,8 +48,10 @@ class WorkerTimeoutError(WorkerError):
 
 
 class Worker:
+    """A Python process that runs one call at a time."""
+
     def __init__(self) -> None:
-        self._dependent = Dependent(python_command(serve, os.getpid()))
+        self._dependent = Dependent(python_command(_serve, os.getpid()))
         self._process = self._dependent.process
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
@@ -153,7 +156,7 @@ class WorkerPool:
             raise WorkerError("the work was stopped")
 
 
-def serve(parent: int) -> None:
+def _serve(parent: int) -> None:
     die_with(parent)
     fill_closed_streams()
     gc.set_threshold(50_000)
@@ -183,11 +186,6 @@ def serve(parent: int) -> None:
                 reply("error", WorkerError(f"{type(error).__name__}: {error}"))
 
 
-# Runs an outside program on a file, within a budget, and leaves no process or file behind.
-
-_MOST_OUTPUT = 256 << 20
-
-
 class Outcome(NamedTuple):
     exit_code: int
     """Negative for a signal."""
@@ -196,6 +194,8 @@ class Outcome(NamedTuple):
 
 
 class Runner:
+    """Runs an outside program on a file, within a budget, and leaves no process or file behind."""
+
     def __init__(self) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="fourops-"))
         self._streams = [self._folder / name for name in STREAMS]
@@ -238,6 +238,7 @@ class Runner:
         return reply
 
     def _watch(self, program: str, budget: Budget) -> None:
-        budget.reserve(resident_bytes(self._guard.pid, itself=False))
+        if budget.elapsed > FIRST_LOOK_SECONDS:
+            budget.reserve(resident_bytes(self._guard.pid, itself=False))
         if sum(stream.stat().st_size for stream in self._streams if stream.exists()) > _MOST_OUTPUT:
             raise ProgramError(f"{quoted(program)} printed far more than any answer")

@@ -57,3 +57,12 @@ def test_a_pool_lends_a_living_worker_of_the_kind_to_one_borrower_at_a_time():
     assert not (other.alive or second.alive)
     with pytest.raises(WorkerError, match="stopped"), pool.borrowed("z3"):
         pass
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there it needs the code for jobs")
+def test_the_guard_imports_no_other_part_of_fourops(tmp_path):
+    script = """
+import sys, fourops.runtime.guard
+print(*sorted(name for name in sys.modules if name.startswith(("fourops.", "psutil"))))
+"""
+    assert run_script(tmp_path, script).stdout == "fourops.runtime fourops.runtime.guard\n"
