@@ -21,23 +21,6 @@ from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Distinct
 from fourops.runtime.budget import Budget
 
-_ADDED_UP = (
-    "trees proposed",
-    "refuted by",
-    "models",
-    "runs",
-    "conflicts",
-    "branches",
-    "final checks",
-)
-
-
-# Enough for a puzzle with many solutions. Conflicts and not seconds, so that runs repeat exactly.
-_CONFLICTS = 4000
-
-_Opener = Callable[[Options, int | None], Session]
-"""Opens a session with these options, which gives up after so many conflicts."""
-
 
 class GaveUpError(UnfinishedError):
     """The solver stopped with no verdict, though time and memory were left."""
@@ -102,6 +85,25 @@ class _ClauseSession(Session):
 
     def close(self) -> None:
         self._solver.close()
+
+
+# Sessions that are made of other sessions.
+
+_ADDED_UP = (
+    "trees proposed",
+    "refuted by",
+    "models",
+    "runs",
+    "conflicts",
+    "branches",
+    "final checks",
+)
+"""A statistic whose name begins with one of these measures effort."""
+# Enough for a puzzle with many solutions. Conflicts and not seconds, so that runs repeat exactly.
+_CONFLICTS = 4000
+
+_Opener = Callable[[Options, int | None], Session]
+"""Opens a session with these options, which gives up after so many conflicts."""
 
 
 class _Relay(Session):
