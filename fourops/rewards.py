@@ -184,14 +184,9 @@ class _TrlReward:
         return _scorer_for(**self._settings | _known(others)).score_batch(completions, columns)
 
 
-def _scorer_for(
-    extract: _Paid | None = None,
-    format_score: float = 0.0,
-    prompt_column: str | None = None,
-    starts_in_thought: bool = False,
-    **rules: Any,
-) -> _Scorer:
-    return _Scorer(_reading(rules, prompt_column), extract, format_score, starts_in_thought)
+def _scorer_for(prompt_column: str | None = None, **keywords: Any) -> _Scorer:
+    settings = {name: keywords.pop(name) for name in _SETTINGS if name in keywords}
+    return _Scorer(_reading(keywords, prompt_column), **settings)
 
 
 def _known(keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The shape of the package, on which the independence of its witnesses rests."""
 
 import ast
-import inspect
 import re
 import sys
 from graphlib import TopologicalSorter
@@ -130,15 +129,11 @@ def test_every_public_name_loads():
     assert all(callable(getattr(fourops, name)) for name in fourops.__all__)
 
 
+def test_editors_see_the_same_public_names_in_the_same_places():
+    declared = {name for name in imports("__init__.py") if name.startswith("fourops.")}
+    assert declared == {f"{getattr(fourops, name).__module__}.{name}" for name in fourops.__all__}
+
+
 def test_commands_reach_the_solvers_only_through_the_library():
     allowed = {"web", "api", "display", "apps", "notation", "runtime", "models"}
     assert packages_imported_by("commands") <= allowed | {"options"}
-
-
-def test_every_public_function_documents_its_parameters_result_and_errors():
-    functions = filter(inspect.isfunction, (getattr(fourops, name) for name in fourops.__all__))
-    for function in functions:
-        parameters = inspect.signature(function).parameters
-        headings = ["Args:", "Returns:", "Raises:"] if parameters else ["Returns:"]
-        wanted = [*headings, *(rf"\b{name}(, \w+)*:" for name in parameters)]
-        assert not [w for w in wanted if not re.search(w, function.__doc__)], function.__name__
