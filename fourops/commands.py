@@ -12,7 +12,7 @@ from fractions import Fraction
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast
 
 import fourops
 from fourops.display import results
@@ -26,9 +26,6 @@ from fourops.notation.printer import show_value
 from fourops.notation.puzzle_text import is_blank_line, read_puzzle
 from fourops.notation.wording import plural, with_flags
 from fourops.options import Format, Option
-
-if TYPE_CHECKING:
-    from fourops.api.comparison import Comparer
 
 
 class Exit(IntEnum):
@@ -232,25 +229,25 @@ def compare(as_json: _Json = False, **flags: Any) -> Exit:
 
     if any(flags[name] is not None for name in ("file", "output", "repeat", "plot", "plot_kind")):
         return _study(as_json, flags)
+
+    def handle(puzzle: Puzzle, _: _Flags) -> Exit:
+        from fourops.display.comparison import live_table, show_agreement
+
+        require_solvable_size(puzzle.numbers)
+        if as_json:
+            with Activity(lambda: "comparing"):
+                comparison = comparer.compare(puzzle)
+            say_json(comparison.as_dict())
+        else:
+            results.show_puzzle(puzzle)
+            with live_table(comparer.backends) as fill:
+                comparison = comparer.compare(puzzle, fill)
+            show_agreement(comparison)
+        return _BY_AGREEMENT[comparison.agree]
+
     names = "backends", "programs", "count", "distinct", "jobs", "timeout", "memory"
     with comparer_for(**{name: flags[name] for name in names}) as comparer:
-        return _for_each_puzzle(flags, lambda puzzle, _: _compare_one(comparer, puzzle, as_json))
-
-
-def _compare_one(comparer: "Comparer", puzzle: Puzzle, as_json: bool) -> Exit:
-    from fourops.display.comparison import live_table, show_agreement
-
-    require_solvable_size(puzzle.numbers)
-    if as_json:
-        with Activity(lambda: "comparing"):
-            comparison = comparer.compare(puzzle)
-        say_json(comparison.as_dict())
-    else:
-        results.show_puzzle(puzzle)
-        with live_table(comparer.backends) as fill:
-            comparison = comparer.compare(puzzle, fill)
-        show_agreement(comparison)
-    return _BY_AGREEMENT[comparison.agree]
+        return _for_each_puzzle(flags, handle)
 
 
 def _study(as_json: bool, flags: _Flags) -> Exit:

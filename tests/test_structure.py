@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -137,3 +138,19 @@ def test_editors_see_the_same_public_names_in_the_same_places():
 def test_commands_reach_the_solvers_only_through_the_library():
     allowed = {"web", "api", "display", "apps", "notation", "runtime", "models"}
     assert packages_imported_by("commands") <= allowed | {"options"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "needless"),
+    [
+        ("--help", "api apps frontend"),
+        ("check 3*8 3 8 24", "frontend apps.play apps.data"),
+        ("solve 3 8 24 --backend search", "apps encoders.formula proof"),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(arguments, needless):
+    command = [sys.executable, "-X", "importtime", "-m", "fourops", *arguments.split()]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in report.splitlines()}
+    assert "fourops.commands" in loaded
+    assert not loaded & {f"fourops.{name}" for name in f"{needless} runtime.processes".split()}

@@ -14,7 +14,6 @@ from fourops.apps.data.summary import BatchSummary
 from fourops.apps.data.sweep import Sweep, run_sweep
 from fourops.apps.grading.verdict import Extract
 from fourops.backends.registry import read_programs
-from fourops.frontend.comparison import Comparer as Comparer
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
@@ -36,9 +35,7 @@ _Cards = Annotated[
     ),
 ]
 _Target = Annotated[Target | None, Option("The one value to make.", "VALUE", http=True)]
-_Targets = Annotated[
-    Span | None, Option("A range of targets, such as 100..999.", "A..B", http=True)
-]
+_Targets = Annotated[Span | None, Option("A range of targets.", "A..B", http=True)]
 Level = Annotated[
     int | Span | None, Option("Only these levels, from 1 (easy) to 5.", "A..B", http=True)
 ]
@@ -108,9 +105,7 @@ def generate(
         float, Option("The share of them, from 0 to 1, that has no solution.", "SHARE", http=True)
     ] = 0.0,
     level: Level = None,
-    unique: Annotated[
-        bool, Option("Only puzzles with exactly one algebraic solution.", http=True)
-    ] = False,
+    unique: Annotated[bool, Option("Only puzzles with one solution.", http=True)] = False,
     shuffle: Annotated[bool, Option("Put each hand in random order.", http=True)] = False,
     explain: Annotated[bool, Option("Give the steps of each solution.", http=True)] = False,
     prompt: Annotated[
@@ -147,7 +142,8 @@ def generate(
 ) -> list[Result]:
     """Deal different puzzles from a deck, which is the game's unless the options describe another.
 
-    An `output` that ends in .html gets a sheet to print.
+    An `output` that ends in .html gets a sheet to print. `level` and `unique` choose among the
+    solvable puzzles, and `unique` counts `algebraic` solutions.
 
     Returns:
         The result of each puzzle. With `level` or `explain` each is a `Dealt`, which has the

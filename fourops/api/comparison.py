@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, get_args, ove
 
 from fourops import options as opt
 from fourops.backends.registry import read_programs
-from fourops.frontend.comparison import Comparer as Comparer
-from fourops.frontend.comparison import Comparison, read_backends
+from fourops.frontend.comparison import Comparer, Comparison, read_backends
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, require_count
 from fourops.models.games import RuleOptions, game_of

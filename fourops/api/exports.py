@@ -11,9 +11,7 @@ from fourops.frontend.open_model import OpenModel
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import RuleOptions, game_of
-from fourops.notation.puzzle_text import (
-    read_puzzle,
-)
+from fourops.notation.puzzle_text import read_puzzle
 from fourops.options import File, Option, documented
 
 _Written = Annotated[
@@ -88,6 +86,8 @@ def decode(
     **rules: Unpack[RuleOptions],
 ) -> Decoded:
     """Turn another solver's answer to an export into an expression, and re-check it exactly.
+
+    The puzzle, the rules, `distinct` and `backend` must be those of the export.
 
     Returns:
         A `Decoded`, whose `status` is "solved", "near_miss", "unsatisfiable" or "unknown".

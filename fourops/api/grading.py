@@ -11,10 +11,7 @@ from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import require_choice
-from fourops.notation.puzzle_text import (
-    read_puzzle,
-    takes_last_as_target,
-)
+from fourops.notation.puzzle_text import read_puzzle, takes_last_as_target
 from fourops.options import Option, documented
 
 
@@ -34,6 +31,8 @@ def check(
     **rules: Unpack[RuleOptions],
 ) -> Check:
     """Find the answer in a reply, and grade it. Nothing in the reply is ever executed.
+
+    The `timeout` and `memory` are for the `trace`.
 
     Returns:
         The verdict, which is true if the answer is correct; if it is `undecided`, `bool` raises
