@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, Unpack, get_args
 from fourops import options as opt
 from fourops.backends.registry import read_programs
 from fourops.frontend.run import Run
-from fourops.frontend.task import Goal, Task, task_for
+from fourops.frontend.task import Goal, task_for
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError, require_count
 from fourops.models.expression import Expression
 from fourops.models.games import RuleOptions, game_of
-from fourops.models.puzzle import Puzzle
 from fourops.models.result import Reach, Result
 from fourops.models.rules import require_choice
 from fourops.notation import printer
@@ -126,29 +125,14 @@ def solve(
 
         return continued(puzzle, after, task, prefer, hint, on_solution)
     if hint is not None:
-        return _hint(puzzle, task, prefer, hint)
+        from fourops.apps.play.rating import hinted
+
+        return hinted(puzzle, task, prefer, hint)
     if prefer == "easiest":
-        return _easiest(puzzle, task, on_solution)
-    run = Run(puzzle, task)
-    return run.result(on_solution)
+        from fourops.apps.play.rating import Easiest
 
-
-def _easiest(puzzle: Puzzle, task: Task, on_solution: Callable[[str], object] | None) -> Result:
-    from fourops.apps.play.rating import easiest_result
-
-    result = easiest_result(puzzle, task)
-    if on_solution is not None:
-        for solution in result.solutions:
-            on_solution(solution)
-    return result
-
-
-def _hint(puzzle: Puzzle, task: Task, prefer: Prefer | None, most_steps: int) -> Result:
-    from fourops.apps.play.rating import easiest_result, hint_from, hints_at_easiest
-
-    if hints_at_easiest(prefer, len(puzzle.numbers)):
-        return hint_from(easiest_result(puzzle, task), most_steps)
-    return hint_from(Run(puzzle, task).result(), most_steps)
+        return Easiest(puzzle, task).result(on_solution)
+    return Run(puzzle, task).result(on_solution)
 
 
 @documented

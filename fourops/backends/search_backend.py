@@ -1,6 +1,6 @@
 """The search back end, with the capabilities that only it has."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from fourops.backends.protocol import Backend, Counts, FindsClosest, Session
 from fourops.models.expression import Expression
@@ -35,20 +35,19 @@ class _SearchSession(Session, FindsClosest, Counts):
         self._target = puzzle.target
         self._distinct = distinct
         self._search = Search(puzzle.numbers, puzzle.rules, budget)
-        self._solutions: Iterator[Expression] | None = None
+        self._is_blocked = False
 
     def next_model(self) -> Iterable[Expression] | None:
-        if self._solutions is None and self._distinct is None:
-            found = self._search.first(self._target)
-            self._solutions = iter(found[:1] if found else ())
-        elif self._solutions is None:
-            written = self._distinct == "written"
-            self._solutions = self._search.solutions(self._target, written=written)
-        expression = next(self._solutions, None)
-        return None if expression is None else (expression,)
+        """All that search finds is one model."""
+        if self._is_blocked:
+            return None
+        if self._distinct is not None:
+            return self._search.solutions(self._target, written=self._distinct == "written")
+        found = self._search.first(self._target)
+        return found[:1] if found else None
 
     def block(self) -> None:
-        """Search never offers the same model again."""
+        self._is_blocked = True
 
     def closest(self) -> Expression | None:
         return self._search.closest(self._target)

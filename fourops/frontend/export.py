@@ -16,11 +16,11 @@ from fourops.encoders.line import TermModel, Terms, uses_terms
 from fourops.encoders.options import Options
 from fourops.encoders.steps_operands import leaves_are_open
 from fourops.frontend.run import Run
+from fourops.frontend.stream import recheck
 from fourops.frontend.task import Task
 from fourops.models.arithmetic import evaluate
 from fourops.models.errors import InputError, StoppedBy, UnfinishedError, UnsupportedError
 from fourops.models.expression import Expression, Unary, is_minus
-from fourops.models.plainest import plainest
 from fourops.models.puzzle import Hand, Puzzle, require_solvable_size
 from fourops.models.recheck import Reason, Violation, violation
 from fourops.models.records import AsJson
@@ -36,29 +36,29 @@ _MOST_SOLUTIONS = 50
 _CONFLICTS_FOR_ANOTHER = 2000
 
 
-class NearMiss(NamedTuple):
+class _NearMiss(NamedTuple):
     chosen: Any
     """What to block: the choices in conflict, or the terms of a line."""
     comment: str
 
 
 @dataclass
-class Hunt:
-    misses: list[NearMiss] = field(default_factory=list)
+class _Hunt:
+    misses: list[_NearMiss] = field(default_factory=list)
     solutions: int = 0
     is_complete: bool = False
     """Whether no near miss is left."""
     stopped_by: StoppedBy = "other"
 
 
-def hunt_trees(formula: Formula, budget: Budget, *, one_for_one: bool = False) -> Hunt:
+def _hunt_trees(formula: Formula, budget: Budget, *, one_for_one: bool = False) -> _Hunt:
     """Lists the formula's models on z3's SAT core. It gains primes as it would in the back end.
 
     With `one_for_one` it goes on to the end, and also blocks what no count of solutions includes.
     """
     from fourops.backends.z3_stages import TreeSolver, Z3Thread
 
-    hunt, choices, seen = Hunt(), formula.choices, set[Expression]()
+    hunt, choices, seen = _Hunt(), formula.choices, set[Expression]()
     with closing(Z3Thread()) as thread:
         trees = TreeSolver(formula, thread)
         try:
@@ -82,26 +82,26 @@ def hunt_trees(formula: Formula, budget: Budget, *, one_for_one: bool = False) -
     return hunt
 
 
-def hunt_lines(puzzle: Puzzle, model: TermModel, seed: int | None, budget: Budget) -> Hunt:
+def _hunt_lines(puzzle: Puzzle, model: TermModel, seed: int | None, budget: Budget) -> _Hunt:
     """Lists the term model's solutions on CP-SAT, up to the first true one."""
     from fourops.backends.cpsat_backend import CpSatSession
 
-    hunt = Hunt()
+    hunt = _Hunt()
     with closing(CpSatSession(iter([model]), budget, seed)) as session:
         try:
             while not hunt.solutions and (lines := session.next_model()) is not None:
-                line, fault = best_of(lines, puzzle)
+                line, fault = _best_of(lines, puzzle)
                 if fault is None:
                     hunt.solutions += 1
                 else:
-                    hunt.misses.append(NearMiss(session.chosen, _comment(line, fault)))
+                    hunt.misses.append(_NearMiss(session.chosen, _comment(line, fault)))
             hunt.is_complete = not hunt.solutions
         except UnfinishedError as error:
             hunt.stopped_by = error.stopped_by
     return hunt
 
 
-def best_of(
+def _best_of(
     expressions: Iterable[Expression], puzzle: Puzzle
 ) -> tuple[Expression, Violation | None]:
     """A solution among a model's expressions; failing that, the last of them with its fault."""
@@ -111,7 +111,7 @@ def best_of(
     return expression, fault
 
 
-def _tree_miss(choices: Choices, chosen: list[Lit]) -> NearMiss | None:
+def _tree_miss(choices: Choices, chosen: list[Lit]) -> _NearMiss | None:
     """None for a solution. Where one step is at fault, every tree with that step is blocked."""
     expression = choices.decode(chosen)
     fault = violation(expression, choices.puzzle)
@@ -122,18 +122,18 @@ def _tree_miss(choices: Choices, chosen: list[Lit]) -> NearMiss | None:
     inner = violation(subtrees[-1].expression, choices.puzzle) if fault.step else None
     for subtree in subtrees:
         if inner is not None and subtree.expression == inner.step:
-            return NearMiss(subtree.literals, _comment(subtrees[-1].expression, inner))
-    return NearMiss(chosen, _comment(expression, fault))
+            return _NearMiss(subtree.literals, _comment(subtrees[-1].expression, inner))
+    return _NearMiss(chosen, _comment(expression, fault))
 
 
-def _uncounted(choices: Choices, chosen: list[Lit], seen: set[Expression]) -> NearMiss | None:
+def _uncounted(choices: Choices, chosen: list[Lit], seen: set[Expression]) -> _NearMiss | None:
     """A tree with a unary step that changes nothing, or one that other choices have spelled."""
     for step, literals in choices.subtrees(chosen):
         may_idle = is_minus(step) and "minus" not in choices.rules.unary_names
         if isinstance(step, Unary) and not may_idle and _changes_nothing(step):
-            return NearMiss(literals, f"{show(step)} changes nothing")
+            return _NearMiss(literals, f"{show(step)} changes nothing")
     if (solution := choices.decode(chosen)) in seen:
-        return NearMiss(chosen, f"twin of {show(solution)}")
+        return _NearMiss(chosen, f"twin of {show(solution)}")
     seen.add(solution)
     return None
 
@@ -189,25 +189,25 @@ def export_model(puzzle: Puzzle, to: ModelFormat, task: Task, *, relaxed: bool) 
     require_choice("to", to, get_args(ModelFormat))
     budget = task.new_budget()
     budget.reserve(0)
-    model, options = exported_model(puzzle, to, task, budget)
+    model, options = _exported_model(puzzle, to, task, budget)
     if isinstance(model, Formula) and to == "smt2":
         return _as_smtlib(model)
     if isinstance(model, Formula) and task.goal == "count":
-        return _for_counting(model, hunt_trees(model, budget, one_for_one=True))
+        return _for_counting(model, _hunt_trees(model, budget, one_for_one=True))
     a_try = replace(task, backend="search", timeout=(task.timeout or 0) * _SHARE_OF_TIME_FOR_A_TRY)
     # The model of a solvable puzzle is rightly satisfiable, however far the hunt comes.
     is_solvable = bool(Run(puzzle, a_try).result().solutions)
     if isinstance(model, TermModel):
-        hunt = hunt_lines(puzzle, model, options.seed, budget)
+        hunt = _hunt_lines(puzzle, model, options.seed, budget)
         return _line_as_cpsat(puzzle, model, hunt, _outcome(hunt, is_solvable, relaxed))
     if puzzle.rules.order == "any" and len(puzzle.numbers) > _LARGEST_HAND_TO_HUNT:
         budget = a_try.new_budget()
-    hunt = hunt_trees(model, budget)
+    hunt = _hunt_trees(model, budget)
     write = _as_cpsat if to == "cpsat" else _as_dimacs
     return write(model, hunt, *_outcome(hunt, is_solvable, relaxed), *_caveats(model))
 
 
-def exported_model(
+def _exported_model(
     puzzle: Puzzle, to: ModelFormat, task: Task, budget: Budget, *, choices_only: bool = False
 ) -> tuple[Formula | TermModel, Options]:
     """What the back end runs for the task. `auto` is the format's own solver."""
@@ -250,7 +250,7 @@ def _as_smtlib(formula: Formula) -> str:
     )
 
 
-def _for_counting(formula: Formula, hunt: Hunt) -> str:
+def _for_counting(formula: Formula, hunt: _Hunt) -> str:
     if not hunt.is_complete:
         raise UnfinishedError(
             "time or memory ran out before every near miss and twin was blocked, so a count of "
@@ -261,7 +261,7 @@ def _for_counting(formula: Formula, hunt: Hunt) -> str:
     return _as_dimacs(formula, hunt, _COUNT_NOTE, shown)
 
 
-def _as_dimacs(formula: Formula, hunt: Hunt, *notes: str) -> str:
+def _as_dimacs(formula: Formula, hunt: _Hunt, *notes: str) -> str:
     """All comments come first, since some solvers stop at one after the `p` line."""
     cnf = formula.cnf
     names = (f"var {variable} {cnf.name(variable)}" for variable in formula.choices.decisions)
@@ -271,7 +271,7 @@ def _as_dimacs(formula: Formula, hunt: Hunt, *notes: str) -> str:
     return comments + formats.dimacs_text(len(cnf.names), [*cnf.clauses, *blocking])
 
 
-def _as_cpsat(formula: Formula, hunt: Hunt, *notes: str) -> str:
+def _as_cpsat(formula: Formula, hunt: _Hunt, *notes: str) -> str:
     # The hunt may have used up the puzzle's time.
     text = from_cnf(formula.cnf, Budget())
     for miss in hunt.misses:
@@ -280,7 +280,7 @@ def _as_cpsat(formula: Formula, hunt: Hunt, *notes: str) -> str:
     return _comments("#", *_legend(formula), *notes) + str(text)
 
 
-def _line_as_cpsat(puzzle: Puzzle, model: TermModel, hunt: Hunt, notes: list[str]) -> str:
+def _line_as_cpsat(puzzle: Puzzle, model: TermModel, hunt: _Hunt, notes: list[str]) -> str:
     for miss in hunt.misses:
         model.text.comment(miss.comment)
         model.block(miss.chosen)
@@ -308,7 +308,7 @@ def _caveats(formula: Formula) -> Iterator[str]:
         yield _SYMMETRY_NOTE
 
 
-def _outcome(hunt: Hunt, is_solvable: bool, relaxed: bool) -> list[str]:
+def _outcome(hunt: _Hunt, is_solvable: bool, relaxed: bool) -> list[str]:
     notes = [_RELAXATION_NOTE, f"Near misses blocked at the end: {len(hunt.misses)}."]
     if hunt.is_complete:
         return [*notes, "No other is left, so every model is a solution."]
@@ -364,15 +364,15 @@ class Decoded(AsJson):
 def decode_answer(puzzle: Puzzle, text: str, task: Task) -> Decoded:
     answer = read_answer(text)
     stated = puzzle.numbers, puzzle.target, puzzle.rules
-    model, _ = exported_model(
+    model, _ = _exported_model(
         puzzle, answer.format or "dimacs", task, task.new_budget(), choices_only=True
     )
     if answer.verdict != "satisfiable":
         return Decoded(*stated, answer.verdict, message=_WITHOUT_A_MODEL[answer.verdict])
     if isinstance(model, TermModel):
-        expression, fault = best_of(_lines(model, answer), puzzle)
+        expression, fault = _best_of(_lines(model, answer), puzzle)
     else:
-        expression, fault = plainest(_tree(model.choices, answer), puzzle)
+        expression, fault = recheck(_tree(model.choices, answer), puzzle)
     if fault is None:
         return Decoded(*stated, "solved", show(expression))
     return Decoded(*stated, "near_miss", show(expression), fault.reason, describe(fault))

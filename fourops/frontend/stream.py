@@ -65,7 +65,7 @@ class Stream(ABC):
         self._on_count = on_count
         self._count = 0
         self._miss: Closest | None = None
-        self._refuted = self._has_started = False
+        self._refuted = False
         self._stopped_by: StoppedBy | None = None
         self._message: str | None = None
 
@@ -75,11 +75,6 @@ class Stream(ABC):
                 if on_solution is not None:
                     on_solution(self._texts[-1])
         return self._result()
-
-    def solutions(self) -> Generator[str, None, None]:
-        """Walk it to its end, and then take the `result`."""
-        for _ in self._solutions():
-            yield self._texts[-1]
 
     def each(self) -> Generator[Expression, None, None]:
         """The solutions as they come. A quiet end means no more, and closing it stops the work."""
@@ -116,9 +111,7 @@ class Stream(ABC):
         """Called when the work ends, however it ends."""
 
     def _solutions(self) -> Generator[Expression, None, None]:
-        if self._has_started:
-            return
-        task, self._has_started = self.task, True
+        task = self.task
         try:
             for solution in self._source() if task.goal == "one" else self._distinct():
                 self._count_at_least(self._count + 1)

@@ -24,22 +24,9 @@ from fourops.frontend.run import Run
 from fourops.frontend.stream import Stream
 from fourops.frontend.task import Goal, Task
 from fourops.models.arithmetic import evaluate
-from fourops.models.errors import InputError, UnfinishedError, UnsupportedError, quoted
-from fourops.models.expression import (
-    Expression,
-    Leaf,
-    Operation,
-    is_minus,
-    leaf_for,
-    steps,
-)
-from fourops.models.puzzle import (
-    NUMBER_DIGITS,
-    Hand,
-    Number,
-    Puzzle,
-    require_solvable_size,
-)
+from fourops.models.errors import InputError, UnfinishedError, UnsupportedError, quoted, reads
+from fourops.models.expression import Expression, Leaf, Operation, is_minus, leaf_for, steps
+from fourops.models.puzzle import NUMBER_DIGITS, Hand, Number, Puzzle, require_solvable_size
 from fourops.models.records import AsJson
 from fourops.models.result import Closest, Result, finished
 from fourops.models.rules import MOST_NUMBERS, Distinct, Rules
@@ -120,12 +107,12 @@ _HOLD_OF_TILES = {
 _LEFT_TO_THE_JUDGE = {"require", "length"}
 
 
-class Onward:
+class _Onward:
     """For one puzzle and one budget. Each method raises UnfinishedError once that is spent."""
 
     def __init__(self, puzzle: Puzzle, task: Task, budget: Budget) -> None:
         self._puzzle = puzzle
-        self._task = task = task.for_bulk()
+        self._task = task.for_bulk()
         self._budget = budget
         self._judge = Judge(puzzle, budget.check)
         self.model: str | None = None
@@ -178,8 +165,8 @@ class Onward:
                 return min(moves, key=lambda move: (sum(map(len, move.places)), move.tile.value))
         return None
 
-    def aimed_at(self, target: Fraction) -> "Onward":
-        return Onward(replace(self._puzzle, target=target), self._task, self._budget)
+    def aimed_at(self, target: Fraction) -> "_Onward":
+        return _Onward(replace(self._puzzle, target=target), self._task, self._budget)
 
     @property
     def _distinct(self) -> Distinct:
@@ -221,7 +208,8 @@ def _task_for(task: Task, goal: Goal, distinct: Distinct, closest: bool) -> Task
 @lru_cache(maxsize=64)
 def _rules_for_tiles(rules: Rules) -> Rules:
     if unknown := set(rules.in_effect) - _HOLD_OF_TILES - _LEFT_TO_THE_JUDGE:
-        raise UnsupportedError(f"there is no going on from a position under `{min(unknown)}`")
+        rule = min(unknown)
+        raise UnsupportedError(f"there is no going on from a position under `{rule}`", field=rule)
     most = rules.lengths[-1] if rules.use == "repeat" and rules.lengths else None
     return replace(rules, require=(), length=f"1..{most}" if most else None)
 
@@ -262,6 +250,7 @@ def continued(
     on_solution: Callable[[str], object] | None,
 ) -> Result:
     """`solve` after some steps."""
+    require_solvable_size(puzzle.numbers)
     history = _history_of(working, puzzle)
     if hint is None:
         return Continuing(puzzle, history, task, easiest=prefer == "easiest").result(on_solution)
@@ -272,9 +261,9 @@ def continued(
     return hint_from(result, hint, rest, ContinuationHint)
 
 
+@reads("after")
 def _history_of(working: Working, puzzle: Puzzle) -> History:
     """Raises InputError for a step that is false, forbidden or unreadable."""
-    require_solvable_size(puzzle.numbers)
     replay = replay_of(working, puzzle)
     if replay.fault is not None:
         raise InputError(replay.verdict().message)
@@ -289,9 +278,10 @@ class Continuing(Stream):
         *self._earlier, self._positions = history
         if easiest:
             require_ratable_size(len(self._positions[0].tiles))
-        super().__init__(puzzle, task, task.for_bulk().backend, task.new_budget())
+        task = task.for_bulk()
+        super().__init__(puzzle, task, task.backend, task.new_budget())
         self._easiest = easiest
-        self._onward = Onward(puzzle, task, self.budget)
+        self._onward = _Onward(puzzle, task, self.budget)
         self._moves: dict[Expression, Move] = {}
         self._undo: int | None = None
 
@@ -317,7 +307,7 @@ class Continuing(Stream):
         ways = onward.easiest_first if self._easiest else onward.every
         return (move for position in positions if onward.first(position) for move in ways(position))
 
-    def _best(self, onward: Onward, positions: Iterable[Position]) -> Move | None:
+    def _best(self, onward: _Onward, positions: Iterable[Position]) -> Move | None:
         for position in positions:
             if (first := onward.first(position)) is not None:
                 ways = onward.easiest_first(position)
@@ -391,7 +381,7 @@ def traced(check: Check, puzzle: Puzzle, task: Task) -> Trace:
     lefts = [move.after.left for move in moves]
     solvable: list[bool | None] = [True if check.correct else None] * len(lefts)
     if not check.correct:
-        onward = Onward(puzzle, task, task.new_budget())
+        onward = _Onward(puzzle, task, task.new_budget())
         with suppress(UnfinishedError):
             for at in _order_to_ask(lefts):
                 if solvable[at] is not None:

@@ -41,7 +41,7 @@ from fourops.runtime.budget import Budget
 MOST_SOLUTIONS_WEIGHED = 1000
 
 
-class Listing(NamedTuple):
+class _Listing(NamedTuple):
     puzzle: Puzzle
     """These are all of its solutions. Its rules may be narrower than those that were given."""
     solutions: tuple[Expression, ...]
@@ -49,26 +49,26 @@ class Listing(NamedTuple):
     """Whether each stands for its algebraic class. Otherwise they are every written tree."""
 
 
-def full_listing(puzzle: Puzzle, task: Task, budget: Budget, limit: int = sys.maxsize) -> Listing:
+def _full_listing(puzzle: Puzzle, task: Task, budget: Budget, limit: int = sys.maxsize) -> _Listing:
     # Reordering cannot move a sign from one chain to another, as negative numbers may need.
     reorders = may_reorder(puzzle.rules) and puzzle.target >= 0 and min(puzzle.numbers) >= 0
     distinct: Distinct = "algebraic" if reorders else "written"
-    return Listing(puzzle, listed(puzzle, task, distinct, budget, limit), reorders)
+    return _Listing(puzzle, listed(puzzle, task, distinct, budget, limit), reorders)
 
 
-def listing_to_rate(puzzle: Puzzle, task: Task, budget: Budget) -> Listing:
+def _listing_to_rate(puzzle: Puzzle, task: Task, budget: Budget) -> _Listing:
     """Where there are countless solutions, only the plainer ones, as a person would look for."""
     if puzzle.rules.use == "repeat":
         puzzle = _kept_short(puzzle, budget)
     for rules in _plainer_rules(puzzle.rules):
-        listing = full_listing(puzzle, task, budget, MOST_SOLUTIONS_WEIGHED + 1)
+        listing = _full_listing(puzzle, task, budget, MOST_SOLUTIONS_WEIGHED + 1)
         if len(listing.solutions) <= MOST_SOLUTIONS_WEIGHED:
             return listing
         plainer = replace(puzzle, rules=rules)
         if not listed(plainer, task, "algebraic", budget, limit=1):
             break
         puzzle = plainer
-    return full_listing(puzzle, task, budget)
+    return _full_listing(puzzle, task, budget)
 
 
 def listed(
@@ -122,14 +122,15 @@ def require_ratable_size(size: int) -> None:
     if not can_rate(size):
         raise InputError(
             f"difficulty is known only for hands of up to {MOST_NUMBERS_RATED} numbers, "
-            f"and this has {size}; give fewer"
+            f"and this has {size}; give fewer",
+            field="numbers",
         )
 
 
-class Ways:
+class _Ways:
     """The listed solutions by cost. They are re-checked against `puzzle`, as it was given."""
 
-    def __init__(self, puzzle: Puzzle, listing: Listing, budget: Budget) -> None:
+    def __init__(self, puzzle: Puzzle, listing: _Listing, budget: Budget) -> None:
         self._puzzle = puzzle
         self._budget = budget
         self._orders = Orders(listing.puzzle.rules, budget) if listing.reorders else None
@@ -149,7 +150,7 @@ class Ways:
                 yield round(self._orders.least_cost(solution), 6), solution
             return
         classes: dict[Hashable, tuple[float, Expression]] = {}
-        for cost, solution in by_cost_as_written(solutions, self._budget):
+        for cost, solution in _by_cost_as_written(solutions, self._budget):
             self._budget.check()
             key = class_key(solution, "algebraic", self._puzzle.rules)
             classes.setdefault(key, (cost, solution))
@@ -161,7 +162,7 @@ class Ways:
         return rechecked(twin, self._puzzle, "reordering", tidy=False)
 
 
-def by_cost_as_written(
+def _by_cost_as_written(
     solutions: tuple[Expression, ...], budget: Budget
 ) -> list[tuple[float, Expression]]:
     ranked = []
@@ -190,7 +191,7 @@ _SENTENCE_BY_TRAIT = {
 _LARGE = 100
 
 
-def reasons(puzzle: Puzzle, easiest: Expression, count: int | None) -> Iterator[str]:
+def _reasons(puzzle: Puzzle, easiest: Expression, count: int | None) -> Iterator[str]:
     """`count` is how many solutions there are, or None if only the plainer were weighed."""
     hand, steps = puzzle.numbers, list(steps_of(easiest))
     if count is None:
@@ -272,8 +273,8 @@ def rating_of(puzzle: Puzzle, task: Task) -> Rating:
     budget = task.new_budget()
     stated = puzzle.numbers, puzzle.target, puzzle.rules
     try:
-        listing = listing_to_rate(puzzle, task, budget)
-        ways = Ways(puzzle, listing, budget)
+        listing = _listing_to_rate(puzzle, task, budget)
+        ways = _Ways(puzzle, listing, budget)
         tree = next(ways.easiest_first(), None)
     except UnfinishedError as error:
         return Rating(*stated, Status.UNKNOWN, seconds=budget.elapsed, message=str(error))
@@ -285,10 +286,10 @@ def rating_of(puzzle: Puzzle, task: Task) -> Rating:
         *stated,
         Status.SOLVED,
         difficulty=difficulty,
-        level=level_of(difficulty, len(puzzle.numbers)),
+        level=_level_of(difficulty, len(puzzle.numbers)),
         solution=show(tree),
         steps=tuple(explain(tree)),
-        why=tuple(reasons(puzzle, tree, count)),
+        why=tuple(_reasons(puzzle, tree, count)),
         count=count,
         seconds=budget.elapsed,
         tree=tree,
@@ -305,7 +306,7 @@ def difficulty_of(hand: Hand, costs: list[float]) -> float:
     return least - help_of_others + WEIGHTS["different numbers"] * len(set(hand))
 
 
-def level_of(difficulty: float, size: int) -> int:
+def _level_of(difficulty: float, size: int) -> int:
     return LEVELS[bisect_right(_LEVEL_STARTS[max(size, min(_LEVEL_STARTS))], difficulty)]
 
 
@@ -348,10 +349,6 @@ def hinted(puzzle: Puzzle, task: Task, prefer: str | None, most_steps: int) -> H
     return hint_from(stream(puzzle, task).result(), most_steps)
 
 
-def easiest_result(puzzle: Puzzle, task: Task) -> Result:
-    return Easiest(puzzle, task).result()
-
-
 class Easiest(Stream):
     """What `Run` would give, but with the easiest solutions first, each in its easiest order."""
 
@@ -377,13 +374,13 @@ class Easiest(Stream):
 
 def easiest_solution(puzzle: Puzzle, task: Task, budget: Budget) -> Expression:
     """For a puzzle that is known to have a solution."""
-    return next(Ways(puzzle, listing_to_rate(puzzle, task, budget), budget).easiest_first())
+    return next(_Ways(puzzle, _listing_to_rate(puzzle, task, budget), budget).easiest_first())
 
 
 def in_easiest_order(puzzle: Puzzle, task: Task, budget: Budget) -> Iterable[Expression]:
     """If only one solution is wanted, these may be just the plainer ones."""
     if task.goal != "one" and task.distinct == "written":
         trees = listed(puzzle, task, "written", budget)
-        return [tree for _, tree in by_cost_as_written(trees, budget)]
-    listing = listing_to_rate if task.goal == "one" else full_listing
-    return Ways(puzzle, listing(puzzle, task, budget), budget).easiest_first()
+        return [tree for _, tree in _by_cost_as_written(trees, budget)]
+    listing = _listing_to_rate if task.goal == "one" else _full_listing
+    return _Ways(puzzle, listing(puzzle, task, budget), budget).easiest_first()
