@@ -44,7 +44,7 @@ from fourops.apps.data.summary import (
     hand_key,
     remembering,
 )
-from fourops.apps.data.tasks import TASKS, Case, Question
+from fourops.apps.data.tasks import TASKS, Answer, Case, Question
 from fourops.apps.grading.verdict import Extract
 from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
@@ -56,8 +56,6 @@ from fourops.runtime.executors import Placement, Progress, map_chunks
 from fourops.runtime.source import source_digest
 
 _STORED_ROWS_AT_ONCE = 1000
-# Few enough that their objects stay in the processor's cache from one stage to the next.
-_ROWS_IN_A_STAGE = 64
 
 
 class _Chunk(NamedTuple):
@@ -87,9 +85,24 @@ class _Job:
     reword: Callable[[str], str]
 
     def __call__(self, items: list[Item]) -> _Chunk:
+        """Read, answer, stamp, render and count.
+
+        Each stage takes all the rows, which is quicker: its code stays in the processor's cache.
+        """
         chunk = _Chunk([], [], Tally(), [], [], [])
-        for start in range(0, len(items), _ROWS_IN_A_STAGE):
-            self._add(items[start : start + _ROWS_IN_A_STAGE], chunk)
+        inputs, cases = self.read(items)
+        answers = [self._answer(item, case, chunk) for item, case in zip(items, cases, strict=True)]
+        records = [each if isinstance(each, dict) else each.as_dict() for each in answers]
+        for (number, row, _), columns, record in zip(items, inputs, records, strict=True):
+            if record.get("message"):
+                for each in (record, *(record.get("samples") or ())):
+                    each["message"] = self.reword(each["message"])
+            record["row"], record["line"], record["input"] = number, row.line, columns
+            record[STAMP] = self.stamper.stamp(columns)
+        chunk.rendered.extend(map(self.renderer.render, records))
+        if self.side_renderer is not None:
+            chunk.side_lines.extend(map(self.side_renderer.render, records))
+        self._count(inputs, cases, records, chunk)
         return chunk
 
     def recount(self, finished: list[Item]) -> _Chunk:
@@ -116,22 +129,8 @@ class _Job:
                 cases.append(error)
         return [columns for columns, _ in parsed], cases
 
-    def _add(self, items: list[Item], chunk: _Chunk) -> None:
-        """Read, answer, stamp, render and count: each stage for all the rows, then the next."""
-        inputs, cases = self.read(items)
-        records = [self._answer(*each, chunk) for each in zip(items, cases, strict=True)]
-        for (number, row, _), columns, record in zip(items, inputs, records, strict=True):
-            if record.get("message"):
-                for each in (record, *(record.get("samples") or ())):
-                    each["message"] = self.reword(each["message"])
-            record["row"], record["line"], record["input"] = number, row.line, columns
-            record[STAMP] = self.stamper.stamp(columns)
-        chunk.rendered.extend(map(self.renderer.render, records))
-        if self.side_renderer is not None:
-            chunk.side_lines.extend(map(self.side_renderer.render, records))
-        self._count(inputs, cases, records, chunk)
-
-    def _answer(self, item: Item, case: Case | InputError, chunk: _Chunk) -> Record:
+    def _answer(self, item: Item, case: Case | InputError, chunk: _Chunk) -> Answer | Record:
+        """A record if the row is bad, or is stored already."""
         _, row, stored = item
         try:
             if stored is not None:
@@ -141,12 +140,12 @@ class _Job:
                     return kept
             if isinstance(case, InputError):
                 raise case
-            record = TASKS[self.question.kind].answer(case, self.question)
+            answer = TASKS[self.question.kind].answer(case, self.question)
         except InputError as error:
             return {"status": "error", "message": f"line {row.line}: {error}"}
         if case.certificate is not None:
             chunk.certificates.append(case.certificate)
-        return record
+        return answer
 
     def _kept(self, stored: Record, case: Case) -> Record | None:
         """The stored record, unless this code might give another.

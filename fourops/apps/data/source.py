@@ -38,55 +38,8 @@ from fourops.notation.puzzle_text import is_blank_line
 if TYPE_CHECKING:
     from fourops.apps.data.arrow import ArrowInput
 
-# Finds the rows in a file that is one JSON value.
-
 _KEY = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*:\s*')
-ARRAY_OF_ROWS = re.compile(r"\[\s*\{")
-
-
-def document_rows(text: str) -> Iterator[Row]:
-    """An array of rows, an object that holds one such array, or a single row."""
-    require_decoded(text)
-    start = len(text) - len(text.lstrip())
-    shared: Record = {}
-    if text.startswith("{", start):
-        start, shared = _start_of_rows(text, start)
-    if start == len(text):
-        return
-    spans = list(members_of(text, start)) if text[start] == "[" else [(start, len(text))]
-    line, counted = 1, 0
-    for begin, end in spans:
-        line, counted = line + text.count("\n", counted, begin), begin
-        row = Row(line, text[begin:end])
-        if shared:
-            columns, fault = row.columns()
-            row = Row(line, shared | columns, fault)
-        yield row
-
-
-def _start_of_rows(text: str, start: int) -> tuple[int, Record]:
-    """Where an object's array of rows opens, with the target and rules that it states for them all.
-
-    If the object is itself a row, where it opens.
-    """
-    keys = [(key, end) for at, end in members_of(text, start) if (key := _KEY.match(text, at))]
-    values = {key[1]: key.end() for key, _ in keys}
-    tables = [name for name, at in values.items() if ARRAY_OF_ROWS.match(text, at)]
-    if not tables or any(plain_name(name) in NUMBER_NAMES for name in values.keys() - tables):
-        return start, {}
-    if len(tables) > 1:
-        names = " and ".join(map(quoted, tables))
-        raise InputError(f"{names} could each be the rows; save one as a file of its own")
-    shared = {}
-    for key, end in keys:
-        is_shared, rule = plain_name(key[1]) in (*TARGET_NAMES, "rules", "game"), rule_named(key[1])
-        if (is_shared or rule) and key[1] != tables[0]:
-            value = parse_row(text[key.end() : end])[0]
-            if is_shared or (rule and states_rule(rule, [value])):
-                shared[key[1]] = value
-    return values[tables[0]], shared
-
-
+_ARRAY_OF_ROWS = re.compile(r"\[\s*\{")
 _SAMPLE = 100
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ARROW_SUFFIXES = (*PARQUET_SUFFIXES, ".arrow", ".arrows", ".feather", ".ipc")
@@ -172,11 +125,11 @@ def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | No
             "or give `encoding`"
         )
     if suffix in _JSON_SUFFIXES or re.match(r'\[?\s*\{\s*"', start):
-        is_array_of_rows = ARRAY_OF_ROWS.match(start)
+        is_array_of_rows = _ARRAY_OF_ROWS.match(start)
         if not is_array_of_rows and (suffix in _JSON_SUFFIXES[1:] or _looks_like_json_lines(head)):
             rows = (Row(number, line) for number, line in enumerate(lines, 1) if not line.isspace())
             return rows, None, reading
-        return document_rows("".join(lines)), None, reading
+        return _document_rows("".join(lines)), None, reading
     must_be_table = suffix in (".csv", ".tsv") or reading.numbers_column is not None
     if (found := find_table(head, reading, must_be_table)) is not None:
         table, separator = found
@@ -213,3 +166,49 @@ def _looks_like_json_lines(head: list[str]) -> bool:
     filled = [line for line in head if line.strip()]
     whole = [line[0] == "{" and line.rstrip().endswith("}") for line in filled]
     return sum(whole) > 1
+
+
+# A file that is one JSON value.
+
+
+def _document_rows(text: str) -> Iterator[Row]:
+    """An array of rows, an object that holds one such array, or a single row."""
+    require_decoded(text)
+    start = len(text) - len(text.lstrip())
+    shared: Record = {}
+    if text.startswith("{", start):
+        start, shared = _start_of_rows(text, start)
+    if start == len(text):
+        return
+    spans = list(members_of(text, start)) if text[start] == "[" else [(start, len(text))]
+    line, counted = 1, 0
+    for begin, end in spans:
+        line, counted = line + text.count("\n", counted, begin), begin
+        row = Row(line, text[begin:end])
+        if shared:
+            columns, fault = row.columns()
+            row = Row(line, shared | columns, fault)
+        yield row
+
+
+def _start_of_rows(text: str, start: int) -> tuple[int, Record]:
+    """Where an object's array of rows opens, with the target and rules that it states for them all.
+
+    If the object is itself a row, where it opens.
+    """
+    keys = [(key, end) for at, end in members_of(text, start) if (key := _KEY.match(text, at))]
+    values = {key[1]: key.end() for key, _ in keys}
+    tables = [name for name, at in values.items() if _ARRAY_OF_ROWS.match(text, at)]
+    if not tables or any(plain_name(name) in NUMBER_NAMES for name in values.keys() - tables):
+        return start, {}
+    if len(tables) > 1:
+        names = " and ".join(map(quoted, tables))
+        raise InputError(f"{names} could each be the rows; save one as a file of its own")
+    shared = {}
+    for key, end in keys:
+        is_shared, rule = plain_name(key[1]) in (*TARGET_NAMES, "rules", "game"), rule_named(key[1])
+        if (is_shared or rule) and key[1] != tables[0]:
+            value = parse_row(text[key.end() : end])[0]
+            if is_shared or (rule and states_rule(rule, [value])):
+                shared[key[1]] = value
+    return values[tables[0]], shared

@@ -21,8 +21,6 @@ from fourops.apps.data.layout import PROMPT_NAMES, Reading
 from fourops.apps.data.rows import TEXT, Row, checked_row, next_cells, unique_names
 from fourops.models.errors import InputError, quoted
 
-# Finds the header of a table as people lay it out, with titles above it and empty rows.
-
 _MOST_EXTRA_CELLS = 1000
 _MOST_TOTALS = 10
 _TOO_MANY_CELLS = "it has more cells than the header; put quotes round a list of numbers"
@@ -232,7 +230,7 @@ def records(lines: Iterable[str], separator: str, reading: Reading) -> Iterator[
             if separator == "\t" and taken[0].count("\t") + 1 >= width > 1:
                 cells = taken[0].rstrip("\r\n").split("\t")
         text = "".join(taken)
-        if cells:
+        if cells and (text[0] == " " or f"{separator} " in text):
             cells = _with_leading_spaces(cells, text, separator)
         if cells is None or any(map(str.strip, cells)):
             width = len(cells) if cells else width

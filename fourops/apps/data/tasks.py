@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Protocol, get_args
 
 from fourops.apps.data.layout import Layout, Reading
 from fourops.apps.data.output import BatchTask
@@ -13,7 +14,7 @@ from fourops.apps.grading.answers import grade, samples_of
 from fourops.apps.grading.verdict import Check, Extract
 from fourops.apps.play.continuation import Trace, traced
 from fourops.apps.play.rating import Rating, rating_of
-from fourops.frontend.run import Run
+from fourops.frontend.run import Runner
 from fourops.frontend.task import Goal, Task
 from fourops.models.errors import InputError
 from fourops.models.puzzle import Puzzle
@@ -71,9 +72,13 @@ class Question:
         return columns | columns_of(Trace, only="dead_end trace") if self.trace else columns
 
 
+class Answer(Protocol):
+    def as_dict(self) -> Record: ...
+
+
 class Work(NamedTuple):
     doing: str
-    answer: Callable[[Case, Question], Record]
+    answer: Callable[[Case, Question], Answer]
     columns: Mapping[str, Kind]
     options: tuple[str, ...] = ()
     """Those that it takes, and some other tasks do not."""
@@ -81,42 +86,57 @@ class Work(NamedTuple):
     wants_answer: bool = False
 
 
-def _solve(case: Case, question: Question) -> Record:
-    return Run(case.puzzle, question.task).result().as_dict()
+# Each worker makes its own, for each set of rules that the rows have.
+_runner_for = lru_cache(maxsize=64)(Runner)
 
 
-def _rate(case: Case, question: Question) -> Record:
-    return rating_of(case.puzzle, question.task).as_dict()
+def _solve(case: Case, question: Question) -> Result:
+    puzzle = case.puzzle
+    return _runner_for(question.task, puzzle.rules).result(puzzle.numbers, puzzle.target)
 
 
-def _prove(case: Case, question: Question) -> Record:
+def _rate(case: Case, question: Question) -> Rating:
+    return rating_of(case.puzzle, question.task)
+
+
+def _prove(case: Case, question: Question) -> Proof:
     def keep(data: bytes, name: FileName) -> None:
         case.certificate = data, name
 
     file = question.certificates and question.certificates / f"{case.number}.json"
-    return prove_puzzle(case.puzzle, question.task, file, keep).as_dict()
+    return prove_puzzle(case.puzzle, question.task, file, keep)
 
 
-def _grade(case: Case, question: Question) -> Record:
+@dataclass(slots=True)
+class _Graded:
+    puzzle: Puzzle
+    checks: list[Check]
+    has_samples: bool
+
+    def as_dict(self) -> Record:
+        """The best of the checks, with the puzzle."""
+        record = max(self.checks, key=_merit).as_dict()
+        if self.has_samples:
+            record["samples"] = json_value(self.checks)
+        record["numbers"] = json_value(self.puzzle.numbers)
+        record["target"] = str(self.puzzle.target)
+        record["rules"] = self.puzzle.rules.as_dict()
+        return record
+
+
+def _merit(check: Check) -> tuple[bool, bool]:
+    return check.correct, check.reason == "undecided"
+
+
+def _grade(case: Case, question: Question) -> _Graded:
     puzzle, layout = case.puzzle, case.layout
     answer = layout.answer(case.columns, question.reading)
     in_thought = layout.opens_in_thought(case.columns)
-    samples = samples_of(answer, puzzle)
-    records = []
+    samples, checks = samples_of(answer, puzzle), []
     for each in samples or [answer]:
         check = grade(each, puzzle, question.extract, starts_in_thought=in_thought)
-        if question.trace:
-            check = traced(check, puzzle, question.task)
-        records.append(check.as_dict())
-    record = max(records, key=_merit) | {"samples": records} if samples else records[0]
-    record["numbers"] = json_value(puzzle.numbers)
-    record["target"] = str(puzzle.target)
-    record["rules"] = puzzle.rules.as_dict()
-    return record
-
-
-def _merit(check: Record) -> tuple[bool, bool]:
-    return check["correct"], check["reason"] == "undecided"
+        checks.append(traced(check, puzzle, question.task) if question.trace else check)
+    return _Graded(puzzle, checks, samples is not None)
 
 
 _GRADED: Mapping[str, Kind] = {

@@ -146,8 +146,7 @@ def text_of(answer: object, puzzle: Puzzle | None = None, depth: int = 0) -> str
     if isinstance(answer, Mapping):
         if speaker_of(answer) not in (None, *_ASSISTANTS) or _is_thought(answer):
             return None
-        inner = next((answer[key] for key in _TEXT_KEYS if answer.get(key) is not None), None)
-        return text_of(inner, None, depth + 1)
+        return text_of(_content_in(answer), None, depth + 1)
     if not isinstance(answer, list | tuple):
         return None
     if is_chat(answer):
@@ -163,7 +162,14 @@ def text_of(answer: object, puzzle: Puzzle | None = None, depth: int = 0) -> str
 
 def content_of(message: Mapping[Any, Any]) -> str | None:
     """Its text, whoever says it."""
-    return text_of({key: message.get(key) for key in _TEXT_KEYS})
+    return text_of(_content_in(message), None, 1)
+
+
+def _content_in(message: Mapping[Any, Any]) -> object:
+    for key in _TEXT_KEYS:
+        if (content := message.get(key)) is not None:
+            return content
+    return None
 
 
 def samples_of(answer: object, puzzle: Puzzle) -> list[Any] | None:
