@@ -20,7 +20,7 @@ from fourops.models.games import RuleOptions, game_of
 from fourops.models.result import Result, Status
 from fourops.models.rules import Distinct
 from fourops.notation.puzzle_text import Span, Target, read_range
-from fourops.notation.wording import REWORD, plain_rules
+from fourops.notation.wording import plain_rules
 from fourops.options import File, Option, documented
 from fourops.runtime.drafts import replacing
 from fourops.runtime.executors import Placement
@@ -320,22 +320,25 @@ def batch(
     # The readers and grading are slow to load, and a sweep needs neither.
     from fourops.apps.data.batch import BatchRequest, run_batch
     from fourops.apps.data.layout import Reading
+    from fourops.apps.data.tasks import Question
 
     columns = numbers_column, target_column, answer_column, prompt_column
-    request = BatchRequest(
-        path=Path(file),
-        output=None if output is None else Path(output),
+    question = Question(
         kind=task,
         task=Task(
             "one", backend, distinct, None, closest, timeout, memory, read_programs(programs)
         ),
         reading=Reading(game_of(**rules), target, *columns, encoding=encoding),
-        resume=resume,
         extract=extract,
         trace=trace,
+        certificates=None if certificates is None else Path(certificates),
+    )
+    request = BatchRequest(
+        question,
+        path=Path(file),
+        output=None if output is None else Path(output),
+        resume=resume,
         group_by=group_by,
         against=None if against is None else Path(against),
-        certificates=None if certificates is None else Path(certificates),
-        reword=REWORD.get(),
     )
     return run_batch(request, Placement(jobs, scheduler), progress)

@@ -14,7 +14,7 @@ from fourops.models.puzzle import Hand, Number
 from fourops.notation.parser import plain_signs
 from fourops.notation.puzzle_text import read_numbers, read_target
 
-Role = Literal["output", "chat", "unmarked", "reference", "question"]
+_Role = Literal["output", "chat", "unmarked", "reference", "question"]
 
 
 def _names(words: str) -> frozenset[str]:
@@ -47,7 +47,7 @@ _LAST_CHARACTERS = 2000
 
 
 @lru_cache(maxsize=1024)
-def role_of(path: KeyPath) -> Role | None:
+def role_of(path: KeyPath) -> _Role | None:
     """What the name of a column says that it holds."""
     words = _words_in(path)
     while len(words) > 1 and words[-1] in _FILLERS:

@@ -15,7 +15,6 @@ from fourops.apps.data.layout import Layout, Reading, question_of, stated_in
 from fourops.apps.data.output import (
     STANDARD_OUTPUT,
     TEXT_FORMATS,
-    BatchTask,
     Output,
     format_of,
     is_file,
@@ -45,17 +44,82 @@ from fourops.apps.data.summary import (
     remembering,
 )
 from fourops.apps.data.tasks import TASKS, Answer, Case, Question
-from fourops.apps.grading.verdict import Extract
-from fourops.frontend.task import Task
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
 from fourops.models.records import json_value
 from fourops.notation.puzzle_text import read_target
+from fourops.notation.wording import REWORD
 from fourops.proof import evidence
 from fourops.runtime.executors import Placement, Progress, map_chunks
 from fourops.runtime.source import source_digest
 
 _STORED_ROWS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class BatchRequest:
+    """The other fields are the keywords of `fourops.batch`."""
+
+    question: Question
+    path: Path
+    output: Path | None
+    resume: bool
+    group_by: str | None
+    against: Path | None
+
+    def __post_init__(self) -> None:
+        format_of(self.output)
+        if self.resume and not is_file(self.output):
+            raise InputError("`resume` needs an `output` that is a file")
+        require_apart(self.output, *filter(None, (self.path, self.against)))
+        if (folder := self.question.certificates) is None:
+            return
+        if folder == STANDARD_OUTPUT:
+            raise InputError("`certificates` must name a folder")
+        for path in (file.resolve() for file in (self.path, self.against, self.output) if file):
+            if path.parent == folder.resolve() and re.fullmatch(r"\d+\.json", path.name):
+                raise InputError(
+                    f"a certificate could replace {quoted(path, 200)}; choose another folder"
+                )
+
+
+def run_batch(
+    request: BatchRequest, placement: Placement, progress: Progress | None
+) -> BatchSummary:
+    started = time.monotonic()
+    question = request.question
+    reading = replace(question.reading, wants_answer=TASKS[question.kind].wants_answer)
+    source = open_source(request.path, reading)
+    passed = source.arrow if format_of(request.output) in ("parquet", "arrow") else None
+    items: Iterator[Item] = ((number, row, None) for number, row in enumerate(source.rows, 1))
+    with remembering() as seen:
+        job = _job(request, source, seen)
+        expected = None if progress is None else count_rows_roughly(request.path, source)
+        with open_output(
+            request.output, job.renderer, has_side_file=True, resume=request.resume, arrow=passed
+        ) as output:
+            if question.certificates is not None:
+                items = _prepare_certificates(question.certificates, job, items)
+            batch = _Batch(job, output, seen, placement, progress, expected)
+            if request.resume:
+                batch.resume(items)
+            batch.answer(items)
+            if batch.tally.events["without verdict"] == batch.rows:
+                is_bad = any(outcome == "errors" for _, outcome in batch.tally.outcomes)
+                why = batch.tally.first_message
+                keep_old_file(request.output, output.side, why, is_bad_input=is_bad)
+    return BatchSummary(
+        **batch.tally.summary_fields(
+            reading.game.rules, request.group_by is not None, "level" in question.columns
+        ),
+        duplicates=batch.duplicates,
+        overlap=None if request.against is None else batch.overlap,
+        resumed=batch.tally.events["resumed"],
+        columns=source.layout.in_words(),
+        first_prompt=_first_prompt(source, job.reword),
+        warnings=tuple(map(job.reword, _warnings(batch.tally, source))),
+        seconds=round(time.monotonic() - started, 3),
+    )
 
 
 class _Chunk(NamedTuple):
@@ -83,6 +147,7 @@ class _Job:
     group_by: KeyPath | None
     has_other_file: bool
     reword: Callable[[str], str]
+    """It is carried along, since a worker does not share the caller's context."""
 
     def __call__(self, items: list[Item]) -> _Chunk:
         """Read, answer, stamp, render and count.
@@ -183,89 +248,9 @@ class _Job:
             if case.layout is not self.layout and case.layout.in_words() != self.layout.in_words():
                 chunk.tally.events["other columns"] += 1
         chunk.tally.rules.update([puzzle.rules for puzzle in puzzles if puzzle])
-        chunk.fingerprints.extend([puzzle and fingerprint(puzzle) for puzzle in puzzles])
+        chunk.fingerprints.extend([fingerprint(puzzle) if puzzle else None for puzzle in puzzles])
         if self.has_other_file:
-            chunk.hand_keys.extend([puzzle and hand_key(puzzle) for puzzle in puzzles])
-
-
-@dataclass(frozen=True, slots=True)
-class BatchRequest:
-    """Each field is the keyword of `fourops.batch`, or is made of several."""
-
-    path: Path
-    output: Path | None
-    kind: BatchTask
-    task: Task
-    reading: Reading
-    resume: bool
-    extract: Extract | None
-    trace: bool
-    group_by: str | None
-    against: Path | None
-    certificates: Path | None
-    reword: Callable[[str], str] | None
-    """How the door by which the user came words a message."""
-
-    def __post_init__(self) -> None:
-        self.question(self.reading)
-        format_of(self.output)
-        if self.resume and not is_file(self.output):
-            raise InputError("`resume` needs an `output` that is a file")
-        if self.reading.target is not None:
-            read_target(self.reading.target)
-        require_apart(self.output, *filter(None, (self.path, self.against)))
-        if self.certificates is not None:
-            self._require_room_for_certificates(self.certificates)
-
-    def question(self, reading: Reading) -> Question:
-        return Question(self.kind, self.task, reading, self.extract, self.trace, self.certificates)
-
-    def _require_room_for_certificates(self, folder: Path) -> None:
-        if folder == STANDARD_OUTPUT:
-            raise InputError("`certificates` must name a folder")
-        for path in (file.resolve() for file in (self.path, self.against, self.output) if file):
-            if path.parent == folder.resolve() and re.fullmatch(r"\d+\.json", path.name):
-                raise InputError(
-                    f"a certificate could replace {quoted(path, 200)}; choose another folder"
-                )
-
-
-def run_batch(
-    request: BatchRequest, placement: Placement, progress: Progress | None
-) -> BatchSummary:
-    started = time.monotonic()
-    reading = replace(request.reading, wants_answer=TASKS[request.kind].wants_answer)
-    source = open_source(request.path, reading)
-    passed = source.arrow if format_of(request.output) in ("parquet", "arrow") else None
-    items: Iterator[Item] = ((number, row, None) for number, row in enumerate(source.rows, 1))
-    with remembering() as seen:
-        job = _job(request, source, seen)
-        expected = None if progress is None else count_rows_roughly(request.path, source)
-        with open_output(
-            request.output, job.renderer, has_side_file=True, resume=request.resume, arrow=passed
-        ) as output:
-            if request.certificates is not None:
-                items = _prepare_certificates(request.certificates, job, items)
-            batch = _Batch(job, output, seen, placement, progress, expected)
-            if request.resume:
-                batch.resume(items)
-            batch.answer(items)
-            if batch.tally.events["without verdict"] == batch.rows:
-                is_bad = any(outcome == "errors" for _, outcome in batch.tally.outcomes)
-                why = batch.tally.first_message
-                keep_old_file(request.output, output.side, why, is_bad_input=is_bad)
-    return BatchSummary(
-        **batch.tally.summary_fields(
-            reading.game.rules, request.group_by is not None, "level" in job.question.columns
-        ),
-        duplicates=batch.duplicates,
-        overlap=None if request.against is None else batch.overlap,
-        resumed=batch.tally.events["resumed"],
-        columns=source.layout.in_words(),
-        first_prompt=_first_prompt(source, job.reword),
-        warnings=tuple(map(job.reword, _warnings(batch.tally, source))),
-        seconds=round(time.monotonic() - started, 3),
-    )
+            chunk.hand_keys.extend([hand_key(puzzle) if puzzle else None for puzzle in puzzles])
 
 
 @dataclass
@@ -343,14 +328,14 @@ class _Batch:
 
 
 def _job(request: BatchRequest, source: Source, seen: Seen) -> _Job:
-    group_by = None
+    asked, group_by = request.question, None
     if request.group_by is not None:
         group_by = Columns(source.sample).named(request.group_by, "`group_by`")
     other_file = None
     if request.against is not None:
-        other_file = _remember_other_file(request.against, request.reading, seen)
-    task = replace(request.task.for_bulk(), goal=TASKS[request.kind].goal)
-    question = replace(request.question(source.reading), task=task)
+        other_file = _remember_other_file(request.against, asked.reading, seen)
+    task = replace(asked.task.for_bulk(), goal=TASKS[asked.kind].goal)
+    question = replace(asked, task=task, reading=source.reading)
     format = format_of(request.output)
     own: dict[str, Kind] = {"row": "int", "line": "int", **question.columns, STAMP: "text"}
     late = ("duplicate_of",) if other_file is None else ("duplicate_of", "also_in")
@@ -360,10 +345,10 @@ def _job(request: BatchRequest, source: Source, seen: Seen) -> _Job:
         source.layout,
         Renderer(format, own, _user_columns(source, format), late),
         Renderer("jsonl", {}) if needs_lines else None,
-        stamper_for(question, request.reading, other_file, source_digest()),
+        stamper_for(question, asked.reading, other_file, source_digest()),
         group_by,
         other_file is not None,
-        request.reword or str,
+        REWORD.get() or str,
     )
 
 

@@ -134,7 +134,7 @@ def paths_in(record: Record, above: KeyPath = ()) -> Iterator[KeyPath]:
             yield (*above, key)
 
 
-# Finds the columns of the numbers and the target, by their names and by what they hold.
+# The numbers and the target are found by the names of columns, and by what they hold.
 
 NUMBER_NAMES = ("numbers", "nums", "puzzle", "puzzles", "cards", "input")
 VAGUE_NUMBER_NAMES = ("num", "number")

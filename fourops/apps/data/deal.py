@@ -35,9 +35,7 @@ from fourops.models.result import Result, Status, fields_of
 from fourops.notation.printer import explain
 from fourops.runtime.executors import Placement, Progress, map_chunks
 
-# Dealt puzzles with what a teacher needs: the easiest solution, its level and its steps.
-
-AnyResult = TypeVar("AnyResult", bound=Result)
+_AnyResult = TypeVar("_AnyResult", bound=Result)
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Dealt(Result):
     """If it was asked for: a text, or a list of chat messages."""
 
 
-def as_dealt(result: Result) -> Dealt:
+def _as_dealt(result: Result) -> Dealt:
     return result if isinstance(result, Dealt) else Dealt(**fields_of(result))
 
 
@@ -60,7 +58,7 @@ def rated(result: Result, task: Task) -> Dealt:
     """With its easiest solution. It has a `message` if time or memory ran out."""
     if isinstance(result, Dealt):
         return result
-    dealt = as_dealt(result)
+    dealt = _as_dealt(result)
     if result.status is not Status.SOLVED or result.message or not can_rate(len(result.numbers)):
         return dealt
     rating = rating_of(Puzzle(result.numbers, result.target, result.rules), task)
@@ -81,11 +79,11 @@ def with_ratings(results: Sequence[Result], task: Task, placement: Placement) ->
         return [require_verdict(dealt) for chunk in chunks for dealt in chunk]
 
 
-def with_steps(dealt: Dealt) -> Dealt:
+def _with_steps(dealt: Dealt) -> Dealt:
     return replace(dealt, steps=tuple(explain(dealt.trees[0])) if dealt.trees else ())
 
 
-def require_verdict(result: AnyResult) -> AnyResult:
+def require_verdict(result: _AnyResult) -> _AnyResult:
     """Skipping a puzzle that ran out of time would make a set depend on the machine's speed."""
     if result.message is not None:
         puzzle = Puzzle(result.numbers, result.target, result.rules)
@@ -96,8 +94,6 @@ def require_verdict(result: AnyResult) -> AnyResult:
 def _rate_each(task: Task, results: list[Result]) -> list[Dealt]:
     return [rated(result, task) for result in results]
 
-
-# Writes the prompt for a dealt puzzle.
 
 DEFAULT_TEMPLATE = (
     "Using the numbers [{numbers}], write an expression that equals {target}. {rules} "
@@ -136,7 +132,7 @@ class Prompter:
         values = {"numbers": numbers, "target": str(result.target), "rules": self.rules}
         text = _FIELD.sub(lambda field: field[1] or values[field[2]], self.template)
         prompt = [{"role": "user", "content": text}] if self.chat else text
-        return replace(as_dealt(result), prompt=prompt)
+        return replace(_as_dealt(result), prompt=prompt)
 
 
 # Work is counted in plain deals and not in seconds, so that a seed ends alike on every machine.
@@ -213,7 +209,7 @@ def generate_puzzles(
     # Otherwise the rarer verdict would gather at the end.
     random.Random(f"order {request.seed}").shuffle(kept)
     if request.explain:
-        kept = [with_steps(each) for each in with_ratings(kept, request.task, request.placement)]
+        kept = [_with_steps(each) for each in with_ratings(kept, request.task, request.placement)]
     if request.shuffle:
         chance = random.Random(f"shuffle {request.seed}")
         kept = [

@@ -23,14 +23,86 @@ from fourops.runtime.executors import Placement, map_chunks
 from fourops.search.engine import exhaustive_search_for
 from fourops.search.hands import limits_choices
 
-# The hands from a bag of cards, each of which is dealt at most as often as it is in the bag.
-
 _Stock = tuple[tuple[int, int], ...]
 """The cards that may still be dealt, ascending, each with its copies."""
+Cards = Span | Sequence[int]
+
+_MOST_CARDS_LISTED = 200
+_CARD = re.compile(r"-?[0-9]{1,20}")
 
 
-class Bag:
-    """Its hands are counted and not listed, since a pack of cards has many millions."""
+class Deck:
+    """Hands are multisets; in fixed order they are sequences."""
+
+    def __init__(
+        self,
+        game: Game,
+        cards: Cards | None = None,
+        size: int | None = None,
+        target: Target | None = None,
+        targets: Span | None = None,
+    ) -> None:
+        self.rules = game.rules
+        self.targets = _targets(game, target, targets)
+        chosen_size = game.hand_size if size is None else size
+        chosen_cards = game.cards if cards is None else _read_cards(cards)
+        if not chosen_cards or chosen_size is None:
+            raise InputError("there is no deck; give `game`, or `cards` with `size`", field="game")
+        if not isinstance(chosen_size, int) or not 1 <= chosen_size <= MOST_NUMBERS:
+            raise InputError.about_value("size", chosen_size, f"give 1 to {MOST_NUMBERS}")
+        if not 0 <= chosen_cards[0] <= chosen_cards[-1] < 10**18:
+            raise InputError("a card is out of range; give 0 to below 10^18", field="cards")
+        self.size = chosen_size
+        self._cards = chosen_cards
+        self._bag: _Bag | None = None
+        if isinstance(chosen_cards, tuple):
+            if self.size > len(chosen_cards):
+                raise InputError(
+                    f"the deck has only {len(chosen_cards)} cards; "
+                    "give a smaller `size`, or `cards`",
+                    field="size",
+                )
+            # A game's own numbers, such as komachi's digits, stay in their order.
+            keeps_order = cards is None and game.numbers is not None
+            is_ordered = self.rules.order == "fixed" and not keeps_order
+            self._bag = _Bag(chosen_cards, self.size, is_ordered=is_ordered)
+            self.hand_count = self._bag.hand_count
+        elif self.rules.order == "fixed":
+            self.hand_count = len(chosen_cards) ** self.size
+        else:
+            self.hand_count = comb(len(chosen_cards) + self.size - 1, self.size)
+        self.puzzle_count = self.hand_count * len(self.targets)
+
+    def hands(self) -> Iterator[Hand]:
+        if self._bag is not None:
+            return self._bag.hands()
+        assert isinstance(self._cards, range)
+        return _hands_of(self._cards, self.size, ascending=self.rules.order != "fixed")
+
+    def puzzle_at(self, position: int) -> Puzzle:
+        """A different puzzle for each position below `puzzle_count`."""
+        hand, target = divmod(position, len(self.targets))
+        return Puzzle(self.hand_at(hand), read_target(self.targets[target]), self.rules)
+
+    def hand_at(self, position: int) -> Hand:
+        """A different hand for each position below `hand_count`."""
+        if self._bag is not None:
+            return self._bag.hand_at(position)
+        cards, hand = self._cards, []
+        for left in range(self.size, 0, -1):
+            if self.rules.order == "fixed":
+                position, rank = divmod(position, len(cards))
+            else:
+                # The combinatorial number system, for multisets.
+                below = _hands_below(left)
+                rank = bisect_right(range(len(cards)), position, key=below) - 1
+                position -= below(rank)
+            hand.append(cards[rank])
+        return tuple(reversed(hand))
+
+
+class _Bag:
+    """Each card is dealt at most as often as it is here. A pack has too many hands to list."""
 
     def __init__(self, cards: tuple[int, ...], size: int, *, is_ordered: bool) -> None:
         self._stock = tuple(sorted(Counter(cards).items()))
@@ -88,82 +160,6 @@ def _count_hands(copies_of_each: tuple[int, ...], size: int, is_ordered: bool) -
     return by_size[size]
 
 
-Cards = Span | Sequence[int]
-
-MOST_CARDS_LISTED = 200
-_CARD = re.compile(r"-?[0-9]{1,20}")
-
-
-class Deck:
-    """Hands are multisets; in fixed order they are sequences."""
-
-    def __init__(
-        self,
-        game: Game,
-        cards: Cards | None = None,
-        size: int | None = None,
-        target: Target | None = None,
-        targets: Span | None = None,
-    ) -> None:
-        self.rules = game.rules
-        self.targets = _targets(game, target, targets)
-        chosen_size = game.hand_size if size is None else size
-        chosen_cards = game.cards if cards is None else _read_cards(cards)
-        if not chosen_cards or chosen_size is None:
-            raise InputError("there is no deck; give `game`, or `cards` with `size`", field="game")
-        if not isinstance(chosen_size, int) or not 1 <= chosen_size <= MOST_NUMBERS:
-            raise InputError.about_value("size", chosen_size, f"give 1 to {MOST_NUMBERS}")
-        if not 0 <= chosen_cards[0] <= chosen_cards[-1] < 10**18:
-            raise InputError("a card is out of range; give 0 to below 10^18", field="cards")
-        self.size = chosen_size
-        self._cards = chosen_cards
-        self._bag: Bag | None = None
-        if isinstance(chosen_cards, tuple):
-            if self.size > len(chosen_cards):
-                raise InputError(
-                    f"the deck has only {len(chosen_cards)} cards; "
-                    "give a smaller `size`, or `cards`",
-                    field="size",
-                )
-            # A game's own numbers, such as komachi's digits, stay in their order.
-            keeps_order = cards is None and game.numbers is not None
-            is_ordered = self.rules.order == "fixed" and not keeps_order
-            self._bag = Bag(chosen_cards, self.size, is_ordered=is_ordered)
-            self.hand_count = self._bag.hand_count
-        elif self.rules.order == "fixed":
-            self.hand_count = len(chosen_cards) ** self.size
-        else:
-            self.hand_count = comb(len(chosen_cards) + self.size - 1, self.size)
-        self.puzzle_count = self.hand_count * len(self.targets)
-
-    def hands(self) -> Iterator[Hand]:
-        if self._bag is not None:
-            return self._bag.hands()
-        assert isinstance(self._cards, range)
-        return _hands_of(self._cards, self.size, ascending=self.rules.order != "fixed")
-
-    def puzzle_at(self, position: int) -> Puzzle:
-        """A different puzzle for each position below `puzzle_count`."""
-        hand, target = divmod(position, len(self.targets))
-        return Puzzle(self.hand_at(hand), read_target(self.targets[target]), self.rules)
-
-    def hand_at(self, position: int) -> Hand:
-        """A different hand for each position below `hand_count`."""
-        if self._bag is not None:
-            return self._bag.hand_at(position)
-        cards, hand = self._cards, []
-        for left in range(self.size, 0, -1):
-            if self.rules.order == "fixed":
-                position, rank = divmod(position, len(cards))
-            else:
-                # The combinatorial number system, for multisets.
-                below = _hands_below(left)
-                rank = bisect_right(range(len(cards)), position, key=below) - 1
-                position -= below(rank)
-            hand.append(cards[rank])
-        return tuple(reversed(hand))
-
-
 def _hands_of(cards: range, size: int, *, ascending: bool) -> Iterator[Hand]:
     """Not by `itertools`, which would first copy every card of a vast range."""
     if size == 1:
@@ -203,9 +199,9 @@ def _read_cards(cards: Cards) -> range | tuple[int, ...]:
         listed = cards
     else:
         return read_range("cards", cast(Span, cards))
-    if len(listed) > MOST_CARDS_LISTED:
+    if len(listed) > _MOST_CARDS_LISTED:
         raise InputError(
-            f"{len(listed):,} cards are too many; list at most {MOST_CARDS_LISTED}", field="cards"
+            f"{len(listed):,} cards are too many; list at most {_MOST_CARDS_LISTED}", field="cards"
         )
     for card in listed:
         if not _CARD.fullmatch(str(card)):

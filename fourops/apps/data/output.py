@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 BatchTask = Literal["solve", "count", "check", "rate", "prove"]
 """The keys of `tasks.TASKS`, for those who name a task without loading what it needs."""
-Append = Callable[[list[Any]], None]
+_Append = Callable[[list[Any]], None]
 
 TEXT_FORMATS = ("jsonl", "csv")
 STANDARD_OUTPUT = Path("-")
@@ -100,7 +100,7 @@ class SideFile:
 
 
 class Output(NamedTuple):
-    write: Append | None
+    write: _Append | None
     """None where the side file itself is to become the output."""
     side: SideFile | None = None
 
@@ -188,7 +188,7 @@ def keep_old_file(
 
 def _writer_of(
     format: Format, arrow: "ArrowInput | None"
-) -> Callable[[IO[bytes], Renderer], AbstractContextManager[Append]]:
+) -> Callable[[IO[bytes], Renderer], AbstractContextManager[_Append]]:
     if format in TEXT_FORMATS:
         return _text_output
     if format == "xlsx":
@@ -201,7 +201,7 @@ def _writer_of(
 
 
 @contextmanager
-def _text_output(file: IO[bytes], renderer: Renderer) -> Iterator[Append]:
+def _text_output(file: IO[bytes], renderer: Renderer) -> Iterator[_Append]:
     file.write(renderer.header())
 
     def append(lines: list[bytes]) -> None:

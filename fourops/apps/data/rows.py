@@ -131,7 +131,7 @@ def _read_float(text: str) -> float:
     return written
 
 
-# Reads rows of JSON, and refuses what `json` alone would pass over in silence.
+# Rows of JSON. What `json` alone would pass over in silence is refused.
 
 _DEEPEST = 200
 _STRING_OR_PUNCTUATION = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
@@ -252,8 +252,7 @@ def without_guard(text: str) -> str:
     return text[1:] if is_guarded else text
 
 
-# Takes a row from a `csv.reader`, with cells as long as a model's reply.
-
+# A cell may be as long as a model's reply.
 _LONGEST_CELL = 2**31 - 1
 
 # The limit belongs to the whole process. With a stack, the last thread out restores the host's.

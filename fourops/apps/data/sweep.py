@@ -25,7 +25,7 @@ from fourops.models.result import Result, Status
 from fourops.models.rules import Rules
 from fourops.runtime.executors import Placement, Progress, map_chunks
 
-MOST_HANDS = 100_000_000
+_MOST_HANDS = 100_000_000
 MOST_TARGETS = 1_000_000
 # Hands in one chunk share the sets of their sub-hands, so longer is faster until memory runs short.
 _LONGEST_SHARING_CHUNK = 7000
@@ -72,9 +72,9 @@ def run_sweep(
     rates: bool,
 ) -> Sweep:
     started = time.monotonic()
-    if deck.hand_count > MOST_HANDS or len(deck.targets) > MOST_TARGETS:
+    if deck.hand_count > _MOST_HANDS or len(deck.targets) > MOST_TARGETS:
         raise InputError(
-            f"the deck is too large; keep to {MOST_HANDS:,} hands and {MOST_TARGETS:,} targets"
+            f"the deck is too large; keep to {_MOST_HANDS:,} hands and {MOST_TARGETS:,} targets"
         )
     task = task.for_bulk()
     row: type[AsJson] = _HandRow if isinstance(deck.targets, range) else Result

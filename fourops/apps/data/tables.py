@@ -178,7 +178,7 @@ def _is_title(cells: list[str], reading: Reading) -> bool:
     return len(filled) == 1 and not is_number_list(filled[0], reading.game)
 
 
-# Reads CSV and its kin as spreadsheets and scripts save them, with any separator.
+# CSV and its kin, with any separator.
 
 _SEPARATORS = "\t;|,"
 _LONGEST_HEADER = 100_000

@@ -21,6 +21,7 @@ from fourops.models.puzzle import Puzzle
 from fourops.models.records import json_value
 from fourops.models.result import Closest, Result
 from fourops.models.rules import require_choice
+from fourops.notation.puzzle_text import read_target
 from fourops.proof.evidence import FileName, Proof, prove_puzzle
 
 
@@ -57,6 +58,8 @@ class Question:
             )
         if self.extract is not None:
             require_choice("extract", self.extract, get_args(Extract))
+        if self.reading.target is not None:
+            read_target(self.reading.target)
         for kind, other in TASKS.items():
             for option in other.options:
                 if option not in (*work.options, "closest") and getattr(self, option):
