@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any, Literal, Unpack, get_args
 
-from fourops.apps.data.columns import Record, attempt, is_number_list
+from fourops.apps.data.columns import attempt, is_number_list
 from fourops.apps.data.layout import Reading, find_layout, opens_in_thought
+from fourops.apps.data.rows import Record
 from fourops.apps.data.rule_columns import rule_named
 from fourops.apps.grading.answers import grade
 from fourops.apps.grading.verdict import Extract

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
-from fourops.apps.data.rows import Record as Record
-from fourops.apps.data.rows import without_guard
+from fourops.apps.data.rows import Record, without_guard
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game
 from fourops.models.puzzle import Hand, are_plain

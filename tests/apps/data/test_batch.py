@@ -1,6 +1,7 @@
 """The tasks of `batch`, its flags, its summary and its workers."""
 
 import json
+from typing import get_args
 
 import pytest
 from batches import (
@@ -18,6 +19,8 @@ from support import (
 )
 
 import fourops
+from fourops.apps.data.output import BatchTask
+from fourops.apps.data.tasks import TASKS, _runner_for
 
 
 def test_column_flags(run):
@@ -153,3 +156,16 @@ def test_rating_a_file_and_resuming(tmp_path, format):
     else:
         row = json_lines(output.read_text())[1]
         assert row | hard.as_dict() | {"seconds": row["seconds"]} == row
+
+
+def test_the_table_of_tasks_has_each_that_can_be_named():
+    assert tuple(TASKS) == get_args(BatchTask)
+
+
+def test_a_back_end_is_settled_once_for_each_set_of_rules(tmp_path):
+    rows = [{"nums": [n, 2], "target": 2 * n, "use": ("all", "any")[n % 2]} for n in range(50)]
+    path = tmp_path / "in.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    _runner_for.cache_clear()
+    assert fourops.batch(path, output=tmp_path / "out.jsonl", jobs=1).solved == 50
+    assert _runner_for.cache_info()[:2] == (48, 2)
