@@ -50,6 +50,8 @@ if TYPE_CHECKING:
     from fourops.models.errors import UnfinishedError as UnfinishedError
     from fourops.models.errors import UnsupportedError as UnsupportedError
     from fourops.models.result import Closest as Closest
+    from fourops.models.result import CountTable as CountTable
+    from fourops.models.result import FirstMissing as FirstMissing
     from fourops.models.result import Reach as Reach
     from fourops.models.result import Result as Result
     from fourops.models.result import Status as Status
@@ -77,7 +79,7 @@ else:
         "frontend.export": "Decoded",
         "frontend.open_model": "OpenModel",
         "models.errors": "FouropsError InputError SolverError UnfinishedError UnsupportedError",
-        "models.result": "Closest Reach Result Status",
+        "models.result": "Closest CountTable FirstMissing Reach Result Status",
         "models.rules": "Rules",
         "proof.evidence": "Evidence Proof ProofTable Verification",
     }

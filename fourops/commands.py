@@ -59,7 +59,7 @@ def solve(
 
     def handle(puzzle: Puzzle, options: _Flags) -> Exit:
         listing = _Listing(puzzle, format, explain, as_json)
-        with listing.activity:
+        with listing.activity.estimating():
             result = fourops.solve(**_stated(puzzle), on_solution=listing.add, **options)
         listing.finish(
             result, is_hint=flags["hint"] is not None, is_continued=flags["after"] is not None
@@ -83,7 +83,12 @@ def count(
         listing.finish(result)
         return Exit.YES if result.message is None else Exit.UNFINISHED
 
-    return _for_each_puzzle(flags, handle)
+    if flags["targets"] is None:
+        return _for_each_puzzle(flags, handle)
+    with Activity(lambda: "counting").estimating():
+        table = fourops.count(**flags)
+    _print(table, as_json, results.show_count_table)
+    return Exit.YES if table.complete else Exit.UNFINISHED
 
 
 def _exit_for(result: Result) -> Exit:
@@ -153,9 +158,10 @@ class _Listing:
 
 def reach(as_json: _Json = False, **flags: Any) -> Exit:
     """List every value that the numbers make."""
-    with Activity(lambda: "tabulating values").estimating():
+    wants_one = flags["first_missing"]
+    with Activity(lambda: "searching" if wants_one else "tabulating values").estimating():
         reached = fourops.reach(**flags)
-    _print(reached, as_json, results.show_reach)
+    _print(reached, as_json, results.show_first_missing if wants_one else results.show_reach)
     return Exit.YES if reached.complete else Exit.UNFINISHED
 
 

@@ -18,8 +18,9 @@ PUBLIC = [getattr(fourops, name) for name in fourops.__all__]
 FUNCTIONS = list(filter(inspect.isfunction, PUBLIC))
 FIELDS = """
     advise after all another answer as_sheet backend backends cards closest count declared distinct
-    explain extract game hint key level limit memory moves n numbers prefer rules seed shuffle size
-    solutions strict target targets tiles timeout title trace trees typed unique unsolvable year
+    explain extract first_missing game hint key level limit memory moves n numbers prefer rules seed
+    shuffle size solutions strict target targets tiles timeout title trace trees typed unique
+    unsolvable year
 """
 
 

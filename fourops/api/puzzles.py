@@ -1,23 +1,27 @@
 """One puzzle at a time: solve, count, list and rate it, and show a solution."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal, Unpack, get_args
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from fractions import Fraction
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack, get_args, overload
 
 from fourops import options as opt
 from fourops.backends.registry import read_programs
 from fourops.frontend.run import Run
-from fourops.frontend.task import Goal, task_for
+from fourops.frontend.task import Goal, Task, task_for
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError, require_count
 from fourops.models.expression import Expression
 from fourops.models.games import RuleOptions, game_of
-from fourops.models.result import Reach, Result
-from fourops.models.rules import require_choice
+from fourops.models.puzzle import Hand
+from fourops.models.result import CountTable, FirstMissing, Reach, Result
+from fourops.models.rules import Distinct, Rules, require_choice
 from fourops.notation import printer
 from fourops.notation.printer import Format
 from fourops.notation.puzzle_text import (
     Numbers,
     Span,
+    Target,
     marked_game,
     read_hand,
     read_puzzle,
@@ -36,6 +40,13 @@ _Prefer = Annotated[
         " give, or the easiest for a person, for up to six numbers.",
         http=True,
     ),
+]
+_Threads = Annotated[
+    int | None, Option("How many cores search may use on a large hand; all by default.", "N")
+]
+_Checkpoint = Annotated[
+    opt.File | None,
+    Option("Keep finished work in this file, and go on from what it holds.", "FILE"),
 ]
 _Solution = Annotated[
     str | Expression,
@@ -79,6 +90,9 @@ def solve(
     programs: opt.Programs = None,
     timeout: opt.Timeout = opt.TIMEOUT,
     memory: opt.Memory = opt.MEMORY,
+    jobs: _Threads = None,
+    scheduler: opt.Scheduler = None,
+    checkpoint: _Checkpoint = None,
     on_solution: Annotated[
         Callable[[str], object] | None,
         Option("Called with each solution as soon as it is found and re-checked."),
@@ -120,19 +134,75 @@ def solve(
             "`hint` keeps the solution back, but `all`, `limit` and `closest` show it; give one",
             field="hint",
         )
-    if after is not None:
-        from fourops.apps.play.continuation import continued
+    if (goal != "one" or after is not None) and (scheduler, checkpoint) != (None, None):
+        raise InputError(
+            "`scheduler` and `checkpoint` are for one solution of the whole puzzle; "
+            "leave out `all`, `limit` and `after`"
+        )
+    with _shared(
+        task, puzzle.numbers, puzzle.rules, puzzle.target, jobs, scheduler, checkpoint
+    ) as task:
+        if after is not None:
+            from fourops.apps.play.continuation import continued
 
-        return continued(puzzle, after, task, prefer, hint, on_solution)
-    if hint is not None:
-        from fourops.apps.play.rating import hinted
+            return continued(puzzle, after, task, prefer, hint, on_solution)
+        if hint is not None:
+            from fourops.apps.play.rating import hinted
 
-        return hinted(puzzle, task, prefer, hint)
-    if prefer == "easiest":
-        from fourops.apps.play.rating import Easiest
+            return hinted(puzzle, task, prefer, hint)
+        if prefer == "easiest":
+            from fourops.apps.play.rating import Easiest
 
-        return Easiest(puzzle, task).result(on_solution)
-    return Run(puzzle, task).result(on_solution)
+            return Easiest(puzzle, task).result(on_solution)
+        return Run(puzzle, task).result(on_solution)
+
+
+def _shared(
+    task: Task,
+    numbers: Hand,
+    rules: Rules,
+    target: Fraction | None,
+    jobs: int | None,
+    scheduler: str | None,
+    checkpoint: opt.File | None,
+) -> AbstractContextManager[Task]:
+    if jobs is None and scheduler is None and checkpoint is None:
+        return nullcontext(task)
+    from fourops.frontend.long_runs import long_run
+
+    return long_run(task, numbers, rules, target, jobs, scheduler, checkpoint)
+
+
+@overload
+def count(
+    numbers: Numbers | None = None,
+    target: Target | None = None,
+    *,
+    targets: None = None,
+    limit: int | None = None,
+    distinct: Distinct = "algebraic",
+    backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
+    timeout: float | None = opt.TIMEOUT,
+    memory: int | str = opt.MEMORY,
+    on_solution: Callable[[str], object] | None = None,
+    progress: Callable[[int, int | None], None] | None = None,
+    **rules: Unpack[RuleOptions],
+) -> Result: ...
+
+
+@overload
+def count(
+    numbers: Numbers | None = None,
+    *,
+    targets: Span,
+    distinct: Distinct = "algebraic",
+    backend: str = "auto",
+    programs: Mapping[str, str] | None = None,
+    timeout: float | None = opt.TIMEOUT,
+    memory: int | str = opt.MEMORY,
+    **rules: Unpack[RuleOptions],
+) -> CountTable: ...
 
 
 @documented
@@ -140,6 +210,15 @@ def count(
     numbers: opt.Numbers = None,
     target: opt.Target = None,
     *,
+    targets: Annotated[
+        Span | None,
+        Option(
+            "Give a count for each whole number in this range.",
+            "A..B",
+            "It may be a pair or a `range`. `timeout` is for the whole table.",
+            http=True,
+        ),
+    ] = None,
     limit: opt.Limit = None,
     distinct: opt.Distinct = "algebraic",
     backend: opt.Backend = "auto",
@@ -152,11 +231,12 @@ def count(
     ] = None,
     progress: opt.Progress = None,
     **rules: Unpack[RuleOptions],
-) -> Result:
+) -> Result | CountTable:
     """Count the distinct solutions.
 
     Returns:
         The `count`, with at most one solution. It is the whole count only if `complete` is true.
+        With `targets`, a `CountTable`, which has the `counts` by value.
 
     Raises:
         InputError: The puzzle or an option cannot be read.
@@ -166,6 +246,16 @@ def count(
     task = task_for(
         "count", backend, distinct, limit, False, timeout, memory, read_programs(programs)
     )
+    if targets is not None:
+        from fourops.frontend.reach import count_table_of
+
+        if target is not None:
+            raise InputError("give `target` or `targets`, not both", field="target")
+        if limit is not None:
+            raise InputError("a table holds whole counts; leave out `limit`", field="limit")
+        game = marked_game(numbers, game_of(**rules))
+        span = read_range("targets", targets)
+        return count_table_of(read_hand(numbers, game), game.rules, span, task)
     on_count = None if progress is None else lambda so_far: progress(so_far, None)
     run = Run(read_puzzle(numbers, target, game_of(**rules)), task, on_count=on_count)
     return run.result(on_solution)
@@ -201,6 +291,37 @@ def solutions(
     return Run(read_puzzle(numbers, target, game_of(**rules)), task).lazily()
 
 
+@overload
+def reach(
+    numbers: Numbers | None = None,
+    *,
+    targets: Span | None = None,
+    solutions: bool = False,
+    prefer: Prefer | None = None,
+    first_missing: Literal[False] = False,
+    backend: str = "auto",
+    timeout: float | None = opt.TIMEOUT,
+    memory: int | str = opt.MEMORY,
+    jobs: int | None = None,
+    **rules: Unpack[RuleOptions],
+) -> Reach: ...
+
+
+@overload
+def reach(
+    numbers: Numbers | None = None,
+    *,
+    first_missing: Literal[True],
+    backend: str = "auto",
+    timeout: float | None = opt.TIMEOUT,
+    memory: int | str = opt.MEMORY,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: opt.File | None = None,
+    **rules: Unpack[RuleOptions],
+) -> FirstMissing: ...
+
+
 @documented
 def reach(
     numbers: Annotated[
@@ -219,30 +340,48 @@ def reach(
     ] = None,
     solutions: Annotated[bool, Option("Give an expression for each value.", http=True)] = False,
     prefer: _Prefer = None,
+    first_missing: Annotated[
+        bool, Option("Find only the least positive whole number that is not made.", http=True)
+    ] = False,
     backend: Annotated[
         str, Option("auto or search; no other can list values.", "NAME", http=True)
     ] = "auto",
     timeout: opt.Timeout = opt.TIMEOUT,
     memory: opt.Memory = opt.MEMORY,
+    jobs: _Threads = None,
+    scheduler: opt.Scheduler = None,
+    checkpoint: _Checkpoint = None,
     **rules: Unpack[RuleOptions],
-) -> Reach:
+) -> Reach | FirstMissing:
     """List every value that the numbers make.
 
     Returns:
         The values and the first missing one. It is not `complete` if time or memory ran out.
+        With `first_missing`, a `FirstMissing`. Only that takes `scheduler` and `checkpoint`.
 
     Raises:
         InputError: The numbers or an option cannot be read.
         UnsupportedError: Another back end was named.
         SolverError: A solution failed its re-check.
     """
-    from fourops.frontend.reach import reach_of
+    from fourops.frontend.reach import first_missing_of, reach_of, require_search
 
     game = marked_game(numbers, game_of(**rules))
     usual = game.targets if game.reaches_targets else None
     span = usual if targets is None else read_range("targets", targets)
     task = task_for(backend=backend, timeout=timeout, memory=memory)
     hand, preferred = read_hand(numbers, game), None
+    require_search(hand, game.rules, task)
+    if first_missing:
+        if targets is not None or solutions or prefer is not None:
+            raise InputError(
+                "`first_missing` lists no values; leave out `targets`, `solutions` and `prefer`",
+                field="first_missing",
+            )
+        with _shared(task, hand, game.rules, None, jobs, scheduler, checkpoint) as task:
+            return first_missing_of(hand, game.rules, task)
+    if (scheduler, checkpoint) != (None, None):
+        raise InputError("`scheduler` and `checkpoint` need `first_missing=True`; add it")
     if prefer is not None:
         require_choice("prefer", prefer, get_args(Prefer))
         if not solutions:
@@ -254,7 +393,8 @@ def reach(
 
         require_ratable_size(len(hand))
         preferred = easiest_solution
-    return reach_of(hand, game.rules, span, task, with_solutions=solutions, preferred=preferred)
+    with _shared(task, hand, game.rules, None, jobs, None, None) as task:
+        return reach_of(hand, game.rules, span, task, with_solutions=solutions, preferred=preferred)
 
 
 @documented

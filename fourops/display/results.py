@@ -9,7 +9,7 @@ from fourops.display.terminal import say
 from fourops.models.arithmetic import value_text
 from fourops.models.errors import quoted
 from fourops.models.puzzle import Hand, Puzzle
-from fourops.models.result import Closest, Reach, Result, Status
+from fourops.models.result import Closest, CountTable, FirstMissing, Reach, Result, Status
 from fourops.models.rules import RULES, Rules
 from fourops.notation.printer import Format, explain, line_of, show, show_value
 from fourops.notation.wording import plural, with_flags
@@ -191,6 +191,30 @@ def show_reach(reach: Reach) -> None:
     else:
         known = f"{counted}; first missing " if reach.values else ""
         _show_unknown(reach.message, _who(reach), known)
+
+
+def show_first_missing(result: FirstMissing) -> None:
+    _show_hand(result.numbers, result.rules)
+    who = f"({result.backend}, {result.seconds:.2f} s)"
+    if result.complete:
+        say(f"first missing: {result.first_missing}{_bound(result.rules)} {who}", "bold")
+        return
+    say(f"first missing unknown: {with_flags(result.message or '')} {who}", "yellow")
+    if result.made_below != 1:
+        say(f"every positive whole number below {result.made_below} is made")
+
+
+def show_count_table(table: CountTable) -> None:
+    _show_hand(table.numbers, table.rules)
+    if table.counts:
+        say("\n".join(f"{value}: {count}" for value, count in table.counts.items()))
+    who = f"({table.backend}, {table.seconds:.2f} s)"
+    total = plural(sum(table.counts.values()), "solution")
+    counted = f"{total} ({table.distinct}) for {plural(len(table.counts), 'target')}"
+    if table.complete:
+        say(f"{counted}{_bound(table.rules)} {who}", "bold")
+    else:
+        say(f"{counted}; the rest unknown: {with_flags(table.message or '')} {who}", "yellow")
 
 
 def sweep_line(sweep: "Sweep") -> str:

@@ -1,38 +1,32 @@
-"""Every value that a hand makes: a capability of the search back end alone."""
+"""Many targets for one hand: the values that it makes, the first that it misses, and counts."""
 
-import heapq
-import pickle
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, count, filterfalse, groupby, islice, starmap
-from operator import itemgetter
+from itertools import islice
+from typing import Self
 
 from fourops.backends.search_backend import SearchBackend
+from fourops.frontend.run import Run, Runner
+from fourops.frontend.stream import rechecked
 from fourops.frontend.task import Task
-from fourops.models.errors import SolverError, UnfinishedError, UnsupportedError
-from fourops.models.expression import Expression
-from fourops.models.plainest import plainest
-from fourops.models.puzzle import Hand, Puzzle, language_of, require_solvable_size
-from fourops.models.result import Reach
-from fourops.models.rules import Rules
-from fourops.notation.printer import describe, show
-from fourops.runtime.budget import Budget, report_share
-from fourops.search.arithmetic import Pair
-from fourops.search.engine import (
-    Search,
-    fits_flags,
-    is_small,
-    is_worth_tabulating,
-    kernels_take,
-    targets_made_by,
+from fourops.models.errors import (
+    InputError,
+    ProgramError,
+    SolverError,
+    UnfinishedError,
+    UnsupportedError,
 )
+from fourops.models.expression import Expression
+from fourops.models.puzzle import Hand, Puzzle, language_of, require_solvable_size
+from fourops.models.result import CountTable, FirstMissing, Reach, finished
+from fourops.models.rules import Rules
+from fourops.notation.printer import show
+from fourops.runtime.budget import Budget, report_share
+from fourops.search.engine import Search, is_small, kernels_take
+from fourops.search.ranges import Ranges, fits_flags, is_worth_tabulating, targets_made_by
 
-_SORTED_AT_ONCE = 100_000
-_UNPACKED_AT_ONCE = 500
-
-_Keyed = tuple[float, int, int]
-"""A value as a float, with its numerator and denominator."""
+_MOST_TARGETS_COUNTED = 100_000
 
 
 def reach_of(
@@ -45,17 +39,14 @@ def reach_of(
     preferred: Callable[[Puzzle, Task, Budget], Expression] | None = None,
 ) -> Reach:
     """`preferred` gives the solution to show, in place of the first with the fewest numbers."""
-    require_solvable_size(numbers)
-    if task.backend not in ("auto", "search"):
-        raise UnsupportedError(f'{task.backend} cannot list values; use `backend="search"`')
-    SearchBackend.supports.require(rules, "search", numbers)
+    require_search(numbers, rules, task)
     budget = task.new_budget()
-    search = Search(numbers, rules, budget)
+    ranges = Ranges(search := Search(numbers, rules, budget))
     values: tuple[Fraction, ...] = ()
     solutions: dict[Fraction, str] = {}
-    first_missing = message = None
-    try:
-        values = tuple(_ascending(search.pairs(targets), budget))
+    first_missing = None
+    with _Attempt(search) as attempt:
+        values = tuple(ranges.values(targets))
         if with_solutions:
             for value in values:
                 budget.check()
@@ -64,25 +55,99 @@ def reach_of(
                     preferred(puzzle, task, budget) if preferred else solution_of(search, puzzle)
                 )
                 report_share(len(solutions) / len(values))
-        first_missing = _first_missing(search, values, targets, budget)
-    except UnfinishedError as error:
-        message = str(error)
-    except MemoryError:
-        message = "out of memory"
-    finally:
-        search.close()
+        first_missing = _first_missing(ranges, values, targets, budget)
     return Reach(
         numbers=numbers,
         rules=rules,
         backend="search",
         values=values,
         first_missing=first_missing,
-        complete=message is None,
+        complete=attempt.message is None,
         seconds=budget.elapsed,
-        message=message,
+        message=attempt.message,
         solutions=solutions if with_solutions else None,
         targets=targets,
     )
+
+
+def first_missing_of(numbers: Hand, rules: Rules, task: Task) -> FirstMissing:
+    budget = task.new_budget()
+    ranges = Ranges(search := Search(numbers, rules, budget))
+    first_missing = None
+    with _Attempt(search) as attempt:
+        first_missing = ranges.first_missing()
+    return FirstMissing(
+        numbers=numbers,
+        rules=rules,
+        backend="search",
+        first_missing=first_missing,
+        complete=first_missing is not None,
+        seconds=budget.elapsed,
+        made_below=ranges.made_below if first_missing is None else None,
+        message=attempt.message,
+    )
+
+
+def count_table_of(numbers: Hand, rules: Rules, targets: range, task: Task) -> CountTable:
+    """Search counts on tables that the targets share. Any other back end takes them in turn."""
+    require_solvable_size(numbers)
+    if targets.stop - targets.start > _MOST_TARGETS_COUNTED:
+        raise InputError(
+            f"too many `targets`; count at most {_MOST_TARGETS_COUNTED:,}", field="targets"
+        )
+    runner, budget = Runner(task, rules), task.new_budget()
+    puzzles = [Puzzle(numbers, Fraction(target), rules) for target in targets]
+    runner.require_support(puzzles[0])
+    counts: dict[Fraction, int] = {}
+    with _Attempt(search := Search(numbers, rules, budget)) as attempt:
+        shared: Iterable[int | None] = [None] * len(puzzles)
+        if runner.name == "search" and task.distinct != "essential":
+            shared = search.counts([each.target for each in puzzles], task.distinct == "written")
+        for puzzle, count in zip(puzzles, shared, strict=True):
+            budget.check()
+            if count is None:
+                count = finished(Run(puzzle, task, budget, runner=runner).result()).count
+            elif count:
+                solution_of(search, puzzle)
+            counts[puzzle.target] = count or 0
+            report_share(len(counts) / len(puzzles))
+    return CountTable(
+        numbers=numbers,
+        rules=rules,
+        backend=runner.name,
+        distinct=task.distinct,
+        counts=counts,
+        complete=attempt.message is None,
+        seconds=budget.elapsed,
+        message=attempt.message,
+        targets=targets,
+    )
+
+
+def require_search(numbers: Hand, rules: Rules, task: Task) -> None:
+    require_solvable_size(numbers)
+    if task.backend not in ("auto", "search"):
+        raise UnsupportedError(f'{task.backend} cannot list values; use `backend="search"`')
+    SearchBackend.supports.require(rules, "search", numbers)
+
+
+class _Attempt:
+    """Work that ends quietly when time or memory runs out, with a `message` that says which."""
+
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self.message: str | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        self._search.close()
+        if isinstance(error, MemoryError):
+            self.message = "out of memory"
+        elif isinstance(error, UnfinishedError) and not isinstance(error, ProgramError):
+            self.message = str(error)
+        return self.message is not None
 
 
 def settles_ranges_at_once(size: int, rules: Rules, targets: range, task: Task) -> bool:
@@ -118,54 +183,19 @@ def solution_of(search: Search, puzzle: Puzzle) -> Expression:
     """For a value that search has said is made."""
     if (found := search.first_of_many(puzzle.target)) is None:
         raise SolverError(f"search lists a value that it cannot make: {puzzle.in_words()}")
-    solution, fault = plainest(found[0], puzzle)
-    if fault is not None:
-        raise SolverError(
-            f"search gave {show(solution)} for {puzzle.in_words()}, but {describe(fault)}"
-        )
-    return solution
+    return rechecked(found[0], puzzle, "search")
 
 
 def _first_missing(
-    search: Search, values: Sequence[Fraction], targets: range | None, budget: Budget
+    ranges: Ranges, values: Sequence[Fraction], targets: range | None, budget: Budget
 ) -> int:
-    def whole_values() -> Iterator[int]:
-        for value in islice(values, bisect_left(values, 1), None):
-            budget.check()
-            if value.denominator == 1:
-                yield value.numerator
-
-    listed = whole_values()
-
-    def is_made(number: int) -> bool:
-        if targets is None or number in targets:
-            return next(listed, None) == number
-        return search.makes(number)
-
-    return next(filterfalse(is_made, count(1)))
-
-
-def _ascending(pairs: Iterator[Pair], budget: Budget) -> Iterator[Fraction]:
-    """Sorted in pieces, to keep the deadline, and by float first: fractions only break ties."""
-    pieces = []
-    while piece := sorted(starmap(_keyed, dict.fromkeys(islice(pairs, _SORTED_AT_ONCE)))):
+    """Among the targets, the values that were listed tell. Outside them, search is asked."""
+    missing = 1 if targets is None else ranges.first_missing(1, max(targets.start, 1))
+    if targets is not None and missing < targets.start:
+        return missing
+    for value in islice(values, bisect_left(values, missing), None):
         budget.check()
-        pieces.append(_packed(piece))
-    for _, tied in groupby(heapq.merge(*pieces), key=itemgetter(0)):
-        budget.check()
-        exact = [Fraction(top, bottom) for _, top, bottom in set(tied)]
-        yield from exact if len(exact) == 1 else sorted(set(exact))
-
-
-def _packed(piece: list[_Keyed]) -> Iterator[_Keyed]:
-    """It waits as bytes. Tens of millions of objects would take many seconds just to be freed."""
-    starts = range(0, len(piece), _UNPACKED_AT_ONCE)
-    blocks = [pickle.dumps(piece[start : start + _UNPACKED_AT_ONCE]) for start in starts]
-    return chain.from_iterable(map(pickle.loads, blocks))
-
-
-def _keyed(top: int, bottom: int) -> _Keyed:
-    try:
-        return top / bottom, top, bottom
-    except OverflowError:
-        return float("inf" if top > 0 else "-inf"), top, bottom
+        if value > missing:
+            break
+        missing += value == missing
+    return missing if targets is None or missing in targets else ranges.first_missing(missing)

@@ -10,7 +10,7 @@ from fourops.backends.registry import Programs, require_backend, require_free_na
 from fourops.models.errors import InputError, require_count
 from fourops.models.puzzle import Puzzle, Support
 from fourops.models.rules import Distinct, require_choice
-from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT, Budget, read_memory
+from fourops.runtime.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT, Budget, Sharing, read_memory
 
 if TYPE_CHECKING:
     import psutil
@@ -87,6 +87,7 @@ class Task:
     programs: Programs = ()
     fewest: bool = False
     """Whether the solutions with the fewest numbers must come first, whoever finds them."""
+    sharing: Sharing | None = None
 
     def __post_init__(self) -> None:
         require_choice("distinct", self.distinct, _DISTINCT)
@@ -118,7 +119,10 @@ class Task:
 
     def new_budget(self) -> Budget:
         """A budget whose clock starts now."""
-        return Budget(self.timeout, read_memory(self.memory), _resident_bytes)
+        budget = Budget(self.timeout, read_memory(self.memory), _resident_bytes)
+        if self.sharing is not None:
+            budget.sharing = self.sharing
+        return budget
 
 
 _checked_task = lru_cache(maxsize=64, typed=True)(Task)

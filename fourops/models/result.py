@@ -112,3 +112,35 @@ class Reach(AsJson):
     )
     """If they were asked for, an expression for each of the values."""
     targets: range | None = aside(default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class FirstMissing(AsJson):
+    """The least positive whole number that a hand does not make."""
+
+    numbers: Hand
+    rules: Rules
+    backend: str
+    first_missing: int | None
+    """None if time or memory ran out."""
+    complete: bool
+    seconds: float
+    made_below: int | None = in_json("if set", default=None)
+    """How far unfinished work came: every positive whole number below this one is made."""
+    message: str | None = in_json("if set", default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class CountTable(AsJson):
+    """How many distinct solutions each target in a range has."""
+
+    numbers: Hand
+    rules: Rules
+    backend: str
+    distinct: Distinct
+    counts: Mapping[Fraction, int] = field(repr=False, hash=False)
+    """Each count is whole. If the table is not `complete`, the last targets are left out."""
+    complete: bool
+    seconds: float
+    message: str | None = in_json("if set", default=None)
+    targets: range | None = aside(default=None)

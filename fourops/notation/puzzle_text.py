@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain, islice
 from numbers import Integral, Rational, Real
 from typing import Any, TypeGuard
 
@@ -70,6 +71,8 @@ def read_puzzle(
             raise InputError(
                 "there is no target; give one with `target`, '= 24' or `game`", field="target"
             )
+        if isinstance(items[-1], _InRange):
+            raise InputError("a range gives no target; give one with `target`, '= 24' or `game`")
         _require_last_is_target(items, game)
         *items, target = items
     elif stated is None and isinstance(numbers, str):
@@ -258,7 +261,26 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
             raise InputError(f"{len(items):,} numbers are too many; check the list")
         return items, None
     listed, target = _listed_and_target(numbers)
-    return [item for item in _SEPARATORS.split(listed) if item], target
+    if ".." not in listed:
+        return [item for item in _SEPARATORS.split(listed) if item], target
+    words = _SEPARATORS.split(re.sub(r"\s*\.\.\s*", "..", listed))
+    items = list(islice(chain.from_iterable(map(_spelled_out, words)), _LONGEST_LIST + 1))
+    if len(items) > _LONGEST_LIST:
+        raise InputError(f"there are over {_LONGEST_LIST:,} numbers; check the range")
+    return items, target
+
+
+class _InRange(int):
+    """A number that `1..9` stands for. It is one of the hand, and never the target."""
+
+
+def _spelled_out(word: str) -> Iterable[Number | str]:
+    """The numbers of a range, upwards or downwards. Any other word stays as it is."""
+    if not (match := _RANGE.fullmatch(word)) or not match[2]:
+        return [word] if word else []
+    first, last = int(match[1]), int(match[2])
+    step = 1 if first <= last else -1
+    return map(_InRange, range(first, last + step, step))
 
 
 def _listed_and_target(line: str) -> tuple[str, str | None]:
@@ -306,6 +328,8 @@ def _without_repeated_target(
 ) -> list[Number | str]:
     """One number more than the game deals is the target again, if it is no card."""
     if game.hand_size is None or len(_split_digits(items[:-1], game)) != game.hand_size:
+        return items
+    if isinstance(items[-1], _InRange):
         return items
     last = read_number(items[-1])
     is_target = last == read_target(target) and (last == game.target or last not in game.cards)

@@ -37,6 +37,7 @@ from fourops.proof.certificate import build_certificate, build_table, header_of
 from fourops.runtime.budget import Budget, report_share
 from fourops.runtime.drafts import remove_abandoned_drafts, replacing
 from fourops.search.engine import Search
+from fourops.search.ranges import Ranges
 
 # Certificates in files and on the standard streams.
 
@@ -361,7 +362,7 @@ def _solutions(
     numbers: Hand, rules: Rules, targets: range, budget: Budget
 ) -> Iterator[tuple[Fraction, Expression]]:
     with closing(Search(numbers, rules, budget)) as search:
-        values = checker.ticking(search.values(targets), budget.check)
+        values = checker.ticking(Ranges(search).values(targets), budget.check)
         made = sorted({value.numerator for value in values})
         for done, target in enumerate(map(Fraction, made), 1):
             budget.check()

@@ -8,8 +8,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from fourops.models.errors import InputError, UnfinishedError, quoted
+
+if TYPE_CHECKING:
+    from fourops.runtime.checkpoint import Checkpoint
 
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MEMORY = 4 << 30
@@ -39,8 +43,18 @@ def read_memory(size: int | str) -> int:
     return int(float(match[1]) * 1024 ** ("kmgt".index(match[2].lower()) + 1))
 
 
+class Sharing(NamedTuple):
+    """How the work on one hard puzzle is shared out, and where what is finished is kept."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    checkpoint: "Checkpoint | None" = None
+
+
 class Budget:
     """Long loops call `check` often; it raises UnfinishedError once time or memory is spent."""
+
+    sharing = Sharing()
 
     def __init__(
         self,

@@ -86,6 +86,11 @@ def map_chunks(
             yield chunks.learn(wait(watch))
 
 
+def require_cluster(scheduler: str) -> None:
+    """Raises InputError unless a scheduler answers there."""
+    _Cluster(scheduler).close()
+
+
 def _timed(function: Callable[[list[Item]], Done], chunk: list[Item]) -> tuple[Done, float]:
     """The result, and the seconds that an item took."""
     started = time.perf_counter()

@@ -46,19 +46,28 @@ def is_too_large(value: Pair, numbers: Hand, language: Language) -> bool:
     """If so, it is also too large for as many numbers that are each no greater.
 
     The weight of p/q is |p| + q, and no value outweighs the product of its numbers' weights.
-    Where every step is whole, a quotient is no larger than its dividend, and a sum of two numbers
-    from 2 up is no larger than their product.
     """
     if not (language.keeps(Law.SLOW_GROWTH) and language.has_plain_numbers):
         return False
     (top, bottom), rules = value, language.rules
     if rules.concat:
         return bool(abs(top) + bottom > 10 ** len("".join(map(str, numbers))))
-    if language.has_only(FOUR_OPERATORS) and makes_only_whole_values(numbers, language):
-        largest = prod(max(number, 2) for number in numbers) if "*" in rules.ops else sum(numbers)
-        if abs(top) > largest:
-            return True
+    if (largest := largest_whole_value(numbers, language)) is not None and abs(top) > largest:
+        return True
     return abs(top) + bottom > prod(number + 1 for number in numbers)
+
+
+def largest_whole_value(numbers: Hand, language: Language) -> int | None:
+    """A bound on the size of every step, where each is whole and no numbers are joined.
+
+    A quotient is then no larger than its dividend, and a sum of two numbers from 2 up is no larger
+    than their product.
+    """
+    rules = language.rules
+    is_plain = language.has_plain_numbers and language.has_only(FOUR_OPERATORS) and not rules.concat
+    if not (is_plain and makes_only_whole_values(numbers, language)):
+        return None
+    return int(prod(max(number, 2) for number in numbers) if "*" in rules.ops else sum(numbers))
 
 
 def height_limit(numbers: Hand, language: Language) -> int | None:

@@ -1,19 +1,18 @@
 """Drives the kernels. Importing this fails where they were not built."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Hand, Language
 from fourops.models.rules import Rules
-from fourops.runtime.budget import Budget, report_share, usable_cores
+from fourops.runtime.budget import Budget, report_share
 from fourops.search.arithmetic import Pair
-from fourops.search.grammar import Grammar, estimate_for, spells_trees_once
+from fourops.search.grammar import Grammar, spells_trees_once
 from fourops.search.hands import sub_hands
 from fourops.search.kernels import countdown, reaching
 from fourops.search.kernels.listing import Lister
-from fourops.search.kernels.meeting import Meeting
 from fourops.search.kernels.plan import Plan
 from fourops.search.kernels.table_cache import TableCache
 from fourops.search.kernels.tables import Tables, tabulated_at_once
@@ -21,15 +20,9 @@ from fourops.search.plain import Found
 
 # A plan for this many numbers is made in a moment, and is small enough to keep.
 _MOST_NUMBERS_IN_A_KEPT_PLAN = 8
-# Nine numbers in free order. Below that, starting threads takes longer than the work.
-_ESTIMATE_WORTH_THREADS = 1e9
 
 
 __all__ = ["CompiledSearch", "TableCaches", "countdown"]
-
-
-class _AbandonedError(Exception):
-    """Another thread has the answer."""
 
 
 class TableCaches:
@@ -58,12 +51,9 @@ class CompiledSearch:
         self, hand: Hand, language: Language, budget: Budget, caches: TableCaches | None = None
     ) -> None:
         """The hand is sorted, unless its order is fixed."""
-        self._hand = hand
         self._rules = language.rules
-        self._budget = budget
-        self._plan = _plan_for(hand, language, budget)
         cache = (caches or _SHARED_CACHES).cache_for(language)
-        self._tables = Tables(self._plan, hand, self._rules, budget, cache)
+        self._tables = Tables(plan_for(hand, language, budget), hand, self._rules, budget, cache)
 
     @property
     def effort(self) -> int:
@@ -71,16 +61,6 @@ class CompiledSearch:
 
     def first(self, target: Fraction | int) -> Found | None:
         return self._tables.first(target)
-
-    def first_of_large_hand(self, target: Fraction | int) -> Found | None:
-        # Without the cache, since meeting needs more of a table than other questions do.
-        self._tables = Tables(self._plan, self._hand, self._rules, self._budget, None)
-        meeting = Meeting(self._tables, target)
-        if estimate_for(len(self._hand), self._rules) < _ESTIMATE_WORTH_THREADS:
-            solution = _first_of(map(meeting.solution, meeting.tasks))
-        else:
-            solution = self._on_all_cores(meeting)
-        return None if solution is None else (solution, len(self._hand))
 
     def solutions(self, target: Fraction, *, written: bool) -> Iterator[Expression]:
         return Lister(self._tables, target, written).solutions()
@@ -108,26 +88,8 @@ class CompiledSearch:
     def close(self) -> None:
         """The tables are freed with the last reference to them."""
 
-    def _on_all_cores(self, meeting: Meeting) -> Expression | None:
-        """Results are taken in the order of the tasks, so timing never changes the answer."""
-        from concurrent.futures import ThreadPoolExecutor
 
-        def abandon() -> None:
-            raise _AbandonedError
-
-        pool = ThreadPoolExecutor(usable_cores())
-        try:
-            return _first_of(pool.map(meeting.solution, meeting.tasks))
-        finally:
-            self._tables.arithmetic.on_poll = abandon
-            pool.shutdown(cancel_futures=True)
-
-
-def _first_of(solutions: Iterable[Expression | None]) -> Expression | None:
-    return next((solution for solution in solutions if solution is not None), None)
-
-
-def _plan_for(hand: Hand, language: Language, budget: Budget) -> Plan:
+def plan_for(hand: Hand, language: Language, budget: Budget) -> Plan:
     pattern = tuple(map(hand.index, hand))
     if len(hand) <= _MOST_NUMBERS_IN_A_KEPT_PLAN:
         return _kept_plan(pattern, language)

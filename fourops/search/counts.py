@@ -250,27 +250,29 @@ def can_count_classes(hand: Hand, rules: Rules) -> bool:
 def count_classes(
     hand: Hand,
     rules: Rules,
-    target: Fraction,
+    targets: Sequence[Fraction],
     tallies: Tallies,
     budget: Budget,
     on_count: Callable[[int], None],
-) -> int:
-    """How many classes make the target. `on_count` is told of lower bounds on the way.
+) -> dict[Fraction, int]:
+    """How many classes make each target. `on_count` is told of lower bounds for the first.
 
     >>> budget = Budget()
-    >>> count_classes((1, 2, 3, 4), Rules(), Fraction(24), Tallies(budget), budget, lambda _: None)
-    4
+    >>> count_classes((1, 2, 3, 4), Rules(), [24, -24], Tallies(budget), budget, lambda _: None)
+    {24: 4, -24: 0}
     """
     hands = []
     for chosen in sub_hands(hand, rules):
         budget.check()
         hands.append(chosen)
     # The negative of a form with no minus cannot be written, and it is never positive.
-    unwritten = 0
-    if target <= 0:
-        unwritten = _Counter(hands, -target, tallies, budget, signs=1).count(lambda _: None)
-    counter = _Counter(hands, abs(target), tallies, budget, signs=2)
-    return counter.count(lambda so_far: on_count(so_far - unwritten)) - unwritten
+    unwritten: Counter[Fraction] = Counter()
+    if negatives := [-target for target in targets if target <= 0]:
+        plain = _Counter(hands, negatives, tallies, budget, signs=1).count(lambda _: None)
+        unwritten.update({-target: count for target, count in plain.items()})
+    counter = _Counter(hands, list(map(abs, targets)), tallies, budget, signs=2)
+    counts = counter.count(lambda so_far: on_count(so_far - unwritten[targets[0]]))
+    return {target: counts[abs(target)] - unwritten[target] for target in targets}
 
 
 class _Counts(NamedTuple):
@@ -293,13 +295,18 @@ class _Peel(NamedTuple):
 
 
 class _Counter:
-    """The forms that are worth a target from 0. With one sign, only those that have no minus."""
+    """The forms that are worth targets from 0. With one sign, only those that have no minus."""
 
     def __init__(
-        self, hands: Sequence[Hand], target: Fraction, tallies: Tallies, budget: Budget, signs: int
+        self,
+        hands: Sequence[Hand],
+        targets: Sequence[Fraction],
+        tallies: Tallies,
+        budget: Budget,
+        signs: int,
     ) -> None:
         self._hands = dict.fromkeys(hands)
-        self._target = target
+        self._targets = targets
         self._tallies = tallies
         self._budget = budget
         self._signs = signs
@@ -314,15 +321,17 @@ class _Counter:
         self._work_in_all = self._plan()
         self._work_done = 0
 
-    def count(self, on_count: Callable[[int], None]) -> int:
-        total = 0
+    def count(self, on_count: Callable[[int], None]) -> dict[Fraction, int]:
+        totals, first = dict.fromkeys(self._targets, 0), self._targets[0]
         for hand in self._hands:
-            counts = self._counts_of(hand, lambda more: on_count(total + more))  # noqa: B023
-            total += (
-                counts.forms.count_of(self._target) if self._target else counts.census.zero_forms
-            )
-            on_count(total)
-        return total
+            counts = self._counts_of(hand, lambda more: on_count(totals[first] + more))
+            for target in totals:
+                self._budget.check()
+                totals[target] += (
+                    counts.forms.count_of(target) if target else counts.census.zero_forms
+                )
+            on_count(totals[first])
+        return totals
 
     def _plan(self) -> int:
         """Find the ways into each large part, and estimate the work on all parts."""
@@ -375,8 +384,9 @@ class _Counter:
                 numerators.add_all(factors, weight)
             peeled.append(Peeled(link.census, rest.census, copies, weight))
             if on_count is not None:
-                found = sums.count_of(self._target) + products.count_of(self._target)
-                on_count((found if self._target else zero_sums) // repeats)
+                first = self._targets[0]
+                found = sums.count_of(first) + products.count_of(first)
+                on_count((found if first else zero_sums) // repeats)
         numerators.add_all(sums, 1)
         for tally in (sums, products, numerators):
             tally.finish(repeats)
@@ -405,8 +415,8 @@ class _Counter:
         if part in self._kept_needs:
             return self._kept_needs[part]
         needs = self._tallies.new()
-        if part in self._hands:
-            needs.add(self._target)
+        for target in self._targets if part in self._hands else ():
+            needs.add(target)
         for larger, others in self._ways_in[part]:
             above, beside = self._needs_of(larger), self._counts_of(others).forms
             # Only the values matter here, so each is counted no times.

@@ -70,10 +70,12 @@ def choices(hand: Hand, sizes: Iterable[int]) -> Iterator[Hand]:
 
 def halvings(hand: Hand, sizes: Iterable[int] | None = None) -> Iterator[tuple[Hand, Hand]]:
     """Each way to cut a sorted hand in two, the smaller side first and of one of these sizes."""
-    for small in choices(hand, range(1, len(hand) // 2 + 1) if sizes is None else sizes):
-        large = without(hand, small)
-        if len(small) < len(large) or small <= large:
-            yield small, large
+    for size in range(1, len(hand) // 2 + 1) if sizes is None else sizes:
+        # The earlier a choice is in their order, the later is what it leaves.
+        smalls, larges = choices(hand, [size]), reversed(list(choices(hand, [len(hand) - size])))
+        for small, large in zip(smalls, larges, strict=True):
+            if len(small) < len(large) or small <= large:
+                yield small, large
 
 
 def without(hand: Hand, taken: Hand) -> Hand:

@@ -31,9 +31,6 @@ class ExhaustiveSearch(Protocol):
     def first(self, target: Fraction | int) -> Found | None:
         """A solution with the fewest numbers."""
 
-    def first_of_large_hand(self, target: Fraction | int) -> Found | None:
-        """The same, by the method that suits one question about all of many numbers."""
-
     def solutions(self, target: Fraction, *, written: bool) -> Iterator[Expression]:
         """Every written tree, or a member of every algebraic class, with few repeats."""
 
@@ -195,9 +192,6 @@ class PlainSearch(ExhaustiveSearch):
         for root, value in self._roots_making(target):
             return self.tables.witness(root, value), len(root.numbers)
         return None
-
-    def first_of_large_hand(self, target: Fraction | int) -> Found | None:
-        return self.first(target)
 
     def solutions(self, target: Fraction, *, written: bool) -> Iterator[Expression]:
         lister = (TreeLister if written else ClassLister)(self.tables)

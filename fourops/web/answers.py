@@ -233,7 +233,7 @@ ANSWERS = {
     "solve": Answer(
         fourops.solve, _solve, Result | fourops.Hint | fourops.Continuation | ContinuationHint
     ),
-    "count": Answer(fourops.count, _count),
+    "count": Answer(fourops.count, _count, Result | fourops.CountTable),
     "reach": Answer(fourops.reach),
     "rate": Answer(fourops.rate, _rate, fourops.Rating),
     "check": Answer(fourops.check, reply=fourops.Check | fourops.Trace),

@@ -226,8 +226,8 @@ def test_joined_numbers_are_told_from_given_ones(table_for):
 
 
 def test_search_is_not_trusted(monkeypatch):
-    values = evidence.Search.values
-    monkeypatch.setattr(evidence.Search, "values", lambda *given: sorted(set(values(*given)))[1:])
+    values = evidence.Ranges.values
+    monkeypatch.setattr(evidence.Ranges, "values", lambda *given: sorted(set(values(*given)))[1:])
     with pytest.raises(fourops.SolverError, match="the checker rejects our certificate"):
         fourops.prove([1, 2, 3], targets="1..10")
 

@@ -29,7 +29,10 @@ def counted(hand, target, rules):
     """At any size of hand. Each count that is told on the way must be a lower bound."""
     assert can_count_classes(hand, rules)
     told, budget = [0], Budget()
-    total = count_classes(hand, rules, Fraction(target), tallies_for(budget), budget, told.append)
+    targets = [Fraction(target)]
+    (total,) = count_classes(
+        hand, rules, targets, tallies_for(budget), budget, told.append
+    ).values()
     assert max(told) == total
     return total
 
@@ -128,7 +131,7 @@ def test_the_census_has_the_published_number_of_classes(size, classes):
     """OEIS A140606. No form over numbers so far apart is 0."""
     hand, budget = tuple(10 ** (3**power) + 1 for power in range(size)), Budget()
     signed, without_minus = (
-        _Counter([hand], Fraction(1), tallies_for(budget), budget, signs)._counts_of(hand).census
+        _Counter([hand], [Fraction(1)], tallies_for(budget), budget, signs)._counts_of(hand).census
         for signs in (2, 1)
     )
     assert signed.chains.terms - without_minus.chains.terms == classes

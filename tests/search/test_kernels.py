@@ -1,8 +1,6 @@
 """The kernels against the plain search, on seeded puzzles under every rule set."""
 
-import gc
 import random
-import time
 from fractions import Fraction
 from math import prod
 
@@ -19,6 +17,7 @@ from fourops.search.plain import PlainSearch
 compiled = pytest.importorskip(
     "fourops.search.compiled", reason="the kernels were not built", exc_type=ImportError
 )
+large_hands = pytest.importorskip("fourops.search.large_hands")
 
 PRIME = 2**61 - 1
 SMALL = [0, 1, 1, 2, 2, 3, 5, 7, 8, 11, 25]
@@ -82,14 +81,6 @@ def test_they_find_the_plain_searchs_very_expression(seed, count, cards, most):
 
 
 @seeded
-def test_meeting_in_the_middle_gives_the_same_verdict(seed, count, cards, most):
-    for puzzle, plain in random_puzzles(seed, count, cards, most, use="all"):
-        found = kernels_on(puzzle).first_of_large_hand(puzzle.target)
-        assert (found is not None) == plain.makes(puzzle.target), puzzle
-        assert found is None or violation(found[0], puzzle) is None, puzzle
-
-
-@seeded
 @pytest.mark.parametrize("distinct", ["algebraic", "written"])
 def test_they_list_and_count_the_same_classes(distinct, seed, count, cards, most):
     written = distinct == "written"
@@ -127,10 +118,11 @@ def test_a_multiple_of_the_prime_is_not_taken_for_zero(steps):
     for target in (3 * PRIME**2, Fraction(3, PRIME**2), PRIME * (PRIME + 3), 3 * PRIME**2 + 5):
         puzzle = Puzzle(hand, Fraction(target), rules)
         right = target != 3 * PRIME**2 + 5 and rules.allows_step(*target.as_integer_ratio())
-        for ask in ("first", "first_of_large_hand"):
-            found = getattr(kernels_on(puzzle), ask)(puzzle.target)
-            assert (found is not None) == right
-            assert found is None or violation(found[0], puzzle) is None
+        found = kernels_on(puzzle).first(puzzle.target)
+        by_meeting = large_hands.LargeHand(hand, puzzle.language, Budget()).solution(puzzle.target)
+        for solution in (found and found[0], by_meeting):
+            assert (solution is not None) == right
+            assert solution is None or violation(solution, puzzle) is None
 
 
 def test_hands_that_share_tables_reach_what_they_do_alone():
@@ -177,7 +169,7 @@ def test_all_of_countdown_goes_to_its_kernel(monkeypatch):
 def test_a_count_in_the_kernels_is_the_length_of_the_list(monkeypatch, puzzle, rules):
     listed = fourops.solve(puzzle, all=True, backend="search", **rules)
     rechecked = []
-    monkeypatch.setattr("fourops.frontend.run.violation", lambda *given: rechecked.append(given))
+    monkeypatch.setattr("fourops.frontend.stream.violation", lambda *given: rechecked.append(given))
     counted = fourops.count(puzzle, backend="search", **rules)
     assert (counted.count, counted.complete) == (len(set(listed.solutions)), True)
     assert counted.statistics["kernels"]
@@ -204,22 +196,3 @@ def test_a_count_that_is_cut_short_is_a_lower_bound(steps, total):
     result = fourops.count(range(1, 9), 100, steps=steps, progress=stop_at_the_third)
     assert (result.status, result.complete) == ("solved", False)
     assert 1 == told[0] < told[1] < told[2] == result.count < total
-
-
-def test_threads_keep_their_long_values_apart_while_the_collector_runs_python():
-    def watch(*_):
-        time.sleep(0)
-
-    a, b, c = 999999999999999989, 888888888888888883, 777777777777777773
-    threshold = gc.get_threshold()
-    gc.callbacks.append(watch)
-    gc.set_threshold(50)
-    try:
-        for shift in range(3):
-            hand = (c - shift,) * 3 + (b,) * 3 + (a,) * 3
-            target = ((a * b + hand[0]) * a - b) * (hand[0] ** 2 - a) + b
-            puzzle = Puzzle(hand, Fraction(target), fourops.Rules())
-            assert violation(kernels_on(puzzle).first_of_large_hand(target)[0], puzzle) is None
-    finally:
-        gc.set_threshold(*threshold)
-        gc.callbacks.remove(watch)

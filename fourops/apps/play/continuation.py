@@ -34,6 +34,7 @@ from fourops.notation.parser import MOST_CHARACTERS, Parsed, plain_signs, read_s
 from fourops.notation.printer import Join
 from fourops.runtime.budget import Budget
 from fourops.search.engine import Search
+from fourops.search.ranges import Ranges
 
 # Reads working that leads to a position. Unlike a reply, it may hold nothing that is no step.
 
@@ -185,7 +186,7 @@ class _Onward:
 
     def _values_by_distance(self, smaller: Puzzle) -> Iterator[list[Fraction]]:
         with closing(Search(smaller.numbers, smaller.rules, self._budget)) as search:
-            values = set(search.values(None))
+            values = set(Ranges(search).values(None))
 
         def distance(value: Fraction) -> Fraction:
             self._budget.check()

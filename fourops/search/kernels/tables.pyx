@@ -329,6 +329,7 @@ cdef inline int _may_step(
     cdef int64_t row, high, low, quotient, wanted = cursor.wanted.top
     if (
         large == NULL
+        or not tables.arithmetic.whole
         or tables.arithmetic.least_step < 0
         or not 0 < wanted * small.largest < EXACT_FLOATS
         or large.largest >= SMALL

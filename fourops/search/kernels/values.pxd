@@ -30,7 +30,7 @@ cdef enum Way:
     # A step between x and y: x+y, x-y, y-x, x*y, x/y, y/x. Those before MULTIPLY build sums.
     # `Plan` lets no other in. A new one needs its case in `outcome`, `need` and `_big_outcome`,
     # and in the loops that count on these six: `_add_whole_steps`, `_may_step`, `_next_in_way`,
-    # `residue_of`, `_walk_pairs` and `Forms.step`.
+    # `Forms.step`, and the walks of `keys` and `wholes`.
     ADD, SUBTRACT, SUBTRACT_FROM, MULTIPLY, DIVIDE, DIVIDE_INTO
 
 cdef enum Need:
@@ -130,7 +130,7 @@ cdef inline int is_equal(Arithmetic arithmetic, const Value* x, const Value* y) 
 cdef inline int outcome(
     Arithmetic arithmetic, Way way, const Value* x, const Value* y, int64_t least, Value* result
 ) except -1 nogil:
-    """Whether `x way y` is defined, is at least `least`, and is whole if steps must be."""
+    """Whether `x way y` is defined, is whole if steps must be, and has a top of `least` or more."""
     cdef Wide top, bottom = 1
     if way == SUBTRACT_FROM:
         way, x, y = SUBTRACT, y, x
@@ -170,9 +170,9 @@ cdef inline int outcome(
             top, bottom = -top, -bottom
         result.residue = residue_product(x.residue, y.inverse)
     if not (-SMALL < top < SMALL and bottom < SMALL):
-        return arithmetic.big_outcome(way, x, y, result)
+        return arithmetic.big_outcome(way, x, y, result) and result.top >= least
     result.top, result.bottom = <int64_t>top, <int64_t>bottom
-    return True
+    return result.top >= least
 
 
 cdef inline int need(

@@ -11,6 +11,7 @@ from batches import PipedBatch, many_rows, untimed
 from support import DATA, ROOT, cli, wait_until
 
 import fourops
+from fourops.runtime.budget import watching
 
 pytestmark = pytest.mark.cluster
 
@@ -60,6 +61,25 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_rows(tmp_path, cluster):
     fourops.batch(many_rows(tmp_path / "a.jsonl", batch.rows_fed), output=local)
     assert untimed(remote) == untimed(local)
     assert fourops.sweep(game="make10", scheduler=address).solvable == 552
+
+
+def test_one_hard_puzzle_on_a_cluster_that_loses_a_worker(kernels, cluster):
+    address, workers = cluster
+    hand, shares = "2 3 5 7 9 10 11 13 17 19", []
+
+    def lose_a_worker(share):
+        shares.append(share)
+        if len(shares) == 5:
+            workers[0].kill()
+
+    with watching(lose_a_worker):
+        assert not fourops.solve(f"{hand} = 1999993/300007", scheduler=address, timeout=0)
+    assert workers[0].wait() and shares[-1] == pytest.approx(1)
+    solvable = f"{hand} = 1/{2 * 3 * 5 * 7 * 9 * 10 * 11 * 13 * 19 - 17 * 2}"
+    remote = fourops.solve(solvable, scheduler=address, timeout=0)
+    assert remote.solutions == fourops.solve(solvable, timeout=0).solutions
+    options = {"use": "any", "first_missing": True, "timeout": 0}
+    assert fourops.reach("1..10", scheduler=address, **options).first_missing == 231051
 
 
 def test_certificates_from_a_cluster_are_saved_where_the_batch_runs(tmp_path, monkeypatch):
