@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 
@@ -42,6 +42,17 @@ def textbook(*words: str) -> None:
         exactly_one(used)
     solver.add(operands[-1] == target)
     print(solver.check())
+
+
+def every_line() -> None:
+    """Komachi as a first program would do it. Floats need a tolerance."""
+    found = 0
+    for signs in product(("+", "-", "*", "/", ""), repeat=8):
+        line = "1{}2{}3{}4{}5{}6{}7{}8{}9".format(*signs)
+        if abs(eval(line) - 100) < 1e-9:
+            print(line)
+            found += 1
+    print(found, "solutions")
 
 
 def decide(suite: str, backend: str, timeout: str) -> None:

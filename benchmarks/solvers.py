@@ -18,7 +18,7 @@ import fourops
 
 Case = dict[str, Any]
 
-SECTIONS = ["six", "seven", "komachi", "countdown", "small", "exports", "textbook", "auto"]
+SECTIONS = ["six", "seven", "komachi", "countdown", "small", "exports", "textbook", "lines", "auto"]
 WORKLOADS = str(Path(__file__).with_name("solver_workloads.py"))
 TILES = [*range(1, 11), *range(1, 11), 25, 50, 75, 100]
 NONE = "no solution"
@@ -146,6 +146,21 @@ class Benchmarks:
                 if plain.times:
                     report(f"a plain z3 formula: refute {puzzle}", plain)
                 report(f"`{backend}`: refute {puzzle}", ours)
+
+    def lines(self) -> None:
+        """Komachi's 101 lines with one choice for each gap, beside trying every line."""
+        plain = Job([sys.executable, WORKLOADS, "every_line"], "101 solutions")
+        jobs = {"plain `eval` over all 5^8 lines": plain}
+        for backend in ("cpsat", "cpsat:model=textbook", "z3:model=textbook"):
+            arguments = f"solve --game komachi --all --backend {backend} --timeout 0"
+            jobs[f"`{backend}`"] = self._command(arguments, "101 solutions")
+        measure([*jobs.values()], self.options.repeats)
+        for who, job in jobs.items():
+            report(
+                f"{who}: list komachi",
+                job,
+                f"{job.seconds / plain.seconds:.2f} times the time of `eval`",
+            )
 
     def auto(self) -> None:
         cases = [case_of(*asked, **options) for *asked, options in AT_THE_THRESHOLDS]

@@ -1,5 +1,6 @@
 """Models for other solvers, and their answers."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal, Unpack
@@ -9,7 +10,7 @@ from fourops.apps.data.rows import read_lines
 from fourops.frontend.export import Decoded, ModelFormat, decode_answer, export_model
 from fourops.frontend.open_model import OpenModel
 from fourops.frontend.task import Task
-from fourops.models.errors import InputError, quoted
+from fourops.models.errors import InputError
 from fourops.models.games import RuleOptions, game_of
 from fourops.notation.puzzle_text import read_puzzle
 from fourops.options import File, Option, documented
@@ -36,7 +37,7 @@ def export(
         ModelFormat | None,
         Option(
             "SMT-LIB 2, CP-SAT's text format, or clauses for a SAT solver. The default is smt2,"
-            " and with `distinct` it is dimacs."
+            " but dimacs with `distinct`, and cpsat for CP-SAT's textbook model."
         ),
     ] = None,
     relaxed: Annotated[
@@ -64,8 +65,6 @@ def export(
             promise could be made.
     """
     puzzle = read_puzzle(numbers, target, game_of(**rules))
-    if to is None:
-        to = "smt2" if distinct is None else "dimacs"
     if relaxed and distinct is not None:
         raise InputError("a `relaxed` export would give a wrong count; drop it, or `distinct`")
     return export_model(puzzle, to, _task(backend, distinct, timeout, memory), relaxed=relaxed)
@@ -74,7 +73,12 @@ def export(
 @documented
 def decode(
     answer: Annotated[
-        File, Option("What the solver printed, as a string, or the `Path` of a file of it.", "FILE")
+        File | Iterable[int],
+        Option(
+            "What the solver printed, as a string, or the `Path` of a file of it.",
+            "FILE",
+            python="For DIMACS, also a list of literals, as PySAT's `get_model()` gives.",
+        ),
     ],
     numbers: opt.Numbers = None,
     target: opt.Target = None,
@@ -102,8 +106,6 @@ def decode(
     task = _task(backend, distinct, timeout, memory)
     if isinstance(answer, PathLike):
         answer = "".join(read_lines(Path(answer)))
-    elif not isinstance(answer, str):
-        raise InputError(f"answer cannot be {quoted(answer)}; give the solver's output or a Path")
     return decode_answer(puzzle, answer, task)
 
 
@@ -121,6 +123,7 @@ def encode(
 
     Returns:
         The model, with no symmetry breaking, so that it holds every written solution.
+        It has `gaps` for a line such as komachi, and `steps` for a puzzle with brackets.
 
     Raises:
         InputError: The puzzle or an option is bad.

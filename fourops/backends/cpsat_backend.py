@@ -1,7 +1,8 @@
 """The CP-SAT back end.
 
 It lists the solutions of a relaxation natively: the `line` model, or the clauses of `parts` or
-`steps`. Its `textbook` model is exact, and starts afresh after each blocking clause.
+`steps`. Its `textbook` models are exact. A tree starts afresh after each blocking clause, and a
+line is listed natively.
 """
 
 import queue
@@ -18,10 +19,11 @@ from ortools.sat.python import cp_model
 from fourops.backends.protocol import ConstraintSolver, Session
 from fourops.backends.sessions import GaveUpError, open_faster_model, require_no_unary
 from fourops.encoders.formula import SUPPORT
+from fourops.encoders.komachi_cpsat import CpSatKomachi
 from fourops.encoders.line import CpSatModel, cpsat_models
 from fourops.encoders.options import Options
-from fourops.encoders.textbook import constrain, read_tree
-from fourops.encoders.textbook_cpsat import CpSatTextbook
+from fourops.encoders.textbook import Line, constrain, is_line
+from fourops.encoders.textbook_cpsat import CpSatTextbook, CpSatTree
 from fourops.models.errors import SolverError, UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.operators import POWER
@@ -46,7 +48,7 @@ class CpSatBackend(ConstraintSolver):
         require_no_unary(puzzle, "cpsat")
         if self._options.model == "textbook":
             model = self.textbook(puzzle, distinct, puzzle.target, numbers)
-            return TextbookSession(model, self._options.seed, budget)
+            return open_textbook(model, self._options.seed, budget, lists=distinct is not None)
         # The choices of an exponent are not fixed by the tree, so enumerating would repeat it.
         native = POWER not in puzzle.rules.ops
 
@@ -72,9 +74,23 @@ class CpSatBackend(ConstraintSolver):
         target: Fraction | None,
         numbers: int | None,
     ) -> CpSatTextbook:
-        model = CpSatTextbook(puzzle.numbers, puzzle.rules)
+        model = cpsat_textbook(puzzle)
         constrain(model, target, numbers, distinct, self._options)
         return model
+
+
+def cpsat_textbook(puzzle: Puzzle) -> CpSatTextbook:
+    kind = CpSatKomachi if is_line(puzzle.rules) else CpSatTree
+    return kind(puzzle.numbers, puzzle.rules)
+
+
+def open_textbook(
+    model: CpSatTextbook, seed: int | None, budget: Budget, *, lists: bool
+) -> Session:
+    # Given an objective, one solve reports only the solutions that improve on the last.
+    if lists and isinstance(model, Line) and not model.solver.has_objective():
+        return _TextbookListing(model, seed, budget)
+    return TextbookSession(model, seed, budget)
 
 
 def new_solver(seed: int | None) -> cp_model.CpSolver:
@@ -102,12 +118,38 @@ def require_verdict(status: Any, model: cp_model.CpModel) -> None:
 
 
 class _Reporter(cp_model.CpSolverSolutionCallback):
-    def __init__(self, report: Callable[[Callable[[int], int]], None]) -> None:
+    """Hands the solutions of one solve over from the solver's thread, and then None."""
+
+    def __init__(self, thread: SolverThread, read: Callable[[Callable[[int], int]], Any]) -> None:
+        """`read` gets the value of each variable, by its index."""
         super().__init__()
-        self._report = report
+        self._thread, self._read = thread, read
+        self._found: queue.Queue[Any] = queue.Queue(_MODELS_AHEAD)
 
     def on_solution_callback(self) -> None:
-        self._report(self.response_proto.solution.__getitem__)
+        self.hand_over(self._read(self.response_proto.solution.__getitem__))
+
+    def hand_over(self, found: Any) -> None:
+        """Waits while the reader is behind, so that enumeration stays lazy."""
+        while not self._thread.closed:
+            try:
+                self._found.put(found, timeout=_POLL_SECONDS)
+                return
+            except queue.Full:
+                continue
+
+    def take(self, budget: Budget) -> Any:
+        while True:
+            budget.check()
+            self._thread.require_open()
+            try:
+                return self._found.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+
+    def skip_the_rest(self, budget: Budget) -> None:
+        while self.take(budget) is not None:
+            pass
 
 
 class CpSatSession(Session):
@@ -128,7 +170,6 @@ class CpSatSession(Session):
         self._model: CpSatModel | None = next(models)
         self._budget = budget
         self._native = native
-        self._found: queue.Queue[Any] = queue.Queue(_MODELS_AHEAD)
         self._solving: Future[None] | None = None
         self.chosen: Any = None
         """What the model made of the solution last returned."""
@@ -144,8 +185,11 @@ class CpSatSession(Session):
     def next_model(self) -> Iterable[Expression] | None:
         while self._model is not None:
             if self._solving is None:
-                self._solving = self._thread.start(partial(self._solve, self._model))
-            self.chosen = self._wait()
+                self._reporter = _Reporter(self._thread, self._model.chosen)
+                self._solving = self._thread.start(
+                    partial(self._solve, self._model, self._reporter)
+                )
+            self.chosen = self._reporter.take(self._budget)
             if self.chosen is not None:
                 self._figures["models"] += 1
                 return self._model.decode(self.chosen)
@@ -156,8 +200,7 @@ class CpSatSession(Session):
 
     def block(self) -> None:
         if not self._native and self._model is not None:
-            while self._wait() is not None:
-                pass
+            self._reporter.skip_the_rest(self._budget)
             self._solving = None
             self._model.block(self.chosen)
 
@@ -167,38 +210,18 @@ class CpSatSession(Session):
     def close(self) -> None:
         self._thread.close()
 
-    def _wait(self) -> Any:
-        """The next solution of the solve in progress, or None once it has ended."""
-        while True:
-            self._budget.check()
-            self._thread.require_open()
-            try:
-                return self._found.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                continue
-
-    def _solve(self, model: CpSatModel) -> None:
+    def _solve(self, model: CpSatModel, reporter: _Reporter) -> None:
         try:
             loaded = cp_model.CpModel()
             if not loaded.proto.parse_text_format(str(model.text)):
                 raise SolverError("CP-SAT could not read its model")
-            reporter = _Reporter(lambda value_of: self._hand_over(model.chosen(value_of)))
             status = self._solver.solve(loaded, reporter)
             self._figures.update(
                 conflicts=self._solver.num_conflicts, branches=self._solver.num_branches
             )
             require_verdict(status, loaded)
         finally:
-            self._hand_over(None)
-
-    def _hand_over(self, chosen: Any) -> None:
-        """Waits while the reader is behind, so that enumeration stays lazy."""
-        while not self._thread.closed:
-            try:
-                self._found.put(chosen, timeout=_POLL_SECONDS)
-                return
-            except queue.Full:
-                continue
+            reporter.hand_over(None)
 
 
 class TextbookSession(Session):
@@ -208,21 +231,22 @@ class TextbookSession(Session):
         self._model = model
         self._budget = budget
         self._solver = new_solver(seed)
+        if isinstance(model, Line):
+            self._solver.parameters.search_branching = cp_model.FIXED_SEARCH
         self._thread = SolverThread(self._solver.stop_search)
         self._choices: list[Any] = []
         proto = model.solver.proto
-        self._figures = Counter({"textbook steps": len(model.steps)})
+        self._figures = Counter(model.size)
         self._figures.update(variables=len(proto.variables), constraints=len(proto.constraints))
 
     def next_model(self) -> Iterable[Expression] | None:
         if not self._solve():
             return None
-        model, is_true = self._model, self._solver.boolean_value
-        expression, self._choices = read_tree(model.numbers, model.steps, is_true)
+        expression, self._choices = self._model.read(self._solver.boolean_value)
         return (expression,)
 
     def block(self) -> None:
-        self._model.solver.add_bool_or([~choice for choice in self._choices])
+        self._model.block(self._choices)
 
     def ever_nearer(self, target: Fraction) -> Iterator[Fraction]:
         while self._solve():
@@ -245,3 +269,48 @@ class TextbookSession(Session):
             models=int(has_model), conflicts=solver.num_conflicts, branches=solver.num_branches
         )
         return has_model
+
+
+class _TextbookListing(TextbookSession):
+    """One solve lists them all, where starting afresh would repeat most of the search each time.
+
+    A user's own variables may have many values for one expression. So at the first repeat it
+    starts again, with the blocking clauses so far.
+    """
+
+    def __init__(self, model: CpSatTextbook, seed: int | None, budget: Budget) -> None:
+        super().__init__(model, seed, budget)
+        self._solver.parameters.enumerate_all_solutions = True
+        self._listed: set[Expression] = set()
+        self._start()
+
+    def next_model(self) -> Iterable[Expression] | None:
+        while (found := self._reporter.take(self._budget)) is not None:
+            expression, self._choices = found
+            if expression not in self._listed:
+                self._listed.add(expression)
+                self._figures["models"] += 1
+                return (expression,)
+            self._solver.stop_search()
+            self._reporter.skip_the_rest(self._budget)
+            self._start()
+        require_verdict(self._solving.result(), self._model.solver)
+        return None
+
+    def _start(self) -> None:
+        def read(value_of: Callable[[int], int]) -> tuple[Expression, list[Any]]:
+            return self._model.read(lambda choice: value_of(choice.index) == 1)
+
+        self._reporter = _Reporter(self._thread, read)
+        # A copy, since blocking clauses are added while it runs.
+        solve = partial(self._list, self._model.solver.clone(), self._reporter)
+        self._solving = self._thread.start(solve)
+
+    def _list(self, model: cp_model.CpModel, reporter: _Reporter) -> Any:
+        solver = self._solver
+        try:
+            status = solver.solve(model, reporter)
+            self._figures.update(conflicts=solver.num_conflicts, branches=solver.num_branches)
+            return status
+        finally:
+            reporter.hand_over(None)

@@ -27,9 +27,10 @@ from fourops.backends.z3_stages import (
 from fourops.encoders import formats
 from fourops.encoders.formats import beyond_reals
 from fourops.encoders.formula import SUPPORT, Formula, formulas_in_turn
+from fourops.encoders.komachi_z3 import Z3Komachi
 from fourops.encoders.options import Options
-from fourops.encoders.textbook import constrain, read_tree
-from fourops.encoders.textbook_z3 import Z3Textbook
+from fourops.encoders.textbook import IsTrue, Textbook, constrain, is_line
+from fourops.encoders.textbook_z3 import Z3Tree
 from fourops.models.errors import UnsupportedError
 from fourops.models.expression import Expression
 from fourops.models.puzzle import Puzzle
@@ -83,11 +84,16 @@ class Z3Backend(ConstraintSolver):
         budget: Budget,
     ) -> "FormulaSession":
         def build(context: object) -> RealFormula:
-            model = Z3Textbook(puzzle.numbers, puzzle.rules, context)
+            model = z3_textbook(puzzle, context)
             constrain(model, target, numbers, distinct, self._options)
             return textbook(model)
 
         return FormulaSession(build, self._options, budget)
+
+
+def z3_textbook(puzzle: Puzzle, context: Any) -> Textbook:
+    kind = Z3Komachi if is_line(puzzle.rules) else Z3Tree
+    return kind(puzzle.numbers, puzzle.rules, context)
 
 
 def _require_reals(puzzle: Puzzle, advice: str) -> None:
@@ -125,14 +131,13 @@ class RealFormula(NamedTuple):
     solver: Any
     answer: Any
     """The value of the expression."""
-    read_tree: Callable[[Callable[[Any], bool]], tuple[Expression, list[Any]]]
+    read_tree: Callable[[IsTrue], tuple[Expression, list[Any]]]
     """From what is true, the expression and the choices that spell it."""
 
 
-def textbook(model: Z3Textbook) -> RealFormula:
-    size = {"textbook steps": len(model.steps), "assertions": len(model.solver.assertions())}
-    read = partial(read_tree, model.numbers, model.steps)
-    return RealFormula("textbook", size, model.solver, model.answer, read)
+def textbook(model: Textbook) -> RealFormula:
+    size = {**model.size, "assertions": len(model.solver.assertions())}
+    return RealFormula("textbook", size, model.solver, model.answer, model.read)
 
 
 def _clauses_with_reals(formula: Formula, target: Fraction | None, context: Any) -> RealFormula:
@@ -141,7 +146,7 @@ def _clauses_with_reals(formula: Formula, target: Fraction | None, context: Any)
     solver.from_string(formats.smtlib_script(choices, target))
     term = terms_in(context, choices.cnf.name)
 
-    def read(is_true: Callable[[Any], bool]) -> tuple[Expression, list[Any]]:
+    def read(is_true: IsTrue) -> tuple[Expression, list[Any]]:
         chosen = choices.chosen(lambda variable: is_true(term(variable)))
         return choices.decode(chosen), list(map(term, chosen))
 

@@ -1,4 +1,4 @@
-"""The `textbook` model on CP-SAT: exact fractions in integer variables.
+"""The `textbook` model of a tree on CP-SAT: exact fractions in integer variables.
 
 A value is a numerator over a positive denominator, unreduced. Call |p| + q the *weight* of p/q. No
 step outweighs the product of its operands' weights, and nor does any product of their terms. Step k
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ortools.sat.python.cp_model import CpModel
 
 from fourops.encoders.clauses import label_of
-from fourops.encoders.textbook import SUPPORT, Operand, Step
+from fourops.encoders.textbook import Operand, Step, Textbook, Tree
 from fourops.models.errors import UnsupportedError
 from fourops.models.operators import OPERATORS
 from fourops.models.puzzle import Hand, Number
@@ -29,22 +29,39 @@ class Ratio(NamedTuple):
     denominator: Any
 
 
-class CpSatTextbook:
+class CpSatTextbook(Textbook):
+    """A model whose answer is a `Ratio`."""
+
+    _bound: int
+    """Neither the answer's numerator nor its denominator is larger."""
+
+    def block(self, chosen: list[Any]) -> None:
+        self.solver.add_bool_or([~choice for choice in chosen])
+
+    def require_between(self, low: Fraction, high: Fraction) -> None:
+        """The answer lies strictly between the two."""
+        top, bottom = self.answer
+        bound = Fraction(self._bound)
+        for sign, end in ((1, max(low, -bound)), (-1, min(high, bound))):
+            require_fit(2 * weight(end) * self._bound)
+            self.solver.add(sign * (top * end.denominator - bottom * end.numerator) > 0)
+
+
+class CpSatTree(Tree, CpSatTextbook):
     """
     >>> from ortools.sat.python.cp_model import CpSolver
-    >>> model, solver = CpSatTextbook((6, 8), Rules()), CpSolver()
+    >>> model, solver = CpSatTree((6, 8), Rules()), CpSolver()
     >>> model.require_value(Fraction(3, 4))
     >>> solver.solve(model.solver).name, [solver.value(term) for term in model.answer]
     ('OPTIMAL', [6, 8])
     """
 
     def __init__(self, numbers: Hand, rules: Rules) -> None:
-        SUPPORT.require(rules, "the textbook model", numbers)
-        bounds = list(accumulate(sorted(map(_weight, numbers), reverse=True), mul))
-        _require_fit(_WIDTHS_IN_A_STEP * sum(bounds))
-        self.numbers, self._rules, self._bound = numbers, rules, bounds[-1]
+        super().__init__(numbers, rules)
+        bounds = list(accumulate(sorted(map(weight, numbers), reverse=True), mul))
+        require_fit(_WIDTHS_IN_A_STEP * sum(bounds))
+        self._bound = bounds[-1]
         self.solver = CpModel()
-        self.steps: list[Step] = []
         self._pool = [Ratio(*number.as_integer_ratio()) for number in numbers]
         self._taken: list[Any] = []
         """The member of the pool that each operand is: left, right, left, and so on."""
@@ -58,22 +75,14 @@ class CpSatTextbook:
         self.answer = self._pool[-1]
 
     def require_value(self, target: Fraction) -> None:
-        if _weight(target) > self._bound:
+        if weight(target) > self._bound:
             self.solver.add(False)
             return
-        factor = self.solver.new_int_var(1, self._bound // _weight(target), "factor")
+        factor = self.solver.new_int_var(1, self._bound // weight(target), "factor")
         self.solver.add(self.answer.numerator == target.numerator * factor)
         self.solver.add(self.answer.denominator == target.denominator * factor)
 
-    def require_between(self, low: Fraction, high: Fraction) -> None:
-        """The answer lies strictly between the two."""
-        top, bottom = self.answer
-        for sign, end in ((1, max(low, -self._bound)), (-1, min(high, self._bound))):
-            _require_fit(_weight(end) * self._bound)
-            self.solver.add(sign * (top * end.denominator - bottom * end.numerator) > 0)
-
     def require_numbers(self, count: int) -> None:
-        """The answer uses just so many of the given numbers."""
         for k, step in enumerate(self.steps, 1):
             self.solver.add(step.unused == (k >= count))
 
@@ -145,7 +154,6 @@ class CpSatTextbook:
             lasts.append(element(right, lasts))
 
     def break_symmetries(self, *, keep_every_tree: bool) -> None:
-        """Of the assignments that spell a tree, or twins such as a+b and b+a, keep the least."""
         model = self.solver
         # A step's later pick comes after that of the step before it.
         later_picks = [model.new_int_var(0, len(self._pool), "") for _ in self.steps]
@@ -181,11 +189,11 @@ class CpSatTextbook:
         return product
 
 
-def _weight(number: Number) -> int:
+def weight(number: Number) -> int:
     return abs(number.numerator) + number.denominator
 
 
-def _require_fit(size: int) -> None:
+def require_fit(size: int) -> None:
     if size >= _LARGEST:
         raise UnsupportedError(
             "the bounds of the textbook model would not fit in CP-SAT's 62 bits for these numbers; "

@@ -1,4 +1,4 @@
-"""The `textbook` model on z3: one formula of Booleans and exact reals."""
+"""The `textbook` model of a tree on z3: one formula of Booleans and exact reals."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -9,26 +9,46 @@ import z3
 from z3 import And, Implies, Not, Or
 
 from fourops.encoders.clauses import label_of
-from fourops.encoders.textbook import SUPPORT, Operand, Step
+from fourops.encoders.textbook import Operand, Step, Textbook, Tree
 from fourops.models.operators import OPERATORS
 from fourops.models.puzzle import Hand, Number
 from fourops.models.rules import Rules
 
 
-class Z3Textbook:
+class Z3Textbook(Textbook):
+    """A model whose answer is a real."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        # Unlike the default solver, it stops as soon as it is told to.
+        self.solver = z3.SimpleSolver(ctx=context)
+
+    def require_value(self, target: Fraction) -> None:
+        self.solver.add(self.answer == self._real(target))
+
+    def block(self, chosen: list[Any]) -> None:
+        self.solver.add(Not(And(*chosen, self.solver.ctx)))
+
+    def _exactly_one(self, choices: Sequence[Any]) -> None:
+        self.solver.add(Or(choices))
+        self.solver.add([Or(Not(a), Not(b)) for a, b in combinations(choices, 2)])
+
+    def _real(self, number: Number) -> Any:
+        # As text, since z3 would round a Fraction.
+        return z3.RealVal(str(number), self._context)
+
+
+class Z3Tree(Tree, Z3Textbook):
     """
-    >>> model = Z3Textbook((3, 8), Rules())
+    >>> model = Z3Tree((3, 8), Rules())
     >>> model.require_value(Fraction(3, 8))
     >>> model.solver.check(), model.solver.model()[model.steps[0].operator["/"]]
     (sat, True)
     """
 
     def __init__(self, numbers: Hand, rules: Rules, context: Any = None) -> None:
-        SUPPORT.require(rules, "the textbook model", numbers)
-        self.numbers, self._rules, self._context = numbers, rules, context
-        # Unlike the default solver, it stops as soon as it is told to.
-        self.solver = z3.SimpleSolver(ctx=context)
-        self.steps: list[Step] = []
+        Tree.__init__(self, numbers, rules)
+        Z3Textbook.__init__(self, context)
         self._pool = [self._real(number) for number in numbers]
         for index in range(1, len(numbers)):
             self.steps.append(step := self._new_step(f"s{index}"))
@@ -40,11 +60,7 @@ class Z3Textbook:
             self._keep_order()
         self.answer = self._pool[-1]
 
-    def require_value(self, target: Fraction) -> None:
-        self.solver.add(self.answer == self._real(target))
-
     def require_numbers(self, count: int) -> None:
-        """The answer uses just so many of the given numbers."""
         self.solver.add([step.unused == (k >= count) for k, step in enumerate(self.steps, 1)])
 
     def _new_step(self, name: str) -> Step:
@@ -100,7 +116,6 @@ class Z3Textbook:
             spans.append((first, last))
 
     def break_symmetries(self, *, keep_every_tree: bool) -> None:
-        """Of the assignments that spell a tree, or twins such as a+b and b+a, keep the least."""
         add = self.solver.add
         # A step's later pick comes after that of the step before it.
         for step, following in pairwise(self.steps):
@@ -130,11 +145,3 @@ class Z3Textbook:
 
     def _takes(self, step: Step, member: int) -> Any:
         return Or(step.left.picks[member], step.right.picks[member])
-
-    def _exactly_one(self, choices: Sequence[Any]) -> None:
-        self.solver.add(Or(choices))
-        self.solver.add([Or(Not(a), Not(b)) for a, b in combinations(choices, 2)])
-
-    def _real(self, number: Number) -> Any:
-        # As text, since z3 would round a Fraction.
-        return z3.RealVal(str(number), self._context)

@@ -1,10 +1,11 @@
 """A puzzle's model as text for another solver, and that solver's answer as an expression."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain
+from numbers import Integral
 from typing import Any, Literal, NamedTuple, get_args
 
 from fourops.backends.registry import split_name
@@ -15,6 +16,8 @@ from fourops.encoders.formula import SUPPORT, Formula, primes_without_reals
 from fourops.encoders.line import TermModel, Terms, uses_terms
 from fourops.encoders.options import Options
 from fourops.encoders.steps_operands import leaves_are_open
+from fourops.encoders.textbook import Line, NoExpressionError, Textbook, constrain
+from fourops.frontend.open_model import new_textbook
 from fourops.frontend.run import Run
 from fourops.frontend.stream import recheck
 from fourops.frontend.task import Task
@@ -154,6 +157,18 @@ ModelFormat = Literal["smt2", "cpsat", "dimacs"]
 _LARGEST_HAND_TO_HUNT = 7
 _SHARE_OF_TIME_FOR_A_TRY = 0.1
 
+_TEXTBOOK_FORMATS: dict[str, ModelFormat] = {"z3": "smt2", "cpsat": "cpsat"}
+
+_GAPS_NOTE = (
+    "Each gap takes a sign, or joins its numbers; first_sub is a leading minus. The first k "
+    "numbers are worth sumk + termk, which on CP-SAT stand over denominatork."
+)
+_POOL_NOTE = (
+    "The pool is the numbers, counted from 0, and then the steps s1, s2, ... Each step picks a "
+    "left and a right member of it and an operator; the last is the answer."
+)
+_LINES_NOTE = "It has one model for each written solution."
+_TREES_NOTE = "Models are not solutions one for one, so their count means nothing."
 _PARTS_NOTE = (
     "A part is named by its numbers' letters. As a node of the tree, it picks a split and an "
     "operator, which takes the split's sides in the order named unless it is swapped. Or it picks "
@@ -184,12 +199,16 @@ _COUNT_NOTE = (
 )
 
 
-def export_model(puzzle: Puzzle, to: ModelFormat, task: Task, *, relaxed: bool) -> str:
+def export_model(puzzle: Puzzle, to: ModelFormat | None, task: Task, *, relaxed: bool) -> str:
     """With the goal "count", it has one model for each `written` solution."""
+    if to is None:
+        to = "dimacs" if task.goal == "count" else _textbook_format(task) or "smt2"
     require_choice("to", to, get_args(ModelFormat))
     budget = task.new_budget()
     budget.reserve(0)
     model, options = _exported_model(puzzle, to, task, budget)
+    if isinstance(model, Textbook):
+        return _textbook_as_text(puzzle, model, to, options)
     if isinstance(model, Formula) and to == "smt2":
         return _as_smtlib(model)
     if isinstance(model, Formula) and task.goal == "count":
@@ -209,7 +228,7 @@ def export_model(puzzle: Puzzle, to: ModelFormat, task: Task, *, relaxed: bool) 
 
 def _exported_model(
     puzzle: Puzzle, to: ModelFormat, task: Task, budget: Budget, *, choices_only: bool = False
-) -> tuple[Formula | TermModel, Options]:
+) -> tuple[Formula | TermModel | Textbook, Options]:
     """What the back end runs for the task. `auto` is the format's own solver."""
     require_solvable_size(puzzle.numbers)
     distinct = task.distinct if task.goal == "count" else None
@@ -222,10 +241,7 @@ def _exported_model(
     if options is None:
         raise UnsupportedError(f'{solver} has no model to export; use `backend="z3"` or cpsat')
     if options.model == "textbook":
-        raise UnsupportedError(
-            "the textbook model is built in the solver itself; take it from fourops.encode, "
-            "whose `solver` can print it"
-        )
+        return _textbook(puzzle, solver, to, options), options
     if (lacking := SUPPORT.lacks(puzzle.rules, puzzle.numbers)) is not None:
         raise UnsupportedError(f"no model that can be exported supports {lacking}")
     if to == "smt2" and (lacking := formats.beyond_reals(puzzle.rules)) is not None:
@@ -238,6 +254,42 @@ def _exported_model(
         return TermModel(Terms(puzzle, budget), range(1, len(puzzle.numbers) + 1)), options
     primes = 2 if solver == "z3" else primes_without_reals(puzzle)
     return Formula(puzzle, distinct, options, budget, primes_for_steps=primes), options
+
+
+def _textbook_format(task: Task) -> ModelFormat | None:
+    """The one format of the task's textbook model, if it asks for one."""
+    if task.backend == "auto":
+        return None
+    solver, options = split_name(task.backend)
+    return _TEXTBOOK_FORMATS[solver] if options and options.model == "textbook" else None
+
+
+def _textbook(puzzle: Puzzle, solver: str, to: ModelFormat, options: Options) -> Textbook:
+    if to != (own := _TEXTBOOK_FORMATS[solver]):
+        raise UnsupportedError(
+            f'the textbook model of {solver} can be written only with `to="{own}"`, not as {to}'
+        )
+    context = None
+    if solver == "z3":
+        from z3 import Context
+
+        # Its default one fails when threads share it.
+        context = Context()
+    model = new_textbook(puzzle, solver, context)
+    constrain(model, puzzle.target, None, None, options)
+    return model
+
+
+def _textbook_as_text(puzzle: Puzzle, model: Textbook, to: ModelFormat, options: Options) -> str:
+    notes = [f"fourops: {puzzle}"]
+    if isinstance(model, Line):
+        notes += _GAPS_NOTE, _EXACT_NOTE, _LINES_NOTE
+    else:
+        notes += _POOL_NOTE, _EXACT_NOTE, _TREES_NOTE, *[_SYMMETRY_NOTE] * options.symmetry
+    if to == "cpsat":
+        return _comments("#", *notes) + str(model.solver.proto)
+    preamble = formats.smtlib_preamble(puzzle.rules)
+    return f"{_comments(';', *notes)}{preamble}{model.solver.sexpr()}(check-sat)\n"
 
 
 def _as_smtlib(formula: Formula) -> str:
@@ -331,6 +383,7 @@ def _comments(mark: str, *lines: str) -> str:
 # Another solver's answer to an export, as a re-checked expression.
 
 _MISFIT = "the answer does not fit the model; give the puzzle, rules and `backend` of its export"
+_NO_VALUES = "the answer has no values; have the solver print its model"
 _WITHOUT_A_MODEL = {
     "unsatisfiable": "the solver says that there is no solution; fourops has not checked that",
     "unknown": "the solver reached no verdict",
@@ -361,16 +414,20 @@ class Decoded(AsJson):
         return truth_of(self.is_solvable, why)
 
 
-def decode_answer(puzzle: Puzzle, text: str, task: Task) -> Decoded:
-    answer = read_answer(text)
+def decode_answer(puzzle: Puzzle, given: str | Iterable[int], task: Task) -> Decoded:
+    """`given` is the solver's output, or the literals of its model."""
+    answer = read_answer(given) if isinstance(given, str) else _answer_of_literals(given)
     stated = puzzle.numbers, puzzle.target, puzzle.rules
-    model, _ = _exported_model(
-        puzzle, answer.format or "dimacs", task, task.new_budget(), choices_only=True
-    )
+    to = answer.format or _textbook_format(task) or "dimacs"
+    if _textbook_format(task) not in (None, to):
+        raise InputError(_MISFIT)
+    model, _ = _exported_model(puzzle, to, task, task.new_budget(), choices_only=True)
     if answer.verdict != "satisfiable":
         return Decoded(*stated, answer.verdict, message=_WITHOUT_A_MODEL[answer.verdict])
     if isinstance(model, TermModel):
         expression, fault = _best_of(_lines(model, answer), puzzle)
+    elif isinstance(model, Textbook):
+        expression, fault = recheck(_spelled(model, answer), puzzle, tidy=False)
     else:
         expression, fault = recheck(_tree(model.choices, answer), puzzle)
     if fault is None:
@@ -378,10 +435,39 @@ def decode_answer(puzzle: Puzzle, text: str, task: Task) -> Decoded:
     return Decoded(*stated, "near_miss", show(expression), fault.reason, describe(fault))
 
 
+def _answer_of_literals(given: Iterable[int]) -> Answer:
+    """As in DIMACS, a 0 may end them."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, bytes | Mapping)
+    literals = list(given) if is_list else []
+    if not is_list or not all(isinstance(n, Integral) and type(n) is not bool for n in literals):
+        mend = "give the solver's output, a Path, or a list of literals such as [1, -2, 3]"
+        raise InputError.about_value("answer", given, mend)
+    if literals and literals[-1] == 0:
+        literals.pop()
+    values = {abs(int(literal)): int(literal > 0) for literal in literals}
+    if 0 in values or len(values) < len(set(literals)):
+        raise InputError("the literals hold a 0, or a variable with both signs; give one model")
+    return Answer("satisfiable", "dimacs" if values else None, by_number=values)
+
+
+def _spelled(model: Textbook, answer: Answer) -> Expression:
+    def is_true(choice: Any) -> bool:
+        if answer.format == "cpsat":
+            return answer.by_number.get(choice.index + 1) == 1
+        return answer.by_name.get(choice.sexpr(), False)
+
+    if answer.format is None and model.choices:
+        raise InputError(_NO_VALUES)
+    try:
+        return model.read(is_true)[0]
+    except NoExpressionError:
+        raise InputError(_MISFIT) from None
+
+
 def _tree(choices: Choices, answer: Answer) -> Expression:
     cnf = choices.cnf
     if answer.format is None and choices.decisions:
-        raise InputError("the answer has no values; have the solver print its model")
+        raise InputError(_NO_VALUES)
     given = {
         v: answer.by_name[name] for v, name in enumerate(cnf.names, 1) if name in answer.by_name
     }

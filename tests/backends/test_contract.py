@@ -42,7 +42,7 @@ def test_solves_with_fractions(backend):
 )
 def test_refutes_exactly(backend, numbers, target):
     for rules in ({}, {"game": "komachi"}):
-        if rules and (numbers == [1, 0] or "textbook" in backend):
+        if rules and numbers == [1, 0]:
             continue
         if max(numbers) > 10**9 and backend == "cpsat:model=textbook":
             with pytest.raises(fourops.UnsupportedError, match="62 bits"):
@@ -53,7 +53,7 @@ def test_refutes_exactly(backend, numbers, target):
 
 @pytest.mark.parametrize("rules", [{}, {"order": "fixed", "brackets": False}])
 def test_products_past_64_bits(backend, rules):
-    if "textbook" in backend and (rules or "cpsat" in backend):
+    if backend == "cpsat:model=textbook":
         with pytest.raises(fourops.UnsupportedError, match="textbook model"):
             fourops.count([10**17] * 3, 1, backend=backend, **rules)
         return

@@ -1,4 +1,4 @@
-"""The textbook models, the reals inside z3's formula, and `fourops.encode`."""
+"""The textbook models of a tree, the reals inside z3's formula, and `fourops.encode`."""
 
 from fractions import Fraction
 from random import Random
