@@ -135,7 +135,7 @@ class Pool:
             self._waiting -= 1
 
     async def _work(self, slot: _Slot, job: Job, on_update: OnUpdate) -> Reply:
-        message = await self._in_thread(slot.worker.call, begin, job)
+        message: Reply | Update = await self._in_thread(slot.worker.call, begin, job)
         while isinstance(message, Update):
             await on_update(message)
             message = await self._in_thread(slot.worker.call, _next_message)
