@@ -23,7 +23,7 @@ if sys.platform == "win32":
 
     from fourops.runtime.processes import new_job
 
-LONGEST_SECONDS = 180
+LONGEST_SECONDS = 150
 
 # It starts a child that is detached, says who they are, and hangs.
 SLEEPER = """
@@ -97,6 +97,7 @@ def running(*words, command=COMMAND):
             with suppress(AssertionError):
                 wait_until(lambda: not pythons_in(job), 30)
             assert not pythons_in(job), "these processes outlived the command"
+            win32job.TerminateJobObject(job, 1)
             assert "Traceback" not in (errors := process.stderr.read()), errors
             assert alarm.is_alive(), f"the command was stopped after {LONGEST_SECONDS} s"
         finally:
@@ -105,13 +106,14 @@ def running(*words, command=COMMAND):
 
 
 def pythons_in(job):
-    found = []
-    for pid in win32job.QueryInformationJobObject(job, win32job.JobObjectBasicProcessIdList):
-        # Wine refuses to name a process that is ending.
-        with suppress(psutil.NoSuchProcess, OSError):
-            if (member := psutil.Process(pid)).name().startswith("python"):
-                found.append(member)
-    return found
+    """And any process that has no name, as under Wine one that was never woken."""
+    pids = win32job.QueryInformationJobObject(job, win32job.JobObjectBasicProcessIdList)
+    return [pid for pid in pids if name_of(pid) in ("python.exe", None)]
+
+
+def name_of(pid):
+    with suppress(psutil.Error, OSError):
+        return psutil.Process(pid).name()
 
 
 def family(process):
