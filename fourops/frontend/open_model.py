@@ -154,7 +154,7 @@ class OpenModel:
             UnfinishedError: Time or memory ran out, or the solver gave up. There may be more.
         """
         backend = f"{self._backend}:model=textbook"
-        task = Task("all", backend, distinct, limit, False, timeout, memory)
+        task = Task("all", backend, distinct, limit, timeout=timeout, memory=memory)
         budget = task.new_budget()
         opener = partial(self._on_z3 if self._backend == "z3" else self._on_cpsat, budget)
         return Run(self._puzzle, task, budget, opener=opener, keeps_trees=True).lazily()
