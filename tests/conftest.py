@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from serving import Server
 from solvers import OTHERS, SOLVERS, TEXTBOOKS
+from support import mostly_slow
 
 import fourops
 
@@ -22,7 +23,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000)
 
 
-@pytest.fixture(params=[*SOLVERS, *TEXTBOOKS, *OTHERS, "search"])
+# Those that start a process for each solution are slow. One of them stands for all by default.
+@pytest.fixture(params=[*SOLVERS, *TEXTBOOKS, *mostly_slow(OTHERS, "sat", "cadical"), "search"])
 def backend(request):
     return request.param
 

@@ -47,6 +47,10 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+def mostly_slow(values, *quick):
+    return [value if value in quick else slow(value) for value in values]
+
+
 def shares(quick, most):
     """The seeds of a property: the first few in the default run, and the rest in a slow one."""
     return [range(quick), slow(range(quick, most))]

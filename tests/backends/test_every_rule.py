@@ -24,16 +24,20 @@ from fourops.runtime.budget import Budget
 POWERS = {"ops": "+-*/^"}
 
 
+def is_long(puzzle):
+    has_four = len(puzzle["numbers"].split()) == 4
+    if "^" in puzzle.get("ops", ""):
+        return "unary" in puzzle or (has_four and "order" not in puzzle)
+    return "," in puzzle.get("unary", "") or (has_four and {"use", "max_brackets"} & set(puzzle))
+
+
 def rows():
     for row in cases("rules.jsonl") + cases("double-factorial.jsonl"):
         puzzle = as_keywords(row["args"])
         has_powers = "^" in puzzle.get("ops", "") and len(puzzle["numbers"].split()) == 4
         # z3 takes far longer than a test may on four fours under all of the game's rules.
         if not (has_powers and "unary" in puzzle):
-            is_long = (has_powers and "order" not in puzzle) or (
-                "^" in puzzle.get("ops", "") and "unary" in puzzle
-            )
-            marks = [pytest.mark.slow] if is_long else []
+            marks = [pytest.mark.slow] if is_long(puzzle) else []
             yield pytest.param(puzzle, row["written"], marks=marks, id=" ".join(row["args"]))
 
 
@@ -56,18 +60,18 @@ def small_cases(first_seed, wanted, takes=lambda rules: True, most_trees=1500):
 @pytest.mark.parametrize(
     ("backend", "first_seed", "wanted"),
     [
-        ("z3", 0, 8),
-        ("z3:model=steps:seed=5", 100, 3),
+        ("z3", 0, 4),
+        ("z3:model=steps:seed=5", 100, 1),
         ("z3:symmetry=off", 200, 3),
         ("cpsat", 300, 5),
         ("z3:reals=after", 700, 5),
         ("sat", 800, 5),
-        ("cadical", 900, 3),
         slow("z3", 0, 25),
         slow("z3:model=steps:seed=5", 100, 6),
         slow("cpsat", 300, 12),
         slow("z3:reals=after", 700, 12),
         slow("sat", 800, 12),
+        slow("cadical", 900, 3),
         slow("z3", 1000, 120),
         slow("z3:model=steps", 2000, 40),
         slow("cpsat", 3000, 40),
@@ -81,9 +85,9 @@ def test_the_solvers_match_the_brute_force(backend, first_seed, wanted):
         agrees_with_brute_force(backend, *case)
 
 
-@pytest.mark.parametrize("wanted", [4, slow(25)])
-def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry(wanted):
-    script = """
+@pytest.mark.slow
+def test_an_operator_with_no_laws_gets_no_lemma_and_no_symmetry():
+    printed = with_toys("""
 import z3
 
 from fourops.backends.z3_stages import BINARY_STEPS, worked_out
@@ -110,7 +114,7 @@ for seed in count():
     if 0 < len(trees) <= 100 and "sqrt" not in rules.get("unary", ""):
         target = chance.choice([value for value in trees.values() if len(str(value)) < 200] + [5])
         agrees_with_brute_force("z3", numbers, target, rules, trees)
-        if (tried := tried + 1) == WANTED:
+        if (tried := tried + 1) == 25:
             break
 for rules in {"ops": "*%", "brackets": False}, {"ops": "*%", "max_brackets": 0}:
     agrees_with_brute_force("z3", [2, 5, 7], 4, rules, brute_force.all_trees([2, 5, 7], **rules))
@@ -121,8 +125,8 @@ for backend, unary in ("z3", "sqrt"), ("cpsat", ""):
         fourops.solve([7, 3], 2, ops="%", unary=unary, backend=backend)
     except fourops.UnsupportedError as error:
         print(str(error).split(";")[0])
-"""
-    assert with_toys(f"WANTED = {wanted}" + script).splitlines() == [
+""")
+    assert printed.splitlines() == [
         "solved",
         "the solvers cannot bound square roots with the operators %",
         "cpsat does not support the operator %",
@@ -141,8 +145,9 @@ def test_z3_joins_the_fewest_copies(digit, target, copies):
     assert result.solutions[0].count(str(digit)) == copies
 
 
-def test_the_judges_need_no_lemmas():
-    for case in small_cases(400, 8, most_trees=60):
+@pytest.mark.parametrize("wanted", [3, slow(8)])
+def test_the_judges_need_no_lemmas(wanted):
+    for case in small_cases(400, wanted, most_trees=60):
         agrees_with_brute_force("z3:lemmas=off", *case)
 
 
@@ -184,7 +189,7 @@ def test_the_lemmas_lose_nothing_modulo_primes_that_divide_the_numbers(monkeypat
         ([25], -1307674368000, {"unary": "sqrt,factorial,double-factorial,minus"}),
         ([6, 5, 5, 3, 6], 2, {"order": "fixed", "concat": True, "unary": "sqrt", "length": 1}),
         # Copies are counted, joined or not.
-        ([5], 12, {"use": "repeat", "concat": True, "length": "1..4"}),
+        slow([5], 12, {"use": "repeat", "concat": True, "length": "1..4"}),
         ([1, 11], 111, {"use": "repeat", "concat": True, "length": 2, "require": [11]}),
         ([2], 22, {"use": "repeat", "concat": True, "length": 3, "stock": "+"}),
         # Reals would admit these.
@@ -238,7 +243,7 @@ def test_running_out_of_time_is_no_refutation(numbers, rules):
 
 
 @pytest.mark.parametrize("megabytes", [100, slow(300)])
-@pytest.mark.parametrize("solver", ["z3", "cpsat"])
+@pytest.mark.parametrize("solver", ["z3", slow("cpsat")])
 def test_a_vast_model_stays_near_its_memory(solver, megabytes):
     script = f"""
 import resource, fourops

@@ -59,6 +59,7 @@ def test_every_kind_of_solver_refutes_a_first_missing_value():
     assert (done.returncode, statuses) == (0, ["unsolvable"] * 5)
 
 
+@pytest.mark.slow
 def test_a_program_joins_in_unless_others_are_named(scratch):
     programs = on("cvc5")["programs"]
     assert fourops.solve("1 2 3", programs=programs).backend == "cvc5"
@@ -281,6 +282,7 @@ def test_every_solver_of_pysat_counts_refutes_and_keeps_a_deadline():
         assert fourops.solve("2 3 5 7 9 10 11 13 = 999983", **hard).stopped_by == "time", backend
 
 
+@pytest.mark.slow
 def test_no_solver_of_pysat_touches_the_hosts_signals():
     script = """
 import signal, sys, fourops

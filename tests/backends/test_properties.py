@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solvers import OTHERS, SOLVERS, TEXTBOOKS, on
-from support import for_all, rule_sets, slow, small_numbers
+from support import for_all, mostly_slow, rule_sets, slow, small_numbers
 
 import fourops
 
@@ -67,12 +67,15 @@ def test_search_matches_brute_force(puzzle):
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
-@for_all(st.data(), quick=8, most=120)
+@for_all(st.data(), quick=5, most=120)
 def test_solvers_match_brute_force(solver, data):
     agrees_with_brute_force(solver, *data.draw(puzzles(rule_sets=rules_for(solver))))
 
 
-@pytest.mark.parametrize("solver", [*TEXTBOOKS, "z3:reals=after", "z3:reals=inside", *OTHERS])
+@pytest.mark.parametrize(
+    "solver",
+    [*TEXTBOOKS, "z3:reals=after", "z3:reals=inside", *mostly_slow(OTHERS, "sat", "cadical")],
+)
 @pytest.mark.parametrize("most", [5, slow(40)])
 def test_the_other_models_and_solvers_match_brute_force(solver, most):
     starts_afresh = solver in OTHERS[1:]
@@ -86,7 +89,7 @@ def test_the_other_models_and_solvers_match_brute_force(solver, most):
 
 
 @pytest.mark.parametrize("solver", ["z3:model=parts:reals=after", "cpsat:model=parts"])
-@pytest.mark.parametrize("most", [6, slow(200)])
+@pytest.mark.parametrize("most", [3, slow(200)])
 def test_parts_loses_nothing_modulo_primes_that_divide_the_numbers(monkeypatch, solver, most):
     """With primes this small, zeros, infinities and forms like 0/0 are everywhere."""
 
@@ -101,7 +104,7 @@ def test_parts_loses_nothing_modulo_primes_that_divide_the_numbers(monkeypatch, 
 
 @pytest.mark.parametrize("switches", ["lemmas=off", "symmetry=off", "lemmas=off:symmetry=off"])
 @pytest.mark.parametrize("solver", SOLVERS)
-@for_all(st.data(), quick=3, most=6)
+@for_all(st.data(), quick=2, most=6)
 def test_no_switch_changes_an_answer(solver, switches, data):
     puzzle = data.draw(puzzles(3, rules_for(solver)))
     agrees_with_brute_force(f"{solver}:{switches}:seed=7", *puzzle)

@@ -116,6 +116,7 @@ def test_where_the_one_formula_gives_up_the_two_stages_go_on(monkeypatch):
         assert fourops.count("1 2 3 4 24", backend=backend).status == "unknown"
 
 
+@pytest.mark.slow
 def test_a_hard_formula_is_left_to_the_two_stages():
     result = fourops.solve("2 3 7 9 = 1001", unary="minus", concat=True, backend="z3")
     assert result.status == "unsolvable"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from support import COMMAND, DATA, ENDLESS, cli, json_lines, slow, wait_until
+from support import COMMAND, DATA, ENDLESS, cli, json_lines, mostly_slow, wait_until
 
 from fourops.cli import run
 
@@ -173,7 +173,7 @@ def test_a_closed_pipe_ends_it_quietly():
 
 
 @pytest.mark.parametrize(
-    "backend", ["z3", *map(slow, ["z3:model=textbook", "cpsat", "sat", "search"])]
+    "backend", mostly_slow(["z3", "z3:model=textbook", "cpsat", "sat", "search"], "z3")
 )
 def test_ctrl_c_ends_any_back_end(backend):
     arguments = f"solve {ENDLESS} --backend {backend} --timeout 0".split()

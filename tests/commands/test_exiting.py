@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, DATA, ENDLESS
+from support import COMMAND, DATA, ENDLESS, slow
 
 needs_dev_full = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
 
@@ -19,7 +19,7 @@ def redirected(arguments, redirection):
     return subprocess.run(command, capture_output=True, text=True, cwd=DATA, timeout=120)
 
 
-@pytest.mark.parametrize("backend", ["z3", "cpsat", "sat", "sat:solver=kissat", "search"])
+@pytest.mark.parametrize("backend", ["z3", "cpsat", "sat", slow("sat:solver=kissat"), "search"])
 def test_a_program_may_end_in_the_middle_of_a_listing(backend):
     done = python(
         f"import fourops; it = fourops.solutions(game='komachi', backend={backend!r}); next(it)"
@@ -27,7 +27,7 @@ def test_a_program_may_end_in_the_middle_of_a_listing(backend):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-@pytest.mark.parametrize("solver", ["z3", "cpsat"])
+@pytest.mark.parametrize("solver", ["z3", slow("cpsat")])
 def test_a_program_may_end_while_another_thread_solves(solver):
     done = python(f"""
 import threading, time, fourops
@@ -57,7 +57,9 @@ next(it)
     assert (done.returncode, done.stdout) == (0, b"the solver was stopped\n")
 
 
-@pytest.mark.parametrize("redirection", [">&-", pytest.param(">/dev/full", marks=needs_dev_full)])
+@pytest.mark.parametrize(
+    "redirection", [">&-", pytest.param(">/dev/full", marks=[needs_dev_full, pytest.mark.slow])]
+)
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -71,7 +73,7 @@ next(it)
         "prove 1 1 24 --backend search",
         "verify stored/certificate-v1-countdown.json",
         "export 3 8 24",
-        "compare 3 8 24 --backends search",
+        slow("compare 3 8 24 --backends search"),
         "batch inputs/lines.txt",
         "sweep --game make10 --size 2",
         "generate --game 24 -n 1",
@@ -89,7 +91,7 @@ def test_output_that_cannot_be_written_is_unfinished(arguments, redirection):
         ("solve 1 x 3", 2, 0),
         ("batch inputs/lines.txt", 0, 3),
         ("solve 1 1 24 --backend search --json", 1, 1),
-        ("compare 3 8 24 --backends search,z3 --json", 0, 1),
+        slow("compare 3 8 24 --backends search,z3 --json", 0, 1),
     ],
 )
 def test_remarks_that_cannot_be_written_change_nothing(arguments, code, lines, redirection):

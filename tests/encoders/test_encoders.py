@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import brute_force
 import pytest
 from solvers import SOLVERS
-from support import cli, json_lines
+from support import cli, json_lines, mostly_slow
 
 import fourops
 from fourops.backends.registry import load_backend
@@ -98,7 +98,7 @@ def test_steps_gets_a_short_try_where_parts_is_slow_to_build(monkeypatch, solver
         assert hard.statistics["conflicts on steps first"] >= 20
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", mostly_slow(SOLVERS, "z3:model=parts", "cpsat:model=parts"))
 def test_each_switch_reaches_the_solver(solver):
     solver += ":reals=after" if "z3" in solver else ""
 

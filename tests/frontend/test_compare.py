@@ -200,6 +200,7 @@ def suite(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_row_names_its_model_and_its_processor_time(suite, tmp_path):
     names = "cpsat:model=textbook,z3:model=steps,search"
     fourops.compare(file=suite, backends=names, output=tmp_path / "rows.jsonl")
@@ -208,6 +209,7 @@ def test_a_row_names_its_model_and_its_processor_time(suite, tmp_path):
     assert all(row["cpu_seconds"] > 0 for row in rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "label"), [("scatter", "search: seconds"), ("scaling", "numbers in the hand")]
 )
@@ -284,6 +286,7 @@ def test_a_summary_takes_the_median_repeat_and_keeps_timeouts_out_of_the_median(
     assert [each.puzzle for each in study.undecided] == [2]
 
 
+@pytest.mark.slow
 def test_without_output_json_is_a_comparison_a_line(suite):
     done = cli("compare --backends z3,search --json --file", suite)
     assert [record["agree"] for record in json_lines(done.stdout)] == [True] * 3
@@ -295,6 +298,7 @@ def test_rows_on_standard_output_leave_it_to_them():
     assert "1 agreed" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_study_keeps_to_the_rules_of_each_row(tmp_path):
     puzzle = {"numbers": [3, 3, 8, 8], "target": 24}
     rows = [puzzle | {"rules": {"steps": steps}} for steps in ("rational", "integer")]
@@ -307,6 +311,7 @@ def test_a_study_keeps_to_the_rules_of_each_row(tmp_path):
     assert (again.rules, again.backends[0].unsolvable) == (study.rules, 2)
 
 
+@pytest.mark.slow
 def test_a_study_reads_standard_input():
     done = cli("compare --backends search,z3 --repeat 2", input=SUITE)
     assert "3 puzzles: 3 agreed" in done.stdout
@@ -323,7 +328,7 @@ def test_one_job_runs_one_process_for_each_back_end(suite):
     assert set(counts) == {1}
 
 
-@pytest.mark.parametrize("name", ["z3", "cpsat", "search"])
+@pytest.mark.parametrize("name", ["z3", slow("cpsat"), "search"])
 def test_nothing_is_imported_on_a_back_ends_clock(name):
     script = f"""
 import sys

@@ -94,7 +94,7 @@ def projected_count(dimacs):
         ("1 1 1 1 24", {}),
         ("0 0 1 0", {"backend": "z3:model=steps:symmetry=off", "use": "any"}),
         ("1 1 2 2", {"order": "fixed", "use": "any", "concat": True, "negation": True}),
-        ("1 4 3", {"unary": "sqrt,factorial,minus", "ops": "+-^"}),
+        slow("1 4 3", {"unary": "sqrt,factorial,minus", "ops": "+-^"}),
         ("1 11 = 111", {"use": "repeat", "concat": True, "length": "1..3"}),
     ],
 )
@@ -252,6 +252,7 @@ def test_decode_without_a_solution(answer, code, said):
     assert said in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_manuals_second_opinion(tmp_path):
     """Each line of the script must print what the comment after it says."""
     require_program("cadical")

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import strategies as st
 from proof.certificates import certifiable_cases, certificate_for
 from random_puzzles import NUMBERS, random_rules
-from support import cli, for_all, json_lines, rule_sets, shares, small_numbers
+from support import cli, for_all, json_lines, rule_sets, shares, slow, small_numbers
 
 import fourops
 from fourops.proof import checker, evidence
@@ -77,7 +77,8 @@ def test_all_unsolvable_hands_of_the_24_game():
 
 
 @pytest.mark.parametrize(
-    "rules", [{"ops": "+"}, {"ops": "+-", "use": "any", "brackets": False}, {"order": "fixed"}]
+    "rules",
+    [{"ops": "+"}, slow({"ops": "+-", "use": "any", "brackets": False}), {"order": "fixed"}],
 )
 def test_twenty_numbers_are_proved(rules):
     assert fourops.prove([0] * 19 + [1], 5, backend="search", **rules).proved
@@ -90,7 +91,7 @@ def test_twenty_numbers_are_proved(rules):
         ("1 1 1 1 24 --backend cpsat", ["cpsat", "certificate"]),
         ("--game countdown 1 3 7 10 25 50 831", ["certificate"]),
         ("--game komachi --negation --target 1071", ["cpsat", "certificate"]),
-        ("2 3 5 7 9 10 11 99991", ["certificate"]),
+        slow("2 3 5 7 9 10 11 99991", ["certificate"]),
     ],
 )
 def test_prove_then_verify(tmp_path, puzzle, methods):

@@ -261,6 +261,7 @@ def test_bad_input_is_named(arguments, words):
     assert done.returncode == 2 and words in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["prove", "verify"])
 def test_a_long_table_takes_little_memory_between_looks_at_the_budget(tmp_path, monkeypatch, task):
     file = tmp_path / "table.json"

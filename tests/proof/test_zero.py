@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement, product
 import brute_force
 import pytest
 from proof.certificates import accepted, certificate_for, claiming
+from support import slow
 
 from fourops.proof import checker
 
@@ -28,7 +29,13 @@ def test_an_inverse_misses_an_operand_only_at_its_blind_spots(symbol):
 
 @pytest.mark.parametrize(
     "rules",
-    [{}, {"steps": "positive"}, {"ops": "*/"}, {"ops": "/"}, {"ops": "-/", "order": "fixed"}],
+    [
+        slow({}),
+        slow({"steps": "positive"}),
+        {"ops": "*/"},
+        {"ops": "/"},
+        {"ops": "-/", "order": "fixed"},
+    ],
 )
 def test_hands_that_hold_or_make_zero_are_proved_just_where_they_are_unsolvable(rules):
     verdicts = set()

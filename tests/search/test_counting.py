@@ -158,6 +158,7 @@ def test_count_takes_the_shortcut(either_build, size, classes):
     assert result.statistics["kernels"] == (either_build == "kernels")
 
 
+@pytest.mark.slow
 def test_nine_numbers(kernels):
     assert fourops.count(range(1, 10), 100).count == 6_389_027
 
@@ -186,6 +187,7 @@ def test_a_long_count_says_how_far_it_is(kernels, options):
     assert 0 <= shares[0] < 0.2 and 0.8 < shares[-1] <= 1
 
 
+@pytest.mark.slow
 def test_out_of_memory_leaves_the_count_unfinished(kernels):
     result = fourops.count(range(1, 13), 100, memory="30M", timeout=0)
     assert (result.complete, result.stopped_by) == (False, "memory")

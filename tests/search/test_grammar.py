@@ -5,7 +5,7 @@ from fractions import Fraction
 import brute_force
 import pytest
 from random_puzzles import agrees_with_brute_force, as_brute_force, random_case
-from support import as_keywords, cases, shares
+from support import as_keywords, cases, shares, slow
 from toy_operator import with_toys
 
 import fourops
@@ -68,7 +68,7 @@ def test_idle_parts_are_found_inside_and_under_powers_and_unary_operators(
     assert fourops.count(numbers, target, distinct="essential", **rules).count == essential
 
 
-@pytest.mark.parametrize("backend", ["search", "z3"])
+@pytest.mark.parametrize("backend", ["search", slow("z3")])
 def test_repeats_lend_no_required_number_to_a_hand_that_lacks_it(backend):
     rules = {"use": "repeat", "require": 3, "length": "1..2"}
     made = set(brute_force.all_trees([3], **rules | {"require": (3,)}).values())

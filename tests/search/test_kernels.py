@@ -161,7 +161,7 @@ def test_all_of_countdown_goes_to_its_kernel(monkeypatch):
     ("puzzle", "rules"),
     [
         ("1 2 3 4 5 6 7 = 100", {}),
-        ("0 1 1 2 2 3 = 0", {"negation": True}),
+        slow("0 1 1 2 2 3 = 0", {"negation": True}),
         ("1 1 11 2 12 = 13", {"concat": True, "use": "any"}),
         ("1 2 3 4 5 6 7 8 9 = 100", {"game": "komachi", "brackets": True}),
     ],
@@ -176,7 +176,7 @@ def test_a_count_in_the_kernels_is_the_length_of_the_list(monkeypatch, puzzle, r
     assert not rechecked
 
 
-@pytest.mark.parametrize("steps", ["rational", "positive"])
+@pytest.mark.parametrize("steps", [slow("rational"), "positive"])
 def test_there_is_no_cliff_for_long_numbers(steps):
     a, b, c, d, e, f, g, h = hand = [10**17 + 3 ** (2 * k + 5) for k in range(8)]
     for target, status in [((a * b + c) * d + (e * f - g) * h, "solved"), (prod(hand) - 1, None)]:

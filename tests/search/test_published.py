@@ -1,7 +1,7 @@
 """Search against published figures."""
 
 import pytest
-from support import json_lines, published_counts, published_table
+from support import json_lines, published_counts, published_table, slow
 
 import fourops
 
@@ -9,7 +9,7 @@ TANEJA = {"game": "komachi", "brackets": True, "ops": "+-*/^", "unary": "minus"}
 
 
 @pytest.mark.parametrize(
-    ("count", "missing"), [(1, 2), (2, 4), (3, 11), (4, 34), (5, 178), (6, 926)]
+    ("count", "missing"), [(1, 2), (2, 4), (3, 11), (4, 34), (5, 178), slow(6, 926)]
 )
 def test_first_missing_with_powers(count, missing):
     options = {"use": "any", "ops": "+-*/^", "targets": "1..1"}
@@ -31,7 +31,7 @@ def test_only_10958_is_missing_from_tanejas_table():
 @pytest.mark.parametrize(
     ("deck", "solvable", "puzzles"),
     [
-        ({"game": "make10", "max_brackets": 1}, 549, 715),
+        slow({"game": "make10", "max_brackets": 1}, 549, 715),
         pytest.param(
             {"game": "make10", "order": "fixed", "left_to_right": True},
             4209,
@@ -57,6 +57,7 @@ def test_published_first_missing_values():
     assert fourops.reach(game="komachi", negation=True, ops="+-").first_missing == 211
 
 
+@pytest.mark.slow
 def test_project_euler_259(kernels):
     values = fourops.reach(game="komachi", brackets=True, targets="1..123456789").values
     assert sum(values) == 20_101_196_798

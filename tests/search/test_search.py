@@ -42,11 +42,12 @@ def test_zero_times_a_large_hand():
     assert fourops.solve([0, *range(101, 112)], 0, ops="*").status == "solved"
 
 
-def test_the_memory_budget_gives_unknown():
-    for rules in ("", "--negation"):
-        done = cli_process("solve --memory 20M --timeout 0", ENDLESS, rules)
-        assert done.returncode == 3
-        assert "unknown: out of memory" in done.stdout
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["", "--negation"])
+def test_the_memory_budget_gives_unknown(rules):
+    done = cli_process("solve --memory 20M --timeout 0", ENDLESS, rules)
+    assert done.returncode == 3
+    assert "unknown: out of memory" in done.stdout
 
 
 def test_reach_asks_a_large_hand_target_by_target():
@@ -150,6 +151,7 @@ def test_a_hard_large_puzzle_is_solved_by_the_kernels(kernels):
     assert (result.status, result.statistics["kernels"]) == ("solved", True)
 
 
+@pytest.mark.slow
 def test_a_heavy_job_without_kernels_says_so_once():
     script = """
 import sys

@@ -7,7 +7,7 @@ import brute_force
 import pytest
 from hypothesis import strategies as st
 from random_puzzles import random_case
-from support import for_all, rule_sets, small_numbers
+from support import for_all, rule_sets, shares, small_numbers
 
 import fourops
 from fourops.models.distinct import algebraic_key
@@ -34,8 +34,9 @@ def test_bounds_rule_out_nothing_that_the_four_operators_make(rules, numbers):
     assert_the_bounds_admit(brute_force.all_trees(numbers, **rules), numbers, rules)
 
 
-def test_bounds_rule_out_nothing_under_any_rules():
-    for numbers, _, rules, trees in map(random_case, range(300)):
+@pytest.mark.parametrize("seeds", shares(50, 300))
+def test_bounds_rule_out_nothing_under_any_rules(seeds):
+    for numbers, _, rules, trees in map(random_case, seeds):
         if "use" not in rules:
             assert_the_bounds_admit(trees, numbers, rules)
 

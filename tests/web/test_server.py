@@ -41,6 +41,7 @@ def test_only_its_own_host_and_origin_are_served(server, headers, status):
     assert server.send("GET", "/", **headers).status == status
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_an_allowed_host_and_its_origin_are_served(tmp_path):
     with Server(tmp_path, "--allow-host", "Puzzles.test", "--allow-host", "b.test") as server:
         for headers, status in [
@@ -62,6 +63,7 @@ def test_an_allowed_host_is_a_bare_name(name, capsys):
     assert "--allow-host cannot be" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_address_that_is_printed_for_all_of_ipv6_answers(tmp_path):
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
@@ -71,6 +73,7 @@ def test_the_address_that_is_printed_for_all_of_ipv6_answers(tmp_path):
         assert server.post("solve", **EASY).status == 200
 
 
+@pytest.mark.slow
 def test_a_client_that_stalls_in_its_headers_is_dropped(server):
     with closing(server.connect()) as fresh, closing(server.connect()) as reused:
         fresh.connect()
@@ -153,6 +156,7 @@ def test_work_stops_when_its_client_leaves(server):
     wait_until(lambda: len(server.descendants()) == requests.WORKERS)
 
 
+@pytest.mark.slow
 def test_long_jobs_leave_room_for_quick_ones(server):
     with ExitStack() as stack:
         for _ in range(requests.MOST_LONG_JOBS):
@@ -165,6 +169,7 @@ def test_long_jobs_leave_room_for_quick_ones(server):
     server.wait_for(running=0)
 
 
+@pytest.mark.slow
 def test_workers_that_die_are_replaced(server):
     server.wait_for(running=0)
     workers = server.descendants()
@@ -216,6 +221,7 @@ def test_the_queue_is_short_in_length_and_in_time(monkeypatch):
     on_one_worker(scenario)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name)
 def test_no_process_outlives_the_server(tmp_path, stop):
     with Server(tmp_path) as server, server.asking("compare", **HARD, backends="search") as asked:

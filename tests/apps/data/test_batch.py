@@ -116,6 +116,7 @@ def test_nothing_overwrites_its_own_input(tmp_path):
     assert source.read_text() == TABLE
 
 
+@pytest.mark.slow
 def test_a_killed_local_worker_is_replaced(tmp_path):
     with PipedBatch("--output", output := tmp_path / "out.jsonl", "--jobs", "2") as batch:
         killed = batch.feed_until(batch.workers)

@@ -4,7 +4,7 @@ from itertools import combinations, permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DATA, cli, json_lines, published_counts
+from support import DATA, cli, json_lines, published_counts, slow
 
 import fourops
 from fourops.apps.data.deck import Deck
@@ -16,7 +16,7 @@ from fourops.models.games import game_of
     [
         ({"game": "make10"}, (715, 715, 552, None)),
         ({"game": "make10", "steps": "integer"}, (715, 715, 548, None)),
-        ({"game": "24", "count": True, "distinct": "essential"}, (1820, 1820, 1362, 3017)),
+        slow({"game": "24", "count": True, "distinct": "essential"}, (1820, 1820, 1362, 3017)),
         ({"game": "komachi", "count": True}, (1, 1, 1, 101)),
     ],
 )
@@ -171,7 +171,7 @@ def test_a_rated_sweep(tmp_path):
     assert "difficulty,level,solution" in (tmp_path / "book.csv").read_text()
 
 
-@pytest.mark.parametrize("game", ["make10", "24", "countdown"])
+@pytest.mark.parametrize("game", ["make10", slow("24"), slow("countdown")])
 def test_every_level_has_its_share_of_each_game(game):
     levels = Counter(each.level for each in fourops.generate(300, game=game, seed=1, level="1..5"))
     assert all(9 <= levels[level] <= 150 for level in range(1, 6)), levels

@@ -11,8 +11,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from random_puzzles import random_case
 from support import (
+    mostly_slow,
     rule_sets,
-    slow,
     small_numbers,
 )
 
@@ -35,7 +35,7 @@ def mixed():
     return stated + [(*half, fourops.Rules().as_dict()) for half in halves]
 
 
-@pytest.mark.parametrize("format", [slow(name) if name != "csv" else name for name in FORMATS])
+@pytest.mark.parametrize("format", mostly_slow(FORMATS, "csv"))
 @settings(max_examples=12, phases=[Phase.generate])
 @given(
     rules=rule_sets,
@@ -75,7 +75,7 @@ def test_graded_rows_are_graded_alike_when_read_back(tmp_path, format):
     assert reasons == [None, "wrong_value", None, "has_solution"]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", mostly_slow(FORMATS, "csv", "parquet"))
 def test_every_rule_and_kind_of_number_reads_back(tmp_path, format, mixed):
     rows = ({"nums": numbers, "goal": target, "rules": rules} for numbers, target, rules in mixed)
     (source := tmp_path / "a.jsonl").write_text(lines(*rows))

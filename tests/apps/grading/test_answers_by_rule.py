@@ -1,6 +1,7 @@
 """Answers with powers, unary operators, decimals, fractions, repeats and limits."""
 
 import pytest
+from support import slow
 
 import fourops
 
@@ -149,7 +150,7 @@ def test_wrong_answers(answer, puzzle, rules, reason):
         "*".join(["9^9999"] * 50),
         "+".join(f"1/{n}!" for n in range(3000, 3050)),
         "sqrt(" + "*".join(["3000!"] * 100) + ")",
-        "=".join(["*".join(["9^9999"] * 12)] * 99),
+        slow("=".join(["*".join(["9^9999"] * 12)] * 99)),
         "\n".join(["9^9999*7^9999/9^9999/7^9999 = 1"] * 99),
         "9" + "!)" * 150,
         "√" * 9000 + "9",

@@ -9,7 +9,7 @@ from itertools import combinations, permutations
 from random import Random
 
 import pytest
-from support import ROOT, cases, json_lines
+from support import ROOT, cases, json_lines, slow
 
 import fourops
 from fourops.apps.grading import answers
@@ -58,6 +58,7 @@ def test_published_replies_get_their_marks():
         assert is_correct(row["response"], hand) == row["expected_correct"], row
 
 
+@pytest.mark.slow
 def test_most_published_replies_pass_without_their_labels():
     passed = 0
     for row in (row for row in published("marked.jsonl.gz") if row["right"]):
@@ -67,7 +68,7 @@ def test_most_published_replies_pass_without_their_labels():
     assert passed >= 770
 
 
-@pytest.mark.parametrize("use", ["all", "any"])
+@pytest.mark.parametrize("use", ["all", slow("any")])
 def test_at_most_one_order_of_two_guesses_is_correct(use):
     # Of another value, of other numbers, with too few, and with an operator that is not allowed.
     wrongs = [WRONG, "4*6+8-4", "4*4+4+4", "4!*(8-6)/4", *(["4*6"] if use == "all" else [])]

@@ -127,6 +127,7 @@ def test_a_tree_of_looser_rules_is_correct_only_if_these_rules_allow_it(seeds):
     assert verdicts == {True, False}
 
 
+@pytest.mark.slow
 def test_the_steps_of_a_rating_and_of_a_deal_are_correct():
     rated = 0
     for seed in range(40):

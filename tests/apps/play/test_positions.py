@@ -10,7 +10,7 @@ import brute_force
 import pytest
 from random_puzzles import random_case
 from solvers import on
-from support import ENDLESS, cli, shares, slow
+from support import ENDLESS, cli, mostly_slow, shares
 
 import fourops
 from fourops.models.games import GAMES
@@ -130,9 +130,7 @@ def follow_hints(numbers, target, steps, /, **rules):
     pytest.fail(f"the hints never end: {steps}")
 
 
-@pytest.mark.parametrize(
-    "game", [game if game in ("24", "make10") else slow(game) for game in GAMES]
-)
+@pytest.mark.parametrize("game", mostly_slow(GAMES, "make10"))
 def test_traces_undo_and_hints_agree_with_the_brute_force(game):
     seen = set()
     for seed in range(8 if GAMES[game].rules.unary else 25):
