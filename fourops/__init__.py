@@ -94,3 +94,9 @@ else:
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
+
+    def _display_of(result: object) -> object:
+        return import_module("fourops.display.notebook").view_of(result)
+
+    # Results are made in the lowest layer and worded in a high one, so the two are joined here.
+    import_module("fourops.models.shown").Shown._display_of = _display_of

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, ClassVar, Literal
 
 from fourops.models.arithmetic import value_text
+from fourops.models.shown import Shown
 
 _Shown = Literal["always", "if set", "never"]
 
@@ -18,7 +19,7 @@ def in_json(shown: _Shown, **options: Any) -> Any:
     return field(metadata={"shown": shown}, **options)
 
 
-class AsJson:
+class AsJson(Shown):
     """Gives a dataclass `as_dict`, with a key for each field."""
 
     __slots__ = ()

@@ -20,6 +20,7 @@ from fourops.models.operators import (
     symbols_by_spelling,
 )
 from fourops.models.records import json_value
+from fourops.models.shown import Shown
 
 T = TypeVar("T")
 Use = Literal["all", "any", "repeat"]
@@ -159,7 +160,7 @@ def _rule(default: T, help: str, **details: Any) -> T:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(Shown):
     """What a solution may do. Each field is valued as the flag of the same name.
 
     Raises:
