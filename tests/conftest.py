@@ -4,7 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 from serving import Server
-from solvers import OTHERS, SOLVERS, TEXTBOOKS
+from solvers import BACKENDS, SOLVERS, TEXTBOOKS
 from support import mostly_slow
 
 import fourops
@@ -23,8 +23,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(50_000)
 
 
-# Those that start a process for each solution are slow. One of them stands for all by default.
-@pytest.fixture(params=[*SOLVERS, *TEXTBOOKS, *mostly_slow(OTHERS, "sat", "cadical"), "search"])
+# Of those that start a process for each solution, the default run takes only CaDiCaL.
+@pytest.fixture(params=mostly_slow(BACKENDS, *SOLVERS, *TEXTBOOKS, "sat", "cadical", "search"))
 def backend(request):
     return request.param
 

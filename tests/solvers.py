@@ -12,6 +12,7 @@ SOLVERS = [f"{name}:model={model}" for name in ("z3", "cpsat") for model in ("pa
 TEXTBOOKS = ["z3:model=textbook", "cpsat:model=textbook"]
 PROGRAMS = {"cadical": "dimacs:cadical -q", "cvc5": "smt2:cvc5"}
 OTHERS = ["sat", "sat:solver=kissat", *PROGRAMS]
+BACKENDS = [*SOLVERS, *TEXTBOOKS, *OTHERS, "search"]
 
 
 def require_program(name):

@@ -7,8 +7,8 @@ from itertools import islice
 
 import pytest
 import z3
-from solvers import SOLVERS, on
-from support import DATA, ENDLESS, as_keywords, cases, shares, slow
+from solvers import BACKENDS, SOLVERS, on
+from support import DATA, ENDLESS, as_keywords, cases, mostly_slow, shares
 
 import fourops
 from fourops.backends.cpsat_backend import CpSatSession
@@ -88,13 +88,13 @@ def test_enumeration_is_lazy(backend):
     solutions.close()
 
 
-@pytest.mark.parametrize("rounds", [1, slow(2)])
-def test_works_from_several_threads(backend, rounds):
+@pytest.mark.parametrize(
+    "backend", mostly_slow(BACKENDS, "z3:model=parts", "cpsat:model=parts", "sat", "search")
+)
+def test_works_from_several_threads(backend):
     with ThreadPoolExecutor(4) as pool:
-        counts = pool.map(
-            lambda t: fourops.count([1, 2, 3, 4], t, **on(backend)), [24, 10, 29] * rounds
-        )
-    assert [result.count for result in counts] == [4, 17, 0] * rounds
+        counts = pool.map(lambda t: fourops.count([1, 2, 3, 4], t, **on(backend)), [24, 10, 29] * 2)
+    assert [result.count for result in counts] == [4, 17, 0] * 2
 
 
 @pytest.mark.parametrize("places", shares(2, 26))

@@ -8,6 +8,7 @@ import brute_force
 import pytest
 from random_puzzles import agrees_with_brute_force
 from solvers import SOLVERS
+from support import mostly_slow
 
 import fourops
 from fourops.encoders.parts import PartChoices, directed_operators
@@ -23,7 +24,7 @@ def agrees(backend, numbers, target, **rules):
     agrees_with_brute_force(backend, numbers, target, rules, trees)
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", mostly_slow(SOLVERS, "cpsat:model=parts", "cpsat:model=steps"))
 @pytest.mark.parametrize(
     ("numbers", "target", "rules"),
     [

@@ -23,6 +23,7 @@ from support import (
     cli_process,
     is_gone,
     json_lines,
+    slow,
     wait_until,
 )
 
@@ -81,11 +82,12 @@ def test_stored_output_still_resumes(tmp_path, path):
 @pytest.mark.parametrize(
     "path", sorted((DATA / "stored" / "tasks").glob("*-v*")), ids=lambda path: path.name
 )
-def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path):
+@pytest.mark.parametrize("stride", [83 * 7, slow(83)])
+def test_stored_output_of_each_task_resumes_from_any_point(tmp_path, path, stride):
     source, data = path.with_name("input.csv"), path.read_bytes()
     options = {"resume": True, **TASKS[path.name.partition("-")[0]]}
     output = tmp_path / path.name
-    for length in range(0, len(data), 83):
+    for length in range(0, len(data), stride):
         output.write_bytes(data[:length])
         summary = fourops.batch(source, output=output, **options)
         assert (summary.rows, summary.errors, summary.duplicates) == (5, 1, 1)

@@ -33,7 +33,7 @@ COMMANDS = {
     "prove": ("prove 1 1 1 1 24 --backend search --certificate", ["json", "json.gz"]),
     "table": ("prove 1 2 3 --targets 1..20 --certificate", ["json"]),
 }
-QUICK = {"batch.csv", "batch.parquet", "sweep.jsonl", "prove.json"}
+QUICK = {"batch.csv", "sweep.jsonl", "prove.json"}
 CASES = [
     pytest.param(name, format, marks=() if f"{name}.{format}" in QUICK else pytest.mark.slow)
     for name, (_, formats) in COMMANDS.items()
