@@ -18,6 +18,8 @@ TILES = "--game countdown 25 50 75 100 3 6"
 LONG = " ".join(str(10**17 + 3 ** (2 * place + 5)) for place in range(8))
 TWENTY = " ".join(map(str, range(1, 21)))
 TANEJA = "--game komachi --brackets --ops +-*/^ --unary minus"
+A357891 = "1 2 4 11 34 152 1079 6610 93221"
+A217043 = "1 2 4 11 34 152 1143 8285 98863"
 CLOSEST_LOOP = "closest_by_solve"
 
 
@@ -35,6 +37,10 @@ class Work(NamedTuple):
 
 def plain(arguments: str, expected: str, **options: object) -> Work:
     return Work(f"`{arguments}`", arguments, expected, **options)
+
+
+def record(arguments: str, expected: str) -> Work:
+    return plain(f"{arguments} --timeout 0", expected, on_baseline=False, repeats=0)
 
 
 SECTIONS = {
@@ -78,6 +84,19 @@ SECTIONS = {
             "first missing: 93221",
             on_baseline=False,
         ),
+    ],
+    "records": [
+        plain("reach 1..10 --use any --first-missing", "missing: 231051", on_baseline=False),
+        record("reach 1..11 --use any --first-missing", "missing: 1765186"),
+        record("reach 1..12 --use any --first-missing", "missing: 10539427"),
+        record("reach 1..11 --use any --steps integer --targets 1..60000000", "6142570 values"),
+        record(f"reach {' '.join(['15'] * 15)} --first-missing", "missing: 17692"),
+        record(f"reach {A357891} --first-missing", "missing: 678230"),
+        record(f"reach {A217043} --use any --first-missing", "missing: 657309"),
+    ],
+    "terms": [
+        record(f"prove {A357891} = 678230", "proved"),
+        record(f"prove {A217043} = 657309 --use any", "proved"),
     ],
     "powers": [
         plain("reach --game four-fours --solutions", "101 values in 0..100"),

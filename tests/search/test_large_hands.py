@@ -186,3 +186,21 @@ def test_threads_keep_their_long_values_apart_while_the_collector_runs_python():
     finally:
         gc.set_threshold(*threshold)
         gc.callbacks.remove(watch)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("hand", "use", "term"),
+    [
+        ((1, 2, 4, 11, 34, 152, 1079, 6610, 93221), "all", 678230),
+        ((1, 2, 4, 11, 34, 152, 1143, 8285, 98863), "any", 657309),
+    ],
+    ids=["A357891", "A217043"],
+)
+def test_values_below_the_new_terms_have_expressions(hand, use, term):
+    """The sieve, which gave nearly all of them, has no part in this."""
+    rules = Rules(use=use)
+    shared = large_hand(hand, rules)
+    for target in random.Random(1).sample(range(1, term), 100):
+        assert violation(shared.solution(target), Puzzle(hand, Fraction(target), rules)) is None
+    assert shared.solution(term) is None
