@@ -34,6 +34,12 @@ _BRACKETED_NUMBER = re.compile(
     r"(\(\d{1,9}\)|\[\d{1,9}\](?=\s+\S+\s+\S))\s*(?![\s,;]*(?:[(\[]\d+[)\]]|$))(?=[-\w(\[])"
 )
 _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
+# What may be a series, as `2 4 .. 10`, `2 4 6..10` and `2,4..10` are. `1 3..9` does not look so.
+_SERIES = re.compile(
+    r"(?<![^\s,;\[({])(?=(?:(-?\d{1,18})[\s,;]+)?"
+    r"(-?\d{1,18})([\s,;]+)(-?\d{1,18})(\s*\.\.\s*)(-?\d{1,18}))"
+)
+_THOUSANDS_IN_A_RANGE = re.compile(r"\.\.\s*-?\d{1,3},\d{3}(?!\d)|(?<!\d)\d{1,3},\d{3}\s*\.\.")
 
 
 @reads("numbers")
@@ -263,6 +269,7 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
     listed, target = _listed_and_target(numbers)
     if ".." not in listed:
         return [item for item in _SEPARATORS.split(listed) if item], target
+    _require_plain_ranges(listed)
     words = _SEPARATORS.split(re.sub(r"\s*\.\.\s*", "..", listed))
     items = list(islice(chain.from_iterable(map(_spelled_out, words)), _LONGEST_LIST + 1))
     if len(items) > _LONGEST_LIST:
@@ -272,6 +279,22 @@ def _items_and_target(numbers: Numbers | None) -> tuple[list[Number | str], str 
 
 class _InRange(int):
     """A number that `1..9` stands for. It is one of the hand, and never the target."""
+
+
+def _require_plain_ranges(listed: str) -> None:
+    if match := _THOUSANDS_IN_A_RANGE.search(listed):
+        raise InputError(
+            f"{quoted(match[0].strip('. '))} could be one number or two; "
+            "drop its comma, or put a space after it"
+        )
+    for earlier, before, gap, first, dots, last in _SERIES.findall(listed):
+        step, rest = int(first) - int(before), int(last) - int(first)
+        looks_so = gap == "," or dots != ".." or (earlier and int(before) - int(earlier) == step)
+        if looks_so and abs(step) > 1 and step * rest > 0 and not rest % step:
+            raise InputError(
+                f"{quoted(before + gap + first + dots + last)} could go in steps of {abs(step)} "
+                "or of 1; write the numbers out"
+            )
 
 
 def _spelled_out(word: str) -> Iterable[Number | str]:
@@ -315,7 +338,9 @@ def _without_list_number(listed: str) -> str:
 def _round_a_colon(line: str) -> tuple[str, str]:
     """The numbers and the target of `20: 2 3 4` or `2 3 4 : 20`."""
     left, right = line.split(":")
-    is_list = [len(_SEPARATORS.sub(" ", side).split()) > 1 for side in (left, right)]
+    is_list = [
+        ".." in side or len(_SEPARATORS.sub(" ", side).split()) > 1 for side in (left, right)
+    ]
     if is_list[0] == is_list[1]:
         raise InputError(
             f"either side of {quoted(line)} could be the target; put it last after '='"
