@@ -7,11 +7,13 @@ fails where the kernels were not built.
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from contextvars import ContextVar, copy_context
 from fractions import Fraction
 from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple, TypeVar
 
+from fourops.models.errors import UnfinishedError
 from fourops.models.expression import Expression, Operation
 from fourops.models.operators import ARRANGEMENT_LAWS, FOUR_OPERATORS, SUM, Law
 from fourops.models.puzzle import Hand, Language, language_of
@@ -34,6 +36,9 @@ _SPLITS_WORTH_THREADS = 50_000
 _SHARES_OF_A_LAST_PART = 16
 # Each stage of the bitmaps takes about this many times as long as the one before.
 _GROWTH_OF_STAGES = 1.6
+
+# In a thread that runs a chunk. It is set once nobody waits for the result.
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 class _Question(NamedTuple):
@@ -83,6 +88,8 @@ class LargeHand:
         most_divided = size // 2 if 2 * len(set(self._hand)) > size else size
         # The margin leaves room for a product from which something is then taken away.
         wholes = self._wholes(stop + stop // 4, most_divided, regroups=_regroups(self._language))
+        # The flags are copied once.
+        self._budget.reserve(2 * stop)
         return wholes.flags(0, stop)
 
     def whole_values(self, limit: int) -> Wholes:
@@ -100,8 +107,10 @@ class LargeHand:
         return self._meetings[is_absolute]
 
     def _new_tables(self) -> Tables:
-        self._tables.append(Tables(self._plan, self._hand, self._rules, self._budget, None))
-        return self._tables[-1]
+        tables = Tables(self._plan, self._hand, self._rules, self._budget, None)
+        tables.arithmetic.on_poll = _stop_if_abandoned
+        self._tables.append(tables)
+        return tables
 
     def _answer(self, question: _Question) -> Expression | None:
         """Tasks are taken up in their order, so neither timing nor a stop changes the answer."""
@@ -163,8 +172,26 @@ class LargeHand:
         # It is slow to load, and most hands never get this far.
         from fourops.runtime.executors import Placement, map_chunks
 
-        placement = Placement(self._budget.sharing.jobs, scheduler)
-        return map_chunks(run, items, placement, 1, in_threads=True, watch=self._budget.check)
+        placement, abandoned = Placement(self._budget.sharing.jobs, scheduler), threading.Event()
+
+        def run_here(chunk: list[Item]) -> Done:
+            context = copy_context()
+            context.run(_abandoned.set, abandoned)
+            return context.run(run, chunk)
+
+        job = run_here if scheduler is None else run
+        try:
+            yield from map_chunks(
+                job, items, placement, 1, in_threads=True, watch=self._budget.check
+            )
+        finally:
+            abandoned.set()
+
+
+def _stop_if_abandoned() -> None:
+    """Only the waiting thread learns of Ctrl-C, or that an earlier chunk has a solution."""
+    if (abandoned := _abandoned.get()) is not None and abandoned.is_set():
+        raise UnfinishedError("the search was stopped")
 
 
 def takes_absolute_values(language: Language) -> bool:

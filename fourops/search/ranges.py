@@ -38,6 +38,7 @@ _MOST_TARGETS_FLAGGED = 5_000_000
 # That of 1 to 11 is below the first. Past it, a range is left to the sieve.
 _LARGEST_DENSE_VALUE_FOR_A_RANGE = 1 << 27
 _LARGEST_DENSE_VALUE = 1 << 30
+_FLAGS_AT_ONCE = 1 << 20
 _MOST_BYTES_SHARED = 100 << 20
 
 # A small hand answers at once, and often misses a value before a sieve would repay its memory.
@@ -171,7 +172,7 @@ class Ranges:
             language = language_of(rules, self._hand)
             with closing(exhaustive_search_for(self._hand, language, self._budget)) as search:
                 self._sieve = b"\0" + search.made_targets(range(1, end))
-        self._questions = 0
+        self._questions, self._is_sieve_whole_truth = 0, False
 
     @cached_property
     def _questions_worth_a_sieve(self) -> int:
@@ -220,8 +221,16 @@ class Ranges:
         if targets is not None:
             start, stop = max(start, targets.start), min(stop, targets.stop)
         wholes = self._large_hand.whole_values(limit)
-        self._sieve, self._is_sieve_whole_truth = wholes.flags(0, limit + 2), True
-        return self._flagged(wholes.flags(start, max(start, stop)), start)
+
+        def pieces(first: int, end: int) -> Iterator[tuple[bytes, int]]:
+            """A byte for every number up to the limit would take gigabytes."""
+            for at in range(first, end, _FLAGS_AT_ONCE):
+                self._budget.check()
+                yield wholes.flags(at, min(at + _FLAGS_AT_ONCE, end)), at
+
+        missing = next(at + flags.index(0) for flags, at in pieces(1, limit + 2) if 0 in flags)
+        self._sieve, self._is_sieve_whole_truth = wholes.flags(0, missing + 1), True
+        return chain.from_iterable(starmap(self._flagged, pieces(start, stop)))
 
     def _flagged(self, flags: bytes, start: int) -> Iterator[Fraction]:
         at = -1

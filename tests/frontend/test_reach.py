@@ -2,6 +2,7 @@
 
 import random
 import sys
+import tracemalloc
 from fractions import Fraction
 from itertools import count
 
@@ -209,6 +210,10 @@ def test_a_table_that_cannot_be_counted_is_refused(option):
         ("-1..1, 25", {"target": 24}, (-1, 0, 1, 25), 24),
         ("1..4 24", {"game": "24"}, (1, 2, 3, 4), 24),
         ("6..10", {"game": "make10"}, (6, 7, 8, 9, 10), 10),
+        ("1 2 .. 4 = 5", {}, (1, 2, 3, 4), 5),
+        ("1 3..5 = 5", {}, (1, 3, 4, 5), 5),
+        ("1..2, 4 .. 6 = 5", {}, (1, 2, 4, 5, 6), 5),
+        ("24: 1..4", {}, (1, 2, 3, 4), 24),
     ],
 )
 def test_a_range_stands_for_its_numbers(line, options, numbers, target):
@@ -223,6 +228,39 @@ def test_a_range_stands_for_its_numbers(line, options, numbers, target):
 def test_a_range_is_never_the_target_or_endless(line, message):
     with pytest.raises(fourops.InputError, match=message):
         fourops.solve(line)
+
+
+@pytest.mark.parametrize(
+    "hand", ["2 4 .. 10", "[1,3..9]", "1 3 5..11", "9, 7 .. 1", "25 50 .. 100", "1..1,000"]
+)
+def test_a_range_with_two_readings_is_refused(hand):
+    with pytest.raises(fourops.InputError, match="could"):
+        fourops.solve(hand, 5)
+
+
+@pytest.mark.skipif(not engine.HAS_KERNELS, reason="the kernels were not built")
+def test_values_from_bitmaps_take_no_byte_for_each_number_up_to_the_largest():
+    hand = Ranges(Search((2, 3, 5, 7, 11, 13, 17, 19), Rules(steps="positive"), Budget()))
+    assert hand._dense_limit(None) == 9699690
+    tracemalloc.start()
+    try:
+        assert next(hand.values(None)) == 1
+        assert tracemalloc.get_traced_memory()[1] < 9699690
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.skipif(not engine.HAS_KERNELS, reason="the kernels were not built")
+@pytest.mark.parametrize("steps", ["integer", "positive"])
+def test_bitmaps_are_read_whole_across_pieces(monkeypatch, steps):
+    monkeypatch.setattr(ranges, "_FLAGS_AT_ONCE", 100)
+    search = Search((1, 2, 3, 4, 5, 6, 7), Rules(steps=steps), Budget())
+    values = sorted({Fraction(*pair) for pair in search.whole_hand().values(only_whole=True)})
+    hand = Ranges(search)
+    assert hand._dense_limit(None)
+    assert list(hand.values(None)) == values
+    for start in (1, 3000):
+        assert hand.first_missing(start) == next(n for n in count(start) if n not in values)
 
 
 @pytest.mark.parametrize("prefer", ["fewest", "easiest"])

@@ -1,8 +1,11 @@
 """Meeting in the middle and the bitmaps, forced on hands that plain search can also take."""
 
 import gc
+import queue
 import random
+import threading
 import time
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -15,7 +18,7 @@ from fourops.models.expression import Operation
 from fourops.models.operators import Law
 from fourops.models.puzzle import Language, Puzzle, language_of
 from fourops.models.recheck import violation
-from fourops.runtime.budget import Budget
+from fourops.runtime.budget import Budget, Sharing
 from fourops.search.bounds import largest_whole_value
 from fourops.search.plain import PlainSearch
 
@@ -167,6 +170,46 @@ def test_a_large_hand_is_refuted_by_meeting(monkeypatch):
     )
     assert fourops.solve("2 3 5 7 9 10 11 = 3961", backend="search").status == "unsolvable"
     assert len(asked) == 1
+
+
+@pytest.mark.parametrize("ending", ["solution", "Ctrl-C"])
+def test_a_thread_drops_its_task_once_nobody_waits_for_it(monkeypatch, ending):
+    begun, left, outcomes = threading.Event(), threading.Event(), queue.SimpleQueue()
+    first_in = large_hands._first_in
+
+    def run(approach, chunks):
+        if not chunks[0].start:
+            begun.wait(60)
+            if ending == "Ctrl-C":
+                raise KeyboardInterrupt
+            return 1
+        if not begun.is_set():
+            begun.set()
+            left.wait(60)
+            try:
+                outcomes.put(first_in(approach, [range(len(shared.meeting(True).work))]))
+            except fourops.UnfinishedError:
+                outcomes.put("dropped")
+        return None
+
+    monkeypatch.setattr(large_hands, "_first_in", run)
+    monkeypatch.setattr(large_hands, "_WORK_WORTH_SHARING", 1)
+    hand, budget = (2, 3, 5, 7, 9, 10, 11, 13, 17), Budget()
+    budget.sharing = Sharing(jobs=2)
+    shared = large_hands.LargeHand(hand, language_of(Rules()), budget)
+    with suppress(KeyboardInterrupt):
+        shared.solution(Fraction(1999993, 300007))
+    left.set()
+    assert outcomes.get(timeout=60) == "dropped"
+    monkeypatch.setattr(large_hands, "_first_in", first_in)
+    assert shared.solution(Fraction(1, 3)) is not None
+
+
+def test_a_sieve_keeps_to_the_memory_budget():
+    hand = (1, 2, 3, 4, 5, 6, 7)
+    shared = large_hands.LargeHand(hand, language_of(Rules()), Budget(memory=20 << 20))
+    with pytest.raises(fourops.UnfinishedError, match="memory"):
+        shared.sieve(1 << 25)
 
 
 def test_threads_keep_their_long_values_apart_while_the_collector_runs_python():
