@@ -117,6 +117,16 @@ SECTIONS = {
             repeats=0,
         ),
     ],
+    # These need Coq.
+    "theorems": [
+        plain(
+            f"prove {puzzle} --backend search --timeout 0 --theorem no_solution.v",
+            "accepted by coqc",
+            on_baseline=False,
+            repeats=0,
+        )
+        for puzzle in (f"{TILES} = 962", "2 3 5 7 9 10 = 687", "2 3 5 7 9 10 11 = 3961")
+    ],
     "small": [
         plain("solve 3 3 8 8 24", "8/(3-8/3)", repeats=3),
         plain("solve 2 3 5 7 9 10 = 9973", NONE),

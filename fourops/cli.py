@@ -35,7 +35,7 @@ Examples:
   fourops prove 1 1 1 1 24
   fourops serve
 """
-_FLAGS_OF_FILES = ("--output", "--plot", "--certificate", "--checkpoint")
+_FLAGS_OF_FILES = ("--output", "--plot", "--certificate", "--theorem", "--checkpoint")
 _MEANINGS_OF_DISTINCT = [
     ("algebraic", "They are the same formula once rearranged, as a+b and b+a are."),
     ("written", "They are the same tree: the same numbers and signs in the same places."),

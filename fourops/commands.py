@@ -195,21 +195,23 @@ def check(answer: str, as_json: _Json = False, **flags: Any) -> Exit:
 
 def prove(as_json: _Json = False, **flags: Any) -> Exit:
     """Prove that a puzzle has no solution."""
-    takes_stdout = flags["certificate"] == "-"
+    files = {name: flags[name] for name in ("certificate", "theorem") if flags[name] is not None}
+    takes_stdout = "-" in files.values()
     saved = False
 
     def handle(puzzle: Puzzle, options: _Flags) -> Exit:
         nonlocal saved
         if saved:
-            raise InputError("`certificate` holds one proof; give one puzzle at a time")
+            raise InputError(f"`{min(files)}` holds one proof; give one puzzle at a time")
         with _activity("proving", takes_stdout).estimating():
             proof = fourops.prove(**_stated(puzzle), **options)
-        saved = proof.proved and flags["certificate"] is not None
+        saved = proof.proved and bool(files)
         with _for_people(takes_stdout):
             _print(proof, as_json, results.show_proof, puzzle)
         if proof.status is Status.SOLVED:
             return Exit.NO
-        return Exit.YES if proof.proved else Exit.UNFINISHED
+        is_finished = proof.proved and proof.theorem not in ("failed", "unknown")
+        return Exit.YES if is_finished else Exit.UNFINISHED
 
     if flags["targets"] is None:
         return _for_each_puzzle(flags, handle)
@@ -221,7 +223,10 @@ def prove(as_json: _Json = False, **flags: Any) -> Exit:
 
 
 def verify(as_json: _Json = False, **flags: Any) -> Exit:
-    """Check a certificate. With - as FILE, read it from standard input."""
+    """Check a certificate. With - as FILE, read it from standard input.
+
+    With NUMBERS, a target and any rules, it must also be a proof about that very puzzle.
+    """
     with Activity(lambda: "checking").estimating():
         verification = fourops.verify(**flags)
     verdict, colour = ("verified", "green") if verification.verified else ("rejected", "red")

@@ -15,11 +15,11 @@ OTHERS = ["sat", "sat:solver=kissat", *PROGRAMS]
 BACKENDS = [*SOLVERS, *TEXTBOOKS, *OTHERS, "search"]
 
 
-def require_program(name):
+def require_program(name, package=None):
     """`.ci/run` installs it, so there its absence is a failure."""
     if shutil.which(name) is None:
         assert not os.environ.get("FOUROPS_CI"), f"CI must run {name}"
-        pytest.skip(f"{name} is not installed; on Debian, apt-get install {name}")
+        pytest.skip(f"{name} is not installed; on Debian, apt-get install {package or name}")
 
 
 def on(backend):

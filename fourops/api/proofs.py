@@ -6,7 +6,7 @@ from typing import Annotated, Unpack, overload
 from fourops import options as opt
 from fourops.backends.registry import read_programs
 from fourops.frontend.task import Task
-from fourops.models.errors import InputError
+from fourops.models.errors import InputError, UnsupportedError
 from fourops.models.games import RuleOptions, game_of
 from fourops.notation.puzzle_text import (
     Numbers,
@@ -35,6 +35,7 @@ def prove(
     *,
     targets: None = None,
     certificate: File | None = None,
+    theorem: File | None = None,
     backend: str = "auto",
     programs: Mapping[str, str] | None = None,
     timeout: float | None = opt.TIMEOUT,
@@ -79,6 +80,15 @@ def prove(
             "An old file is replaced only by a whole new one.",
         ),
     ] = None,
+    theorem: Annotated[
+        File | None,
+        Option(
+            "Save a Coq theorem here, such as no_solution.v, and have coqc check it if it is "
+            "installed; - is standard output.",
+            "FILE",
+            "It takes + - * / in any order, with `use` all or any, and every `steps`.",
+        ),
+    ] = None,
     backend: Annotated[
         str,
         Option(
@@ -98,18 +108,22 @@ def prove(
     Returns:
         A `Result` with its `evidence`. `proved` says whether the checker accepted a certificate.
         If time or memory ran out, or the checker does not know a rule, `message` says so.
+        If a `theorem` was asked for, the field of that name says what `coqc` made of it.
         With `targets`, a `ProofTable`, which has the `solutions` and the `missing` targets.
 
     Raises:
-        InputError: The puzzle or an option is bad, or `certificate` cannot be opened.
-        UnsupportedError: The chosen back end does not take the puzzle.
-        UnfinishedError: Writing the certificate failed, as on a full disk.
+        InputError: The puzzle or an option is bad, or a file cannot be opened.
+        UnsupportedError: The chosen back end, or a theorem, does not take the puzzle.
+        UnfinishedError: Writing a file failed, as on a full disk.
         SolverError: The witnesses disagree, or a solution failed its re-check.
     """
     game = game_of(**rules)
     task = Task(backend=backend, timeout=timeout, memory=memory, programs=read_programs(programs))
     if targets is None:
-        return prove_puzzle(read_puzzle(numbers, target, game), task, certificate)
+        puzzle = read_puzzle(numbers, target, game)
+        return prove_puzzle(puzzle, task, certificate, theorem_file=theorem)
+    if theorem is not None:
+        raise UnsupportedError("a `theorem` is about one `target`, not `targets`", field="theorem")
     if target is not None:
         raise InputError("give `target` or `targets`, not both", field="target")
     span = read_range("targets", targets)
@@ -122,18 +136,25 @@ def verify(
     file: Annotated[
         File, Option('The certificate, plain or gzipped. The string "-" is standard input.', "FILE")
     ],
+    numbers: opt.Numbers = None,
+    target: opt.Target = None,
     *,
     timeout: opt.Timeout = opt.TIMEOUT,
     memory: opt.Memory = opt.MEMORY,
+    **rules: Unpack[RuleOptions],
 ) -> Verification:
-    """Check a stored certificate.
+    """Check a stored certificate and, given a puzzle, that it refutes that very one.
 
     Returns:
         A `Verification`, which is true if the file is a proof. Its `message` is the claim that
         was verified, or why the file was rejected. For a table it has the `missing` targets.
 
     Raises:
-        InputError: The file cannot be read, or an option is bad.
+        InputError: The file cannot be read, or the puzzle or an option is bad.
+        UnsupportedError: No certificate can state one of the rules.
         UnfinishedError: Time or memory ran out. The file may or may not be a proof.
     """
-    return verify_file(file, Task(timeout=timeout, memory=memory).new_budget())
+    is_stated = any(each is not None for each in (numbers, target, *rules.values()))
+    game = game_of(**rules)
+    expected = read_puzzle(numbers, target, game) if is_stated else None
+    return verify_file(file, Task(timeout=timeout, memory=memory).new_budget(), expected)

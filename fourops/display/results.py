@@ -154,11 +154,12 @@ def show_proof_table(table: "ProofTable") -> None:
 
 def _show_evidence(proof: "Proof | ProofTable") -> None:
     for piece in proof.evidence:
-        if piece.method == "certificate":
+        if piece.checked:
+            judge = "coqc" if piece.method == "theorem" else "the checker"
             where = "not saved" if piece.file is None else f"saved as {piece.file}"
-            what = f"{piece.bytes:,} bytes, accepted by the checker, {where}"
+            what = f"{piece.bytes:,} bytes, accepted by {judge}, {where}"
         else:
-            what = "refuted it"
+            what = "refuted it, on its own word; nothing checked that"
         say(f"  {piece.method}: {what} ({piece.seconds:.2f} s)")
     if proof.message:
         say(f"  {with_flags(proof.message)}", "yellow")

@@ -1,1 +1,1 @@
-"""Certificates that a puzzle has no solution, and the checker that stands alone."""
+"""Proofs that a puzzle has no solution: certificates, their checker, and theorems for Coq."""

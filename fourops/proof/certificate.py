@@ -1,4 +1,9 @@
-"""Builds a certificate. It is a proof only once the checker has accepted it."""
+"""Builds a certificate. It is a proof only once the checker has accepted it.
+
+Its sets meet in the middle. From the whole hand downwards, each part is either tabulated (`makes`)
+or passes on to its sides the values that it must not make (`avoids`). Tables grow with the part
+and avoided values with the rest of the hand, so whichever is expected to be smaller is taken.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -27,77 +32,96 @@ from fourops.search.grammar import Part, Split
 from fourops.search.hands import sub_hands
 from fourops.search.tables import Tables
 
-# States a puzzle as a certificate does, in the oldest version of the format that can.
+_KINDS_BY_BINDING = ("any", "line", "term", "factor", "factor")
+_LONGEST_IN_DECIMAL = 10**1000
+# Repeats are common among needs, and a table's values are shorter to write.
+_NEEDS_PER_ENTRY = 2
+
+
+def build_certificate(puzzle: Puzzle, budget: Budget) -> dict[str, Any]:
+    """For a puzzle that is known to have no solution.
+
+    Raises:
+        UnsupportedError: The checker does not know one of the operators or rules.
+    """
+    header = header_of(puzzle.numbers, puzzle.rules, puzzle.target)
+    return header | _sets_refuting(puzzle.numbers, puzzle.rules, [puzzle.target], budget)
+
+
+def build_table(
+    numbers: Hand,
+    rules: Rules,
+    targets: range,
+    solutions: Mapping[Fraction, Expression],
+    budget: Budget,
+) -> dict[str, Any]:
+    """Each of the targets that has none of the `solutions` is known to have no solution."""
+    header = header_of(numbers, rules, targets)
+    writer = PostfixWriter(numbers, rules, budget)
+    header["solutions"] = {str(target): writer.text(tree) for target, tree in solutions.items()}
+    missing = (target for target in ticking(targets, budget.check) if target not in solutions)
+    return header | _sets_refuting(numbers, rules, missing, budget)
 
 
 def header_of(numbers: Hand, rules: Rules, target: Fraction | range) -> dict[str, Any]:
-    """What a certificate is about: one target, or the range of a table.
+    """The puzzle, or the range of a table, in the oldest version of the format that can state it.
 
     Raises:
         UnsupportedError: No version can state one of the operators or rules.
     """
-    number = _oldest_version(numbers, rules, is_table=isinstance(target, range))
-    version = checker.VERSIONS[number]
+    version = _oldest_version(numbers, rules, is_table=isinstance(target, range))
     if isinstance(target, range):
         asked = {"targets": f"{target[0]}..{target[-1]}"}
     else:
         asked = {"target": str(target)}
     header = {
         "format": checker.FORMAT,
-        "version": number,
+        "version": version,
         "numbers": json_value(numbers),
         **asked,
         "rules": _stated(rules, version),
     }
-    if version.has_require:
+    if version > 1:
         header["require"] = json_value(rules.require)
     return header
 
 
 def _oldest_version(numbers: Hand, rules: Rules, *, is_table: bool) -> int:
-    for number, version in checker.VERSIONS.items():
+    for version in checker.VERSIONS:
         lacking = _lacks(version, numbers, rules)
-        if lacking is None and version.is_table == is_table:
-            return number
+        if lacking is None and (version == checker.TABLE_VERSION) == is_table:
+            return version
     raise UnsupportedError(f"the checker does not know {lacking}")
 
 
-def _lacks(version: checker.Version, numbers: Hand, rules: Rules) -> str | None:
+def _lacks(version: int, numbers: Hand, rules: Rules) -> str | None:
     """Something in the puzzle that the version cannot state."""
-    if (lacking := _support_of(version).lacks(rules, numbers)) is not None:
+    known = checker.VERSIONS[version]
+    support = Support(
+        operators=max(known["ops"], key=len),
+        unary=frozenset(known.get("unary", ())),
+        rules=frozenset([*known, "require"] if version > 1 else known),
+        repeats="repeat" in known["use"],
+        rational_numbers=version > 1,
+        joined_repeats=version > 2,
+    )
+    if (lacking := support.lacks(rules, numbers)) is not None:
         return lacking
     for name, value in _stated(rules, version).items():
-        if value not in version.rules[name]:
+        if value not in known[name]:
             return f'`{name}="{value}"`'
     return None
 
 
-def _support_of(version: checker.Version) -> Support:
-    rules = set(version.rules)
-    if version.has_require:
-        rules.add("require")
-    return Support(
-        operators=max(version.rules["ops"], key=len),
-        unary=frozenset(version.rules.get("unary", ())),
-        rules=frozenset(rules),
-        repeats="repeat" in version.rules["use"],
-        rational_numbers=version.has_rational_numbers,
-        joined_repeats=version.has_joined_repeats,
-    )
-
-
-def _stated(rules: Rules, version: checker.Version) -> dict[str, Any]:
-    stated = {name: getattr(rules, name) for name in version.rules}
+def _stated(rules: Rules, version: int) -> dict[str, Any]:
+    stated = {name: getattr(rules, name) for name in checker.VERSIONS[version]}
     if rules.lengths is not None:
         stated["length"] = f"{rules.lengths[0]}..{rules.lengths[-1]}"
     return stated
 
 
-# Writes a solution as a table holds it: in postfix, and naming the given numbers that it joins.
-
-
 class PostfixWriter:
-    """For solutions of one hand.
+    """Writes solutions of one hand as a table holds them, naming the given numbers that they join.
 
     >>> writer = PostfixWriter((1, 2, 9), Rules(concat=True, unary="sqrt"), Budget())
     >>> writer.text(Operation("-", 21, Unary("sqrt", 9)))
@@ -147,20 +171,7 @@ def _words(node: Expression, readings: Iterator[Hand]) -> list[str]:
     return [value if names == value else f"{names}={value}"]
 
 
-# Works out the sets of a certificate, which meet in the middle.
-#
-# From the whole hand downwards, each part is either tabulated (`makes`) or passes on to its sides
-# the values that it must not make (`avoids`). Tables grow with the part and avoided values with the
-# rest of the hand, so whichever is expected to be smaller is taken. Nothing here tests a claim:
-# that is left to the checker.
-
-_KINDS_BY_BINDING = ("any", "line", "term", "factor", "factor")
-_LONGEST_IN_DECIMAL = 10**1000
-# Repeats are common among needs, and a table's values are shorter to write.
-_NEEDS_PER_ENTRY = 2
-
-
-def sets_refuting(
+def _sets_refuting(
     numbers: Hand, rules: Rules, targets: Iterable[Fraction | int], budget: Budget
 ) -> dict[str, dict[str, str]]:
     """The `makes` and `avoids` of a certificate. They are true if no target can be made."""
@@ -275,10 +286,10 @@ class _Builder:
 
     def _text(self, value: Value) -> str:
         self._tables.budget.check()
-        return value_text(self._tables.arithmetic.to_pair(value))
+        return _value_text(self._tables.arithmetic.to_pair(value))
 
 
-def value_text(value: checker.Value) -> str:
+def _value_text(value: checker.Value) -> str:
     top, bottom = value
     spell = str if max(abs(top), bottom) < _LONGEST_IN_DECIMAL else hex
     return spell(top) if bottom == 1 else f"{spell(top)}/{spell(bottom)}"
@@ -288,28 +299,3 @@ def _name(part: Part) -> str:
     context = part.context
     kind = "number" if context.is_number else _KINDS_BY_BINDING[context.binding]
     return str(checker.Part(kind, context.leads, part.numbers, context.length or 0))
-
-
-def build_certificate(puzzle: Puzzle, budget: Budget) -> dict[str, Any]:
-    """For a puzzle that is known to have no solution.
-
-    Raises:
-        UnsupportedError: The checker does not know one of the operators or rules.
-    """
-    header = header_of(puzzle.numbers, puzzle.rules, puzzle.target)
-    return header | sets_refuting(puzzle.numbers, puzzle.rules, [puzzle.target], budget)
-
-
-def build_table(
-    numbers: Hand,
-    rules: Rules,
-    targets: range,
-    solutions: Mapping[Fraction, Expression],
-    budget: Budget,
-) -> dict[str, Any]:
-    """Each of the targets that has none of the `solutions` is known to have no solution."""
-    header = header_of(numbers, rules, targets)
-    writer = PostfixWriter(numbers, rules, budget)
-    header["solutions"] = {str(target): writer.text(tree) for target, tree in solutions.items()}
-    missing = (target for target in ticking(targets, budget.check) if target not in solutions)
-    return header | sets_refuting(numbers, rules, missing, budget)

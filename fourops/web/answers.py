@@ -27,6 +27,7 @@ from fourops.notation.puzzle_text import read_puzzle
 from fourops.notation.wording import plain_rules
 from fourops.options import Numbers, Option, Parameter, Target, parameters
 from fourops.proof.certificate import header_of
+from fourops.proof.theorem import require_statable, theorem_text
 
 # Solutions as JSON trees, from which a page can draw them with no parser and no arithmetic.
 
@@ -61,6 +62,8 @@ class Reading(AsJson):
     """The rules as sentences."""
     no_certificate: str | None
     """Why there could be no certificate under these rules, if that is so."""
+    no_theorem: str | None
+    """The same for a theorem."""
 
 
 def reading(
@@ -84,13 +87,14 @@ def reading(
         puzzle.rules,
         hand=hand if len(puzzle.numbers) > 1 else f"[{hand}]",
         plain_rules=tuple(plain_rules(puzzle.rules)),
-        no_certificate=_no_certificate(puzzle),
+        no_certificate=_declined(header_of, puzzle.numbers, puzzle.rules, puzzle.target),
+        no_theorem=_declined(require_statable, puzzle.rules),
     )
 
 
-def _no_certificate(puzzle: Puzzle) -> str | None:
+def _declined(state: Callable[..., object], *arguments: object) -> str | None:
     try:
-        header_of(puzzle.numbers, puzzle.rules, puzzle.target)
+        state(*arguments)
     except UnsupportedError as error:
         return str(error)
     return None
@@ -181,7 +185,7 @@ def _rate(tell: Tell, trees: _Trees = False, **keywords: Any) -> object:
     return rating.as_dict()
 
 
-def _certificate(tell: Tell, **keywords: Any) -> object:
+def _certificate(tell: Tell, **keywords: Any) -> Reply:
     """The certificate that a puzzle has no solution, as `fourops verify` reads it."""
     with redirect_stdout(io.StringIO()) as written:
         proof = fourops.prove(**keywords, certificate="-", backend="search")
@@ -190,6 +194,15 @@ def _certificate(tell: Tell, **keywords: Any) -> object:
     if not proof.proved:
         raise (InputError if proof.stopped_by == "other" else UnfinishedError)(proof.message)
     return Reply(written.getvalue().encode())
+
+
+def _theorem(tell: Tell, **keywords: Any) -> Reply:
+    """A Coq file with the theorem that a puzzle has no solution. The server does not check it."""
+    read = reading(**{name: keywords[name] for name in keywords.keys() - {"timeout", "memory"}})
+    require_statable(read.rules)
+    sets = json.loads(_certificate(tell, **keywords).body)
+    text = theorem_text(Puzzle(read.numbers, read.target, read.rules), sets)
+    return Reply(text.encode(), media_type="text/plain")
 
 
 def _compare(tell: Tell, **keywords: Any) -> object:
@@ -245,4 +258,5 @@ ANSWERS = {
     "deal": Answer(play.deal, _deal),
     "sheet": Answer(fourops.generate, _sheet, str),
     "certificate": Answer(fourops.prove, _certificate, dict[str, Any], ("backend",)),
+    "theorem": Answer(fourops.prove, _theorem, str, ("backend", "targets")),
 }

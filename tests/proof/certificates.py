@@ -1,5 +1,6 @@
 """Honest and made-up certificates, for the tests of proofs."""
 
+from dataclasses import fields
 from fractions import Fraction
 from random import Random
 
@@ -20,6 +21,12 @@ def claiming(numbers, target, makes=None, avoids=None, **rules):
     """A certificate with just these sets, true or not."""
     header = header_of(tuple(numbers), Rules(**rules), Fraction(target))
     return header | {"makes": makes or {}, "avoids": avoids or {}}
+
+
+def claim_of(certificate):
+    """As the argument alone sees it, with no limits on work."""
+    read, _ = checker.read_claim(certificate)
+    return checker.Claim(*(getattr(read, each.name) for each in fields(checker.Claim)))
 
 
 def accepted(certificate):

@@ -1,9 +1,11 @@
 """The checker on its own: its limits, and that it can be stopped and copied out."""
 
+import ast
 import shutil
 import subprocess
 import sys
 from itertools import combinations, count
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -50,7 +52,9 @@ def test_no_selection_is_missed(numbers):
     [
         claiming(TWENTY, 10**20, use="any", length="1"),
         claiming(TWENTY[:8], 10**20, avoids={"number 1 2 3 4 5 6 7 8": "0"}, concat=True),
-        claiming(TWENTY[:14], "1/7", avoids={"term " + " ".join(NAMES.split()[:14]): "0"}),
+        claiming(
+            TWENTY, 7, avoids={"term " + " ".join(NAMES.split()[:15]): "0"}, left_to_right=True
+        ),
         claiming(TWENTY, "1/7", avoids={f"number 1 {n}": "" for n in range(20_000)}),
     ],
     ids=["sub-hands", "joinings", "cuts", "empty sets"],
@@ -60,19 +64,27 @@ def test_every_long_loop_can_be_stopped(long):
         checker.verify(long, stopping_after(10_000))
 
 
+def pairs_between_ticks(values):
+    """How many sums of the set with itself are made after each tick."""
+    counts = []
+    claim, _ = checker.read_claim(claiming([1], 10**9), lambda: counts.append(0))
+    claim.check()
+    claim.allowance = 10**9
+    sums = set()
+    for ratio in claim.pair(checker.sums, values, values):
+        counts[-1] += 1
+        sums.add(ratio)
+    assert sums == set(checker.sums(values, values)) and sum(counts) == len(values) ** 2
+    return counts
+
+
 def test_two_large_sets_are_paired_in_batches_with_a_tick_between():
-    ticks, values = count(), checker.Values((n, 1) for n in range(700))
-    verifier = checker.Checker(claiming([1], 2), lambda: next(ticks))
-    batches = [list(batch) for batch in verifier.pair(checker.sums, values, values)]
-    assert next(ticks) == len(batches) > 4
-    assert sum(map(len, batches)) == 700 * 700
-    assert max(map(len, batches)) < 1.1 * checker.STEPS_BETWEEN_TICKS
+    counts = pairs_between_ticks(checker.Values((n, 1) for n in range(700)))
+    assert max(counts) < 1.1 * checker.STEPS_BETWEEN_TICKS
 
 
 def test_long_values_are_paired_a_few_at_a_time():
-    values = checker.Values((10**50_000 + n, 1) for n in range(4))
-    verifier = checker.Checker(claiming([1], 2), lambda: None)
-    assert len(list(verifier.pair(checker.sums, values, values))) == 16
+    assert max(pairs_between_ticks(checker.Values((10**50_000 + n, 1) for n in range(4)))) == 1
 
 
 def spaced(values):
@@ -91,13 +103,13 @@ COSTLY = {
     "pairs": claiming(
         [10**9, 10**9],
         1,
-        makes={f"number {10**9}": spaced(range(30_000))},
+        makes={f"number {10**9}": spaced([10**9, *range(30_000)])},
         avoids={f"any {10**9} {10**9}": spaced(range(-30_000, 0))},
     ),
     "pairs of long values": claiming(
         TWENTY,
         1,
-        makes={"number 1": f"{7**200_000:#x}", "number 2": spaced(range(100)), "any 1 2": ""},
+        makes={"number 1": f"1 {7**200_000:#x}", "number 2": spaced(range(100)), "any 1 2": ""},
         **VAST,
     ),
 }
@@ -110,17 +122,16 @@ def test_work_that_its_size_does_not_warrant_is_never_begun(name):
     claims = [*certificate["makes"].values(), *certificate["avoids"].values()]
     words = sum(len(values.split()) for values in claims)
     with pytest.raises(checker.TooCostlyError, match="far longer than its size warrants"):
-        checker.verify(certificate, stopping_after(words + 100))
+        checker.verify(certificate, stopping_after(words + 300))
 
 
-def test_short_values_cannot_ask_for_many_long_powers():
+def test_short_values_cannot_ask_for_many_long_powers(monkeypatch):
+    monkeypatch.setattr(checker, "STEPS_FOR_ANY_FILE", 10**6)
     roots = spaced(f"1/{n}" for n in range(500_000, 500_100))
-    makes, avoids = {"number 2": roots}, {"any 1 2": "2", "number 1": ""}
+    makes, avoids = {"number 2": f"2 {roots}"}, {"any 1 2": "2", "number 1": ""}
     certificate = claiming(TWENTY, 1, makes, avoids, order="fixed", ops="^", magnitude=10_000)
-    verifier = checker.Checker(certificate, lambda: None)
-    verifier.allowance = 10**6
     with pytest.raises(checker.TooCostlyError):
-        verifier.check_avoids(*next(iter(verifier.avoids.items())))
+        checker.verify(certificate)
 
 
 @pytest.mark.parametrize("claim", ["makes", "avoids"])
@@ -128,12 +139,29 @@ def test_short_values_cannot_ask_for_many_long_powers():
 def test_a_value_too_long_to_occur_is_rejected_unread(claim, value):
     certificate = claiming([4], 3, **{claim: {"any 4": value}}, unary="sqrt")
     with pytest.raises(checker.RejectedError, match="cannot occur"):
-        checker.verify(certificate, stopping_after(2))
+        checker.verify(certificate, stopping_after(3))
 
 
 def test_a_target_that_nothing_could_make_needs_no_look_at_each_choice_of_numbers():
     certificate = claiming(TWENTY, "1/7", steps="integer", use="any")
-    assert checker.verify(certificate, stopping_after(0))
+    assert checker.verify(certificate, stopping_after(10))
+
+
+def test_the_argument_has_no_floats_and_no_limits():
+    source = Path(checker.__file__).read_text("utf-8")
+    argument = ast.parse(source.partition("# THE LIMITS ON WORK")[0])
+    nodes = list(ast.walk(argument))
+    assert "Claim" in {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    assert not [node for node in nodes if isinstance(node, ast.Div)]
+    assert float not in {type(node.value) for node in nodes if isinstance(node, ast.Constant)}
+    names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+    assert not names & {"float", "log", "tick", "spend", "allowance", "version"}
+
+
+@given(st.integers(0, 10**60), st.integers(1, 70))
+def test_a_root_is_rounded_down(number, degree):
+    root = checker.root(number, degree)
+    assert root**degree <= number < (root + 1) ** degree
 
 
 def test_the_checker_runs_copied_out_alone(tmp_path):

@@ -8,7 +8,7 @@ import brute_force
 import pytest
 from hypothesis import assume
 from hypothesis import strategies as st
-from proof.certificates import accepted, certifiable_cases, certificate_for, claiming
+from proof.certificates import accepted, certifiable_cases, certificate_for, claim_of, claiming
 from support import for_all, rule_sets, shares, small_numbers
 
 from fourops.proof import checker
@@ -17,25 +17,25 @@ HALF = Fraction(1, 2)
 NEVER_MADE = Fraction(10**30 + 57, 10**29 + 319)
 
 
-def true_sets(verifier):
+def true_sets(claim):
     """The values of every part, by the checker's own account of what a part may be."""
     sets = {}
 
     def tabulate(part):
         if part not in sets:
-            made = set(verifier.leaves(part))
-            for left, operator, right in verifier.splits(part):
+            made = set(claim.leaves(part))
+            for left, operator, right in claim.splits(part):
                 outcomes = checker.reduced(operator.apply(tabulate(left), tabulate(right)))
-                made |= set(filter(verifier.is_step, outcomes))
+                made |= set(filter(claim.is_step, outcomes))
             pending = list(made) if part.kind == "any" else []
             for value in pending:
-                outcomes = {each.apply(value) for each in verifier.unary.values()} - {None} - made
-                pending += filter(verifier.is_step, outcomes)
-                made |= set(filter(verifier.is_step, outcomes))
+                outcomes = {each.apply(value) for each in claim.unary.values()} - {None} - made
+                pending += filter(claim.is_step, outcomes)
+                made |= set(filter(claim.is_step, outcomes))
             sets[part] = checker.Values(made)
         return sets[part]
 
-    for whole in verifier.roots():
+    for whole in claim.wholes():
         tabulate(whole)
     return sets
 
@@ -44,14 +44,14 @@ def as_text(sets):
     return {str(part): " ".join(f"{a}/{b}" for a, b in values) for part, values in sets.items()}
 
 
-def with_origins(verifier, part, value):
+def with_origins(claim, part, value):
     """What a forger would add, so that the unary operators do not give the lie away."""
     values = [value]
-    limit = checker.height_limit(part.numbers, verifier.least_digits)
+    limit = claim.height_limit(part.numbers)
     for result in values:
-        if part.kind == "any" and verifier.is_step(result):
-            for unary in verifier.unary.values():
-                operands = unary.find_operands(result)
+        if part.kind == "any" and claim.is_step(result):
+            for unary in claim.unary.values():
+                operands = unary.find(result)
                 values += [x for x in operands if x not in values and checker.height(x) < limit]
     return checker.Values(values)
 
@@ -114,9 +114,9 @@ def test_a_lie_about_the_whole_hand_alone_is_caught(rules, numbers, data):
     assume(values)
     target = str(data.draw(st.sampled_from(values)))
     certificate = claiming(numbers, target, **rules | {"use": "all"})
-    verifier = checker.Checker(certificate, lambda: None)
-    sets = true_sets(verifier)
-    (whole,) = verifier.roots()
+    claim = claim_of(certificate)
+    sets = true_sets(claim)
+    (whole,) = claim.wholes()
     del sets[whole]
     with pytest.raises(checker.RejectedError, match="does not show"):
         checker.verify(certificate | {"makes": as_text(sets), "avoids": {str(whole): target}})
@@ -128,23 +128,23 @@ def test_the_checker_knows_every_value_and_catches_a_lie_about_any(seeds):
     lies = 0
     for numbers, rules, made, chance in certifiable_cases(seeds):
         certificate = claiming(numbers, NEVER_MADE, **rules)
-        verifier = checker.Checker(certificate, lambda: None)
-        sets = true_sets(verifier)
-        assert {Fraction(*value) for whole in verifier.roots() for value in sets[whole]} == made
+        claim = claim_of(certificate)
+        sets = true_sets(claim)
+        assert {Fraction(*value) for whole in claim.wholes() for value in sets[whole]} == made
         parts = [part for part in sets if sets[part]]
         for part in chance.sample(parts, min(3, len(parts))):
             values = sorted(sets[part])
             for value in {*chance.choices(values, k=4), *sets[part] & {(0, 1), (1, 1), (-1, 1)}}:
-                limit = checker.height_limit(part.numbers, verifier.least_digits)
+                limit = claim.height_limit(part.numbers)
                 assert checker.height(value) < limit
-                verifier.makes = sets | {part: checker.Values(sets[part] - {value})}
-                verifier.avoids = {}
+                claim.makes = sets | {part: checker.Values(sets[part] - {value})}
+                claim.avoids = {}
                 with pytest.raises(checker.RejectedError, match="lacks a value"):
-                    verifier.check_makes(part, verifier.makes[part])
-                del verifier.makes[part]
-                verifier.avoids = {part: with_origins(verifier, part, value)}
+                    claim.check_makes(part, claim.makes[part])
+                del claim.makes[part]
+                claim.avoids = {part: with_origins(claim, part, value)}
                 with pytest.raises(checker.RejectedError, match="does not show"):
-                    verifier.check_avoids(part, verifier.avoids[part])
+                    claim.check_avoids(part, claim.avoids[part])
                 lies += 1
     assert lies > 3 * len(seeds)
 
@@ -227,7 +227,7 @@ def test_a_proof_under_one_rule_is_none_under_a_looser(numbers, target, honest, 
 )
 def test_no_operand_is_overlooked(numbers, target, rules, makes):
     assert brute_force.solutions(numbers, target, **rules)
-    (whole,) = checker.Checker(claiming(numbers, target, **rules), lambda: None).roots()
+    (whole,) = claim_of(claiming(numbers, target, **rules)).wholes()
     assert not accepted(claiming(numbers, target, makes, {str(whole): str(target)}, **rules))
 
 
@@ -239,7 +239,7 @@ def test_both_operands_that_give_1_must_be_ruled_out(unary):
 def test_a_base_may_be_as_high_as_all_of_the_repeats():
     """Copies of 4 make 4^7, which is far above all that the two given numbers make."""
     forged = claiming([4, Fraction(1, 14)], 2, ops="*^", magnitude=1, use="repeat", length="8")
-    power = checker.Checker(forged, lambda: None).operators["^"]
+    power = claim_of(forged).operators["^"]
     assert (4**7, 1) in power.left.find([(2, 1)], [(1, 14)])
 
 
@@ -290,3 +290,46 @@ def test_rules_that_the_checker_cannot_cover_are_rejected(rules, change, complai
     assert accepted(honest)
     with pytest.raises(checker.RejectedError, match=complaint):
         checker.verify(honest | {"rules": honest["rules"] | change})
+
+
+def with_toy_rule(monkeypatch, name, value):
+    known = checker.RULES_3 | {name: [*checker.RULES_3[name], value]}
+    monkeypatch.setitem(checker.VERSIONS, 3, known)
+
+
+def toy_claim(numbers, target, makes, avoids, **toy):
+    header = claiming(numbers, target, makes, avoids, unary="double-factorial", ops="+")
+    return header | {"rules": header["rules"] | {"unary": ""} | toy}
+
+
+def test_an_operator_with_no_inverse_is_tested_forwards(monkeypatch):
+    def remainders(xs, ys):
+        return ((a * d % (c * b), b * d) for a, b in xs for c, d in ys if c)
+
+    monkeypatch.setitem(checker.OPERATORS, "%", checker.Operator(remainders, checker.IN_PRODUCT))
+    with_toy_rule(monkeypatch, "ops", "%")
+    both = {"number 3": "3", "number 7": "7"}
+    # Padding makes the backward test the cheaper one.
+    padded = {"number 3": "3 30 31", "number 7": "7 70 71 72"}
+    for makes in both, padded, {"number 3": "3"}, {"number 7": "7"}:
+        # 7 % 3 is 1.
+        with pytest.raises(checker.RejectedError, match="does not show"):
+            checker.verify(toy_claim([3, 7], 1, makes, {"any 3 7": "1"}, ops="%"))
+        honest = toy_claim([3, 7], 5, makes, {"any 3 7": "5"}, ops="%")
+        assert accepted(honest) == (len(makes) == 2)
+
+
+def test_a_unary_operator_with_no_inverse_is_tested_forwards(monkeypatch):
+    floor = checker.UnaryOperator(lambda value: (value[0] // value[1], 1))
+    monkeypatch.setitem(checker.UNARY_OPERATORS, "floor", lambda _: floor)
+    with_toy_rule(monkeypatch, "unary", "floor")
+
+    def proves(target, makes, avoids):
+        return accepted(toy_claim([Fraction(7, 2)], target, makes, avoids, unary="floor"))
+
+    # floor(7/2) is 3.
+    assert not proves(3, {}, {"any 7/2": "3"})
+    assert not proves(3, {"any 7/2": "7/2"}, {"any 7/2": "3"})
+    assert not proves(3, {"any 7/2": "7/2 3"}, {"any 7/2": "3"})
+    assert not proves(4, {}, {"any 7/2": "4"})
+    assert proves(4, {"any 7/2": "7/2 3"}, {"any 7/2": "4"})

@@ -9,7 +9,7 @@ from random import Random
 import brute_force
 import pytest
 from hypothesis import strategies as st
-from proof.certificates import certifiable_cases, certificate_for
+from proof.certificates import certifiable_cases, certificate_for, claim_of
 from random_puzzles import NUMBERS, random_rules
 from support import cli, for_all, json_lines, rule_sets, shares, slow, small_numbers
 
@@ -125,10 +125,10 @@ def test_a_certificate_meets_in_the_middle():
 
 def test_the_checker_pairs_the_two_smallest_sets():
     """Pairing the avoided values at every split would take twice as many steps."""
-    verifier = checker.Checker(certificate_for([2, 3, 5, 7, 9, 10, 11], 99991), lambda: None)
-    pair, steps = verifier.pair, []
-    verifier.pair = lambda how, xs, ys: steps.append(len(xs) * len(ys)) or pair(how, xs, ys)
-    verifier.check(lambda share: None)
+    claim = claim_of(certificate_for([2, 3, 5, 7, 9, 10, 11], 99991))
+    pair, steps = claim.pair, []
+    claim.pair = lambda how, xs, ys: steps.append(len(xs) * len(ys)) or pair(how, xs, ys)
+    claim.check()
     assert sum(steps) < 1_000_000
 
 
@@ -145,7 +145,7 @@ def test_building_and_checking_each_say_how_far_they_are(tmp_path):
 def test_out_of_time_or_memory_there_is_no_certificate(monkeypatch, tmp_path, limit):
     """Wherever the budget ends, nothing is proved and the old file is as it was."""
     (path := tmp_path / "proof.json").write_text("old")
-    for module, name in [(evidence, "build_certificate"), (checker, "verify")]:
+    for module, name in [(evidence, "build_certificate"), (checker.Claim, "check")]:
         with monkeypatch.context() as patch:
             spent = Budget(limit.get("timeout"), limit.get("memory", 10**9))
             patch.setattr(module, name, lambda *_, spent=spent: (spent.check(), spent.reserve(2)))
@@ -159,7 +159,7 @@ def test_running_out_of_the_machines_memory_is_no_crash(monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr(checker, "verify", exhausted)
+    monkeypatch.setattr(checker.Claim, "check", exhausted)
     proof = fourops.prove([1, 1, 1, 1], 24)
     assert (proof.proved, proof.stopped_by) == (False, "memory")
 
@@ -182,13 +182,13 @@ def test_a_solvable_puzzle_gets_its_solution_and_no_certificate(tmp_path):
     assert (done.returncode, "8/(3-8/3) = 24" in done.stdout, path.exists()) == (1, True, False)
 
 
-def test_the_json_is_as_released(tmp_path):
+def test_the_keys_of_the_json(tmp_path):
     proof = fourops.prove([1, 1], 7, backend="z3", certificate=tmp_path / "a.json")
     record = proof.as_dict()
     assert list(record)[-4:] == ["complete", "seconds", "model", "evidence"]
     assert [list(piece) for piece in record["evidence"]] == [
-        ["method", "seconds"],
-        ["method", "seconds", "claim", "bytes", "file"],
+        ["method", "seconds", "checked"],
+        ["method", "seconds", "checked", "claim", "bytes", "file"],
     ]
     claim = proof.evidence[1].claim
     assert fourops.verify(tmp_path / "a.json").as_dict() == {"verified": True, "message": claim}
@@ -216,3 +216,49 @@ def test_limits_on_the_spelling_get_witnesses_but_no_certificate(puzzle):
     assert (done.returncode, record["status"]) == (3, "unsolvable")
     assert [piece["method"] for piece in record["evidence"]] == ["search", "z3"]
     assert record["message"].startswith("no certificate")
+
+
+def test_the_text_says_which_evidence_is_a_solvers_own_word():
+    solver, certificate = cli("prove 1 1 7 --backend z3").stdout.splitlines()[-2:]
+    assert solver.startswith("  z3: refuted it, on its own word")
+    assert "accepted by the checker" in certificate and "own word" not in certificate
+    proof = fourops.prove([3, 4, 5], 60, stock="+*")
+    assert [piece.checked for piece in proof.evidence] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("proved", "expected", "differences"),
+    [
+        ("1 2 -3 99", "-3 2 1 99", None),
+        ("1 2 3 99", "1 2 3 --target 99 --magnitude 30", None),
+        ("--game 24 1 1 1 1", "--game 24 1 1 1 1", None),
+        ("1 2 3 --targets 1..20", "3 2 1 19", None),
+        ("1 2 3 --targets 1..20", "3 2 1 6", "target"),
+        ("1 2 3 --targets 1..20", "3 2 1 99", "target"),
+        ("1 2 3 99", "1 2 3 98", "target"),
+        ("1 2 3 99", "1 2 3 3 99", "numbers"),
+        ("1 2 3 99 --order fixed", "3 2 1 99 --order fixed", "numbers"),
+        ("3 3 8 8 24 --steps integer", "3 3 8 8 24", "steps"),
+        ("1 2 3 99", "--game countdown 1 2 3 = 99", "use, steps"),
+        ("2 9 5 --ops ^ --magnitude 1", "2 9 5 --ops ^", "magnitude"),
+        ("1 2 1 --use any --ops + --require 2", "1 2 1 --use any --ops +", "require"),
+        ("1 2 3 1 --use any --ops + --length 2..3", "1 2 3 1 --use any --ops +", "length"),
+    ],
+)
+def test_verify_holds_a_file_to_the_puzzle_that_is_expected(
+    tmp_path, proved, expected, differences
+):
+    assert cli("prove --backend search --certificate a.json", proved, cwd=tmp_path).returncode == 0
+    done = cli("verify a.json", expected, cwd=tmp_path)
+    opening = f"rejected: its claim differs in {differences}: " if differences else "verified: "
+    assert (done.returncode, done.stdout[: len(opening)]) == (int(bool(differences)), opening)
+
+
+def test_the_expected_puzzle_does_not_spare_a_file_the_check(tmp_path):
+    forged = certificate_for([1, 2, 3], 99) | {"target": "6"}
+    (path := tmp_path / "a.json").write_text(json.dumps(forged))
+    assert not fourops.verify(path, [1, 2, 3], 6)
+    with pytest.raises(fourops.InputError):
+        fourops.verify(path, use="any")
+    with pytest.raises(fourops.UnsupportedError, match="stock"):
+        fourops.verify(path, [1, 2, 3], 6, stock="++")

@@ -5,8 +5,9 @@ import re
 import sys
 from collections import Counter
 from fractions import Fraction
-from itertools import pairwise
+from itertools import count, pairwise
 from random import Random
+from types import SimpleNamespace
 
 import brute_force
 import pytest
@@ -287,3 +288,14 @@ def test_a_table_of_a_million_targets_keeps_to_a_small_memory(tmp_path):
         cli_process("prove 1 2 3 4 --targets 1..1000000 --memory 20M"),
     ):
         assert (done.returncode, "out of memory" in done.stdout + done.stderr) == (3, True)
+
+
+def test_a_table_of_a_million_targets_keeps_to_the_time(tmp_path, monkeypatch):
+    """The clock is one that moves only when it is looked at."""
+    file = tmp_path / "table.json"
+    fourops.prove([1, 2, 3, 4], targets="1..100", certificate=file)
+    file.write_text(file.read_text().replace('"1..100"', '"1..1000000"'))
+    clock = SimpleNamespace(monotonic=count(step=1e-3).__next__)
+    monkeypatch.setattr("fourops.runtime.budget.time", clock)
+    done = cli("verify --timeout 0.2", file)
+    assert (done.returncode, "out of time after 0.2 s" in done.stderr) == (3, True)

@@ -4,7 +4,7 @@ import json
 from fractions import Fraction
 
 import pytest
-from proof.certificates import accepted, certificate_for
+from proof.certificates import accepted, certificate_for, claim_of
 from support import DATA
 from toy_operator import with_toys
 
@@ -35,7 +35,7 @@ def test_a_puzzle_gets_the_oldest_version_that_can_state_it(numbers, rules, vers
     assert (certificate["version"], accepted(certificate)) == (version, True)
     for older in range(1, version):
         # The same rules, but for those that the older version lacks and that are not in use.
-        names = {*checker.VERSIONS[older].rules, *rules}
+        names = {*checker.VERSIONS[older], *rules}
         stated = {name: certificate["rules"][name] for name in names}
         assert not accepted(certificate | {"version": older, "rules": stated})
 
@@ -67,6 +67,8 @@ def test_a_claim_keeps_its_words(rules, words):
 )
 def test_stored_certificates_still_verify(path):
     assert fourops.verify(path).verified
+    with path.open("rb") as file:
+        claim_of(checker.read(file)).check()  # The argument needs nothing from the limits.
 
 
 def test_long_values_are_written_in_hexadecimal():
@@ -97,7 +99,7 @@ except UnsupportedError as error:
     ],
 )
 def test_prove_declines_what_the_checker_lacks(monkeypatch, tmp_path, known, rules, named):
-    monkeypatch.setattr(checker, "VERSIONS", {1: checker.Version(checker.RULES_1 | known)})
+    monkeypatch.setattr(checker, "VERSIONS", {1: checker.RULES_1 | known})
     proof = fourops.prove([1, 1], 7, backend="search", certificate=tmp_path / "a.json", **rules)
     assert (proof.proved, proof.complete, list(tmp_path.iterdir())) == (False, False, [])
     assert proof.message == f"no certificate: the checker does not know {named}"

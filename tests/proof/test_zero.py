@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, product
 
 import brute_force
 import pytest
-from proof.certificates import accepted, certificate_for, claiming
+from proof.certificates import accepted, certificate_for, claim_of, claiming
 from support import slow
 
 from fourops.proof import checker
@@ -16,7 +16,7 @@ VALUES = [value.as_integer_ratio() for value in SMALL]
 
 @pytest.mark.parametrize("symbol", "+-*/^")
 def test_an_inverse_misses_an_operand_only_at_its_blind_spots(symbol):
-    operator = checker.Checker(claiming([9, 9], 1, ops=symbol), lambda: None).operators[symbol]
+    operator = claim_of(claiming([9, 9], 1, ops=symbol)).operators[symbol]
     needed_spots = {"left": set(), "right": set()}
     for x, y in product(VALUES, VALUES):
         for result in checker.reduced(operator.apply([x], [y])):
@@ -93,10 +93,10 @@ def test_zero_times_a_side_that_makes_nothing_is_no_zero():
     """Under whole steps 2/3 has no value, but only a table can show that."""
     rules = {"ops": "/", "steps": "integer", "order": "fixed", "length": "3"}
     makes = {f"number {n}": str(n) for n in (0, 2, 3)} | {"any 0 2": "0", "any 2 3": ""}
-    verifier = checker.Checker(claiming([0, 2, 3], 0, makes, **rules), lambda: None)
-    (left, divide, right), _ = verifier.splits(next(verifier.roots()))
+    claim = claim_of(claiming([0, 2, 3], 0, makes, **rules))
+    (left, divide, right), _ = claim.splits(next(claim.wholes()))
     zero = checker.Values([checker.ZERO])
-    assert verifier.split_avoids(left, divide, right, zero)
-    del verifier.makes[right]
-    verifier.avoids[right] = zero
-    assert not verifier.split_avoids(left, divide, right, zero)
+    assert claim.split_avoids(left, divide, right, zero)
+    del claim.makes[right]
+    claim.avoids[right] = zero
+    assert not claim.split_avoids(left, divide, right, zero)

@@ -64,13 +64,14 @@ def test_every_witness_finds_exact_roots_and_logarithms(degree):
             break
         for root in 2**bits, 2**bits + 1, 2 ** (bits + 1) - 1:
             number, exponent = root**degree, (1, degree)
-            assert checker.root(number, degree) == root
+            assert checker.exact_root((number, 1), degree) == (root, 1)
             assert powers.power((number, 1), exponent) == (root, 1)
             assert EXACT_STEPS["^"](number, 1, *exponent) == (root, 1)
             assert checker.logarithm(number, root**3) == Fraction(3, degree).as_integer_ratio()
             assert powers.exponents((number, 1), (root, 1)) == (exponent,)
             for near in number - 1, number + 1:
-                assert checker.root(near, degree) is powers.power((near, 1), exponent) is None
+                assert checker.exact_root((near, 1), degree) is None
+                assert powers.power((near, 1), exponent) is None
                 assert checker.logarithm(root, near) is None
                 with pytest.raises(NoValueError):
                     EXACT_STEPS["^"](near, 1, *exponent)

@@ -16,7 +16,7 @@ COMMANDS = ["solve", "count", "reach", "rate", "check", "prove", "compare", "gen
 WITHHELD = {
     *("certificate", "file", "output", "plot", "exclude", "scheduler", "jobs", "repeat", "title"),
     *("numbers_column", "target_column", "prompt_column", "encoding", "programs", "plot_kind"),
-    *("on_solution", "on_result", "on_comparison", "progress", "prompt", "chat"),
+    *("on_solution", "on_result", "on_comparison", "progress", "prompt", "chat", "theorem"),
 }
 
 
@@ -124,6 +124,19 @@ def test_the_certificate_verifies(server, tmp_path):
     solvable = server.post("certificate", numbers="4 6 = 24")
     assert solvable.status == 422
     assert "4*6 is a solution" in solvable.json["message"]
+
+
+def test_the_theorem_is_the_one_that_prove_writes(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("fourops.proof.theorem.has_coq", lambda: False)
+    fourops.prove("1 1 1 1 = 24", use="any", backend="search", theorem=(file := tmp_path / "a.v"))
+    reply = server.post("theorem", numbers="1 1 1 1 = 24", use="any")
+    assert (reply.body, reply.headers["Content-Type"][:10]) == (file.read_bytes(), "text/plain")
+    for keywords, words in [
+        ({"numbers": "4 6 = 24"}, "4*6 is a solution"),
+        ({"numbers": ENDLESS, "concat": True}, "cannot state these rules: concat"),
+    ]:
+        refused = server.post("theorem", **keywords)
+        assert (refused.status, words in refused.json["message"]) == (422, True)
 
 
 def test_a_sheets_title_stays_text(server):

@@ -100,6 +100,19 @@ def test_no_solution_names_its_rules_and_offers_a_certificate(visit):
     expect(field(page, "Steps")).to_have_value("rational")
 
 
+def test_a_theorem_is_offered_where_it_can_state_the_rules(visit):
+    page = visit("solve?game=24&numbers=3+3+8+8&steps=integer")
+    with page.expect_download() as download:
+        press(page, "Download the theorem")
+    assert download.value.suggested_filename == "no_solution.v"
+    statement = download.value.path().read_text().partition("Theorem no_solution")[2]
+    assert "numbers := [3; 3; 8; 8];" in statement and "steps := Integer" in statement
+    visit("solve?numbers=1+2&target=99&order=fixed")
+    expect(page.locator("#answer .rules")).to_contain_text("order")
+    expect(page.get_by_role("button", name="Download the certificate")).to_be_visible()
+    expect(page.get_by_role("button", name="Download the theorem")).to_have_count(0)
+
+
 def test_solve_shows_powers_roots_and_numbers_that_are_not_whole(visit):
     page = visit("solve")
     field(page, "Numbers").fill("-1/2 16")

@@ -97,6 +97,8 @@ def test_the_page_may_load_nothing_from_elsewhere(server):
     [
         ("prove", "certificate", "proof.json"),
         ("certificate", "certificate", "proof.json"),
+        ("prove", "theorem", "proof.v"),
+        ("theorem", "theorem", "proof.v"),
         *(("compare", field, "file.csv") for field in ("file", "output", "plot")),
         *(("generate", field, "file.csv") for field in ("output", "exclude", "scheduler")),
         ("sheet", "output", "sheet.html"),

@@ -1,4 +1,4 @@
-// "No solution": its certificate, and the nearest miss.
+// "No solution": its certificate and its theorem, and the nearest miss.
 
 import { post, postForFile } from "./api.js";
 import { button, download, html } from "./dom.js";
@@ -8,37 +8,49 @@ import { withProgress } from "./progress.js";
 import { solutionInFull } from "./solution.js";
 import { asDecimal, inPlainWords, showValue } from "./wording.js";
 
-const FILE_NAME = "certificate.json";
+const CERTIFICATE = {
+  route: "certificate",
+  name: "certificate.json",
+  about: "A certificate is a proof in a file. Check it with ",
+  checker: "fourops verify",
+};
+const THEOREM = {
+  route: "theorem",
+  name: "no_solution.v",
+  about: "The theorem is for the proof assistant Coq, which has not seen it yet. Check it with ",
+  checker: "coqc",
+};
 
-export function certificateOffer(puzzle, { no_certificate }, signal) {
+export function proofOffers(puzzle, { no_certificate, no_theorem }, signal) {
   if (no_certificate) {
     return [
       html("p", { class: "notice" }, inPlainWords(`there is no certificate, as ${no_certificate}`)),
     ];
   }
+  const files = no_theorem ? [CERTIFICATE] : [CERTIFICATE, THEOREM];
+  return files.flatMap((file) => fileOffer(file, puzzle, signal));
+}
+
+function fileOffer({ route, name, about, checker }, puzzle, signal) {
   const status = html("div");
-  const save = button("Download the certificate", async () => {
+  const save = button(`Download the ${route}`, async () => {
     if (save.ariaDisabled) return;
     save.ariaDisabled = "true";
     status.replaceChildren();
     try {
-      const work = { label: "Building the certificate", seconds: puzzle.timeout, signal };
+      const work = { label: `Building the ${route}`, seconds: puzzle.timeout, signal };
       const request = { ...puzzle, distinct: undefined };
       download(
-        FILE_NAME,
-        await withProgress(status, work, (signal) => postForFile("certificate", request, signal)),
+        name,
+        await withProgress(status, work, (signal) => postForFile(route, request, signal)),
       );
     } catch (error) {
       showFailure(error, status);
     }
     save.ariaDisabled = null;
   });
-  const about = [
-    "A certificate is a proof in a file. Check it with ",
-    html("code", {}, `fourops verify ${FILE_NAME}`),
-    ".",
-  ];
-  return [html("div", { class: "notice" }, save, html("p", { class: "help" }, about)), status];
+  const help = html("p", { class: "help" }, about, html("code", {}, `${checker} ${name}`), ".");
+  return [html("div", { class: "notice" }, save, help), status];
 }
 
 export function nearestMissCard(puzzle, { timeout, signal }, prefer) {

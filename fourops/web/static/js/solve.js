@@ -5,7 +5,7 @@ import { catalogue } from "./catalogue.js";
 import { announce, byId, html } from "./dom.js";
 import { withProgress } from "./progress.js";
 import { askForTarget, readQuestion, showRefusal } from "./question.js";
-import { certificateOffer, nearestMissCard } from "./refutation.js";
+import { proofOffers, nearestMissCard } from "./refutation.js";
 import { solutionsCard } from "./solution-list.js";
 import { state } from "./state.js";
 import { stripCard } from "./strip.js";
@@ -43,7 +43,7 @@ async function showResult(place, puzzle, reading, result, signal) {
       solutionsCard(puzzle, work, () => (verdict.isRanked ? "easiest" : undefined), choose),
     );
   } else if (result.status === "unsolvable") {
-    verdict.card.append(...certificateOffer(puzzle, reading, signal));
+    verdict.card.append(...proofOffers(puzzle, reading, signal));
     cards.push(nearestMissCard(puzzle, work, canRate ? "easiest" : undefined));
   }
   if (result.status !== "unknown") {
