@@ -70,7 +70,7 @@ def compute_score(
             them is paid, and so is a reply that is all mathematics. "any" also pays one in prose.
         format_score: The score of an answer that is readable but wrong.
         prompt_column: The key of `extra_info`, or "ground_truth", that has the puzzle in prose.
-        starts_in_thought: The prompts end in <think>, so a reply is a thought until it closes that.
+        starts_in_thought: The prompts end in `<think>`, so a reply is a thought until it ends that.
         **options: `game`, `rules` or single rules, from verl's `reward_kwargs`. Others are ignored,
             unless they are one letter off.
 
@@ -103,7 +103,7 @@ def make_reward(
             them is paid, and so is a reply that is all mathematics. "any" also pays one in prose.
         format_score: The score of an answer that is readable but wrong.
         prompt_column: The column that has the puzzle in prose.
-        starts_in_thought: The prompts end in <think>, so a reply is a thought until it closes that.
+        starts_in_thought: The prompts end in `<think>`, so a reply is a thought until it ends that.
             Where the trainer passes `prompts`, that is seen from them.
         name: The name under which TRL logs it. By default it is made of the rules and `extract`.
         **rules: `game`, `rules=Rules(...)`, or single rules. They override a row's own.

@@ -13,7 +13,7 @@ from fourops.runtime.budget import Budget
 
 
 class Session(ABC):
-    """One back end at work on one puzzle."""
+    """One back end at work on one puzzle. fourops calls `next_model` and `block` in turn."""
 
     exact = True
     """False for a relaxation, whose near misses are dropped. From an exact model one is a fault."""
@@ -32,6 +32,7 @@ class Session(ABC):
         """Rule out the model last returned."""
 
     def statistics(self) -> Mapping[str, float]:
+        """The back end's own figures by name, such as its conflicts so far."""
         return {}
 
     def close(self) -> None:  # noqa: B027
@@ -72,6 +73,12 @@ class Enumeration(Session):
 
 
 class Backend(ABC):
+    """A way to solve puzzles. A subclass says what it `supports`, and opens a `Session`.
+
+    fourops does the rest: it runs the loop, re-checks each expression, drops duplicates and gives
+    the verdict.
+    """
+
     supports = Support()
     """The front end declines any other operator or rule before it calls `open`."""
 

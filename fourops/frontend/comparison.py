@@ -61,7 +61,10 @@ class Difference(AsJson):
 
 @dataclass(frozen=True, slots=True)
 class Comparison(AsJson):
-    """Back ends side by side on one puzzle."""
+    """Back ends side by side on one puzzle, with a `Result` for each.
+
+    It is true if they agree, and false if they disagree. If `agree` is None, `bool` raises.
+    """
 
     agree: bool | None
     """None when fewer than two back ends finished."""

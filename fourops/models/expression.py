@@ -8,12 +8,16 @@ from fourops.models.operators import FAMILIES, OPERATORS, ROOT, UNARY
 
 
 class Operation(NamedTuple):
+    """A step with two operands: `2+3*4` is `Operation("+", 2, Operation("*", 3, 4))`."""
+
     operator: str
     left: "Expression"
     right: "Expression"
 
 
 class Unary(NamedTuple):
+    """A step with one operand: the root of 9 is `Unary("sqrt", 9)`."""
+
     operator: str
     """Its name in `Rules.unary`, such as "sqrt" or "minus"."""
     operand: "Expression"
@@ -27,8 +31,9 @@ class _MatchesMinus(type):
 class Negation(Unary, metaclass=_MatchesMinus):
     """No node of its own, but a way to build and to match the `Unary` that is a minus.
 
-    >>> Negation(3), isinstance(Unary("minus", 3), Negation)
-    (Unary(operator='minus', operand=3), True)
+    Examples:
+        >>> Negation(3), isinstance(Unary("minus", 3), Negation)
+        (Unary(operator='minus', operand=3), True)
     """
 
     __match_args__ = ("operand",)
@@ -55,7 +60,7 @@ Leaf: TypeAlias = int | Fraction | DecimalNumber
 """A number as written, joined or not. A given one that is negative or not whole is a Fraction."""
 Step: TypeAlias = Operation | Unary
 Expression: TypeAlias = Leaf | Step
-"""Equal trees are the same `written` solution."""
+"""A number as written, or a step with its operands. Equal trees are one `written` solution."""
 
 
 def leaf_for(given: int | Fraction) -> int | Fraction:

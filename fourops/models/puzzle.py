@@ -20,6 +20,8 @@ TARGET_DIGITS = 250
 
 @dataclass(frozen=True, slots=True)
 class Puzzle:
+    """What a back end is asked: to make the target from the numbers, under the rules."""
+
     numbers: Hand
     target: Fraction
     rules: Rules
@@ -125,12 +127,13 @@ def _language(rules: Rules, are_whole: bool, are_from_zero: bool) -> Language:
 
 
 class Support(NamedTuple):
-    """What a witness can take. Whatever it does not list is declined, never guessed at.
+    """The rules that a back end takes. Whatever it does not list is declined, never guessed at.
 
     The defaults are spelled out and never grow: an older back end must decline what is new.
 
-    >>> Support(operators="+-").lacks(Rules(ops="+*"))
-    'the operator *'
+    Examples:
+        >>> Support(operators="+-").lacks(Rules(ops="+*"))
+        'the operator *'
     """
 
     operators: str = "+-*/"

@@ -19,8 +19,12 @@ def aside(**options: Any) -> Any:
 
 
 class Status(StrEnum):
+    """The verdict on a puzzle. Each member equals its name in lower case, such as "solved"."""
+
     SOLVED = "solved"
+    """A solution was found, and re-checked exactly."""
     UNSOLVABLE = "unsolvable"
+    """Every expression that the rules allow was ruled out."""
     UNKNOWN = "unknown"
     """Time or memory ran out first."""
     UNSUPPORTED = "unsupported"
@@ -43,15 +47,23 @@ IS_SOLVABLE = {Status.SOLVED: True, Status.UNSOLVABLE: False}
 
 @dataclass(frozen=True)
 class Closest(AsJson):
+    """The nearest miss, which `solve(closest=True)` gives where there is no solution."""
+
     value: Fraction
     distance: Fraction
+    """How far that value is from the target."""
     solution: str
+    """An expression that makes the value."""
     tree: Expression | None = aside(default=None)
 
 
 @dataclass(frozen=True)
 class Result(AsJson):
-    """It is true if solved and false if unsolvable. Otherwise `bool` raises UnfinishedError."""
+    """What `solve` or `count` found out about one puzzle.
+
+    It is true if the puzzle is solved, and false if it is unsolvable. With any other status there
+    is no verdict, so `bool` raises `UnfinishedError`.
+    """
 
     numbers: Hand
     target: Fraction
@@ -59,6 +71,7 @@ class Result(AsJson):
     backend: str
     status: Status
     solutions: tuple[str, ...] = ()
+    """In ASCII, such as "8/(3-8/3)". Each has been re-checked in exact arithmetic."""
     count: int | None = None
     """None unless solutions were enumerated. If not `complete`, it is a lower bound."""
     distinct: Distinct = "algebraic"
@@ -71,9 +84,12 @@ class Result(AsJson):
     statistics: Mapping[str, float] = aside(default_factory=dict)
     """The back end's own figures, for people: their names may change with the solver."""
     trees: tuple[Expression, ...] = aside(default=())
-    """The `solutions` as trees."""
+    """The `solutions` as trees, which `show` and `explain` take as well as text.
+
+    Text alone cannot say whether `(1/2)` is a given number or a step.
+    """
     stopped_by: StoppedBy | None = aside(default=None)
-    """Why a run is not complete."""
+    """Why a run is not complete. Like `trees`, it is no part of the JSON."""
     model: str | None = in_json("if set", default=None, compare=False)
     """On a solver, the encoding that ran: "textbook", "parts", "steps" or "line"."""
     cpu_seconds: float | None = aside(default=None)
@@ -97,6 +113,8 @@ def fields_of(result: Result) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Reach(AsJson):
+    """The values that some numbers can make, as `reach` returns them."""
+
     numbers: Hand
     rules: Rules
     backend: str

@@ -52,7 +52,7 @@ class Sharing(NamedTuple):
 
 
 class Budget:
-    """Long loops call `check` often; it raises UnfinishedError once time or memory is spent."""
+    """The time and memory that one puzzle may take. A back end's long loops call `check` often."""
 
     sharing = Sharing()
 
@@ -71,9 +71,11 @@ class Budget:
 
     @property
     def elapsed(self) -> float:
+        """The seconds that have been spent."""
         return time.monotonic() - self._started
 
     def check(self) -> None:
+        """Raise `UnfinishedError` if time or memory is spent."""
         elapsed = time.monotonic() - self._started
         if elapsed < self._next_look:
             return

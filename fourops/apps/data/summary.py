@@ -30,7 +30,7 @@ _EVERY_K_UP_TO = 10
 
 @dataclass(frozen=True, slots=True)
 class BatchSummary(AsJson):
-    """Counts over the whole output, resumed rows included."""
+    """What `batch` did with its rows. The counts are over the whole output, resumed rows too."""
 
     rows: int
     solved: int = 0

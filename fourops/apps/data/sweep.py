@@ -47,6 +47,8 @@ class _HandRow(AsJson):
 
 @dataclass(frozen=True, slots=True)
 class Sweep(AsJson):
+    """The totals of `sweep` over a deck, in which a puzzle is one hand with one target."""
+
     hands: int
     puzzles: int
     solvable: int
