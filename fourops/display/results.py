@@ -61,7 +61,7 @@ def show_verdict(result: Result) -> None:
             say(f"{counted} so far: {why} {who}", "yellow")
 
 
-def _who(result: "Result | Reach | Sweep") -> str:
+def _who(result: "Result | Reach | FirstMissing | CountTable | Sweep") -> str:
     return f"({result.backend}, {result.seconds:.2f} s)"
 
 
@@ -196,11 +196,10 @@ def show_reach(reach: Reach) -> None:
 
 def show_first_missing(result: FirstMissing) -> None:
     _show_hand(result.numbers, result.rules)
-    who = f"({result.backend}, {result.seconds:.2f} s)"
     if result.complete:
-        say(f"first missing: {result.first_missing}{_bound(result.rules)} {who}", "bold")
+        say(f"first missing: {result.first_missing}{_bound(result.rules)} {_who(result)}", "bold")
         return
-    say(f"first missing unknown: {with_flags(result.message or '')} {who}", "yellow")
+    _show_unknown(result.message, _who(result), "first missing ")
     if result.made_below != 1:
         say(f"every positive whole number below {result.made_below} is made")
 
@@ -209,13 +208,12 @@ def show_count_table(table: CountTable) -> None:
     _show_hand(table.numbers, table.rules)
     if table.counts:
         say("\n".join(f"{value}: {count}" for value, count in table.counts.items()))
-    who = f"({table.backend}, {table.seconds:.2f} s)"
     total = plural(sum(table.counts.values()), "solution")
     counted = f"{total} ({table.distinct}) for {plural(len(table.counts), 'target')}"
     if table.complete:
-        say(f"{counted}{_bound(table.rules)} {who}", "bold")
+        say(f"{counted}{_bound(table.rules)} {_who(table)}", "bold")
     else:
-        say(f"{counted}; the rest unknown: {with_flags(table.message or '')} {who}", "yellow")
+        _show_unknown(table.message, _who(table), f"{counted}; the rest ")
 
 
 def sweep_line(sweep: "Sweep") -> str:

@@ -13,8 +13,6 @@ from fourops.models.recheck import counts_of_copies, spells
 from fourops.models.rules import Rules
 from fourops.search.arithmetic import Pair, height_of
 
-# Which of the given numbers a solution may be made of.
-
 
 def sub_hands(numbers: Hand, rules: Rules) -> Iterator[Hand]:
     """Each choice of numbers that the rules allow, once, the fewest first.
