@@ -1,18 +1,29 @@
 """Runs the examples in the README and the docs."""
 
 import doctest
+import html
+import inspect
 import json
 import re
 import shlex
 import subprocess
+import sys
 import tomllib
 
 import pytest
-from support import ROOT, cli, cli_process
+from support import ROOT, cli, cli_process, slow
 
+import fourops
+from fourops import backends, rewards
+from fourops.models.rules import RULES
 from fourops.proof import checker
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PUBLIC = {
+    f"{module.__name__}.{name}": getattr(module, name)
+    for module in (fourops, backends, rewards)
+    for name in module.__all__
+}
 
 
 def blocks(page, language):
@@ -21,7 +32,8 @@ def blocks(page, language):
 
 def pages_with(language):
     pages = [page for page in PAGES if blocks(page, language)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    cases = [slow(page) if page.name == "tutorial.md" else page for page in pages]
+    return pytest.mark.parametrize("page", cases, ids=lambda page: page.name)
 
 
 @pages_with("console")
@@ -41,11 +53,13 @@ def test_commands(page, tmp_path):
 
 
 @pages_with("pycon")
-def test_python(page):
+def test_python(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(
         "".join(blocks(page, "pycon")), {}, page.name, None, 0
     )
-    assert doctest.DocTestRunner().run(examples).failed == 0
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.DocTestRunner(optionflags=flags).run(examples).failed == 0
 
 
 def test_the_sample_certificate():
@@ -64,6 +78,39 @@ def test_links_lead_somewhere():
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_library_page_lists_every_public_name_once():
+    listed = re.findall(r"^::: (.*)", (ROOT / "docs" / "library.md").read_text("utf-8"), re.M)
+    assert sorted(listed) == sorted(PUBLIC)
+
+
+def test_every_public_class_has_a_docstring_of_its_own():
+    for name, kind in PUBLIC.items():
+        if inspect.isclass(kind):
+            # A dataclass or a named tuple with none is given its signature.
+            assert kind.__doc__ and not kind.__doc__.startswith(f"{kind.__name__}("), name
+
+
+@pytest.mark.slow
+def test_the_built_manual_shows_each_keyword_with_its_help(tmp_path):
+    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
+    _, *parts = re.split(r'<h3 id="([\w.]+)"[^>]*>', (tmp_path / "library.html").read_text("utf-8"))
+    shown = {
+        name: " ".join(html.unescape(re.sub("<[^>]*>", "", part)).split())
+        for name, part in zip(parts[::2], parts[1::2], strict=True)
+    }
+    assert shown.keys() == PUBLIC.keys()
+    for name, function in PUBLIC.items():
+        assert not re.search(r"Annotated|Option\(|options\.\w|in_json|<class", shown[name]), name
+        if inspect.isfunction(function):
+            meanings = re.findall(r"^    [*\w]+: (.*)", inspect.getdoc(function), re.M)
+            assert len(meanings) >= len(inspect.signature(function).parameters), name
+            for meaning in meanings:
+                assert meaning.replace("`", "") in shown[name], name
+    assert "timeout (float | None, default: 60.0 )" in shown["fourops.solve"]
+    assert all(rule.help in shown["fourops.Rules"] for rule in RULES)
 
 
 def test_ci_runs_the_readmes_test_command():
