@@ -6,12 +6,24 @@ The keywords that several functions share are here; any other stands in its func
 """
 
 import inspect
-from collections.abc import Callable, Mapping
-from os import PathLike
+from collections.abc import Callable, Iterator, Mapping
+from os import PathLike, fspath
+from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, TypeVar, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from fourops.models import rules
+from fourops.models.errors import InputError
 from fourops.notation import printer, puzzle_text
 from fourops.runtime import budget
 
@@ -89,6 +101,28 @@ def documented(function: F) -> F:
 
 
 File = str | PathLike[str]
+PlotKind = Literal["cactus", "scatter", "scaling"]
+
+
+class Rows(Protocol):
+    """Mappings, puzzle lines or results, or a data frame."""
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+def read_path(keyword: str, given: object) -> Path:
+    text = fspath(given) if isinstance(given, PathLike) else given
+    if not isinstance(text, str):
+        message = f"`{keyword}` cannot be of type {type(text).__name__}; give a path"
+        raise InputError(message, field=keyword)
+    if not text or "\0" in text:
+        raise InputError.about_value(f"`{keyword}`", text, "give a path")
+    return Path(text)
+
+
+def optional_path(keyword: str, given: object) -> Path | None:
+    return None if given is None else read_path(keyword, given)
+
 
 # The puzzle.
 

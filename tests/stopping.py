@@ -83,8 +83,9 @@ def run_to_the_stop(folder, arguments, how, byte, step):
 if __name__ == "__main__":
     from importlib import import_module
 
-    for module in ("cli", "apps.data.batch", "apps.data.arrow", "apps.data.excel", "display.plot"):
+    for module in ("cli", "apps.data.batch", "apps.data.arrow", "apps.data.excel"):
         import_module(f"fourops.{module}")
+    import_module("matplotlib.figure")
     for line in sys.stdin:
         if (child := os.fork()) == 0:
             try:

@@ -1,7 +1,7 @@
 """Many puzzles at a time: a whole deck, a new set, a sheet of them, or a file."""
 
-from collections.abc import Iterable
-from os import PathLike
+from collections.abc import Iterable, Mapping
+from io import IOBase
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -21,7 +21,7 @@ from fourops.models.result import Result, Status
 from fourops.models.rules import Distinct
 from fourops.notation.puzzle_text import Span, Target, read_range
 from fourops.notation.wording import plain_rules
-from fourops.options import File, Option, documented
+from fourops.options import File, Option, Rows, documented, optional_path, read_path
 from fourops.runtime.drafts import replacing
 from fourops.runtime.executors import Placement
 
@@ -90,7 +90,7 @@ def sweep(
         memory=memory,
         programs=read_programs(programs),
     )
-    path = None if output is None else Path(output)
+    path = optional_path("output", output)
     return run_sweep(deck, task, path, Placement(jobs, scheduler), progress, rates=rate)
 
 
@@ -187,8 +187,8 @@ def generate(
         placement=Placement(jobs, scheduler),
         prompter=prompter,
     )
-    excluded = [Path(exclude)] if isinstance(exclude, str | PathLike) else list(map(Path, exclude))
-    path = None if output is None else Path(output)
+    excluded = _read_paths("exclude", exclude)
+    path = optional_path("output", output)
     is_sheet = path is not None and path.suffix.lower() in (".html", ".htm")
     if title is not None and not is_sheet:
         raise InputError("only a sheet has a `title`; give an `output` that ends in .html")
@@ -219,6 +219,13 @@ def generate(
             rows = results[start : start + _ROWS_AT_ONCE]
             table.append([renderer.render(result.as_dict()) for result in rows])
     return results
+
+
+def _read_paths(keyword: str, given: object) -> list[Path]:
+    """One path, or several."""
+    if isinstance(given, str | bytes | Mapping | IOBase) or not isinstance(given, Iterable):
+        return [read_path(keyword, given)]
+    return [read_path(keyword, each) for each in given]
 
 
 def as_span(given: int | Span) -> Span:
@@ -265,10 +272,12 @@ def sheet(
 @documented
 def batch(
     file: Annotated[
-        File,
+        File | Rows,
         Option(
             "Plain lines, CSV, TSV, JSON, JSON Lines, .xlsx, Parquet, a folder of Parquet "
-            'files, or Arrow; "-" is standard input.'
+            'files, or Arrow; "-" is standard input.',
+            python="Or rows in memory: an iterable of mappings or of puzzle lines, a data frame, "
+            "or what `generate` returns.",
         ),
     ],
     *,
@@ -305,10 +314,10 @@ def batch(
     progress: opt.Progress = None,
     **rules: Unpack[RuleOptions],
 ) -> BatchSummary:
-    """Solve, count, grade, rate or prove each row of a file.
+    """Solve, count, grade, rate or prove each row of a file, or of a table in memory.
 
-    The rows go to standard output unless `output` names a file. Rules that are given here override
-    those that a row states.
+    Without an `output`, the rows of a file go to standard output, and rows in memory come back as
+    the summary's `results`. Rules that are given here override those that a row states.
 
     Returns:
         The counts, with the columns and rules that were used. A bad row counts as an error.
@@ -320,6 +329,7 @@ def batch(
     # The readers and grading are slow to load, and a sweep needs neither.
     from fourops.apps.data.batch import BatchRequest, run_batch
     from fourops.apps.data.layout import Reading
+    from fourops.apps.data.memory import path_or_rows
     from fourops.apps.data.tasks import Question
 
     columns = numbers_column, target_column, answer_column, prompt_column
@@ -331,14 +341,14 @@ def batch(
         reading=Reading(game_of(**rules), target, *columns, encoding=encoding),
         extract=extract,
         trace=trace,
-        certificates=None if certificates is None else Path(certificates),
+        certificates=optional_path("certificates", certificates),
     )
     request = BatchRequest(
         question,
-        path=Path(file),
-        output=None if output is None else Path(output),
+        file=path_or_rows(file),
+        output=optional_path("output", output),
         resume=resume,
         group_by=group_by,
-        against=None if against is None else Path(against),
+        against=optional_path("against", against),
     )
     return run_batch(request, Placement(jobs, scheduler), progress)

@@ -1,8 +1,8 @@
 """Back ends side by side."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Annotated, Any, Unpack, overload
 
 from fourops import options as opt
 from fourops.backends.registry import read_programs
@@ -12,14 +12,12 @@ from fourops.models.errors import InputError, require_count
 from fourops.models.games import RuleOptions, game_of
 from fourops.models.puzzle import require_solvable_size
 from fourops.models.result import Result
-from fourops.models.rules import Distinct, require_choice
+from fourops.models.rules import Distinct
 from fourops.notation.puzzle_text import Numbers, Target, read_puzzle
-from fourops.options import File, Option, documented
+from fourops.options import File, Option, PlotKind, Rows, documented, optional_path
 
 if TYPE_CHECKING:
     from fourops.apps.data.study import Study
-
-PlotKind = Literal["cactus", "scatter", "scaling"]
 
 
 @overload
@@ -44,7 +42,7 @@ def compare(
     numbers: Numbers | None = None,
     target: Target | None = None,
     *,
-    file: File | None = None,
+    file: File | Rows | None = None,
     output: File | None = None,
     repeat: int | None = None,
     **options: Any,
@@ -72,11 +70,11 @@ def compare(
     ] = False,
     distinct: opt.Distinct = "algebraic",
     file: Annotated[
-        File | None,
+        File | Rows | None,
         Option(
             "A suite of puzzles, in any format that batch reads.",
             "PATH",
-            "With it, `target` is that of every puzzle.",
+            "It may be rows in memory, as for `batch`. With it, `target` is that of every puzzle.",
         ),
     ] = None,
     output: Annotated[
@@ -122,12 +120,19 @@ def compare(
         UnfinishedError: Writing the rows failed, as on a full disk.
     """
     comparer = comparer_for(backends, programs, count, distinct, jobs, timeout, memory)
-    _require_plot_kind(plot_kind, plot, comparer.backends)
+    rows, image = optional_path("output", output), optional_path("plot", plot)
+    if plot_kind is not None:
+        from fourops.apps.data.plot import require_kind
+
+        if image is None:
+            raise InputError("`plot_kind` has nothing to draw in; give a file with `plot`")
+        require_kind("plot_kind", plot_kind, len(comparer.backends))
     require_count("`repeat`", repeat)
     if file is None and plot is not None:
         raise InputError("`plot` draws a suite; give one with `file`")
     if file is not None and numbers is not None:
         raise InputError("numbers and `file` exclude each other; give one")
+    title = ""
     with comparer:
         if file is None:
             puzzles = [read_puzzle(numbers, target, game_of(**rules))]
@@ -135,22 +140,31 @@ def compare(
                 return comparer.compare(puzzles[0], on_result)
         else:
             from fourops.apps.data.layout import Reading
+            from fourops.apps.data.memory import path_or_rows
+            from fourops.apps.data.plot import require_plottable
+            from fourops.apps.data.rows import require_apart
             from fourops.apps.data.source import read_puzzles
 
-            _require_outputs(Path(file), output, plot)
+            suite = path_or_rows(file)
+            if image is not None:
+                require_plottable(image)
+            if isinstance(suite, Path):
+                title = suite.name
+                require_apart(rows, suite)
+                require_apart(image, suite)
             columns = numbers_column, target_column, None, prompt_column
             reading = Reading(game_of(**rules), target, *columns, encoding=encoding)
-            puzzles = list(read_puzzles(Path(file), reading))
+            puzzles = list(read_puzzles(suite, reading))
         for puzzle in puzzles:
             require_solvable_size(puzzle.numbers)
-        from fourops.apps.data.study import run_study
+        from fourops.apps.data.study import require_verdict, run_study
 
-        rows = None if output is None else Path(output)
         study = run_study(comparer, puzzles, repeat or 1, rows, on_comparison)
-    if file is not None and plot is not None:
-        from fourops.display.plot import draw
+    if image is not None:
+        from fourops.apps.data.plot import save
 
-        draw(study, plot_kind or "cactus", Path(file).name, Path(plot))
+        require_verdict(study, image)
+        save(study.plot(plot_kind or "cactus", title), image)
     return study
 
 
@@ -172,26 +186,3 @@ def comparer_for(
         programs=read_programs(programs),
     )
     return Comparer(read_backends(backends, task.programs), task, jobs)
-
-
-def _require_plot_kind(kind: PlotKind | None, plot: File | None, backends: Sequence[str]) -> None:
-    if kind is None:
-        return
-    require_choice("plot_kind", kind, get_args(PlotKind))
-    if plot is None:
-        raise InputError("`plot_kind` has nothing to draw in; give a file with `plot`")
-    if kind == "scatter" and len(backends) != 2:
-        raise InputError(
-            "a scatter plot sets two back ends against each other; give two `backends`"
-        )
-
-
-def _require_outputs(file: Path, output: File | None, plot: File | None) -> None:
-    from fourops.apps.data.rows import require_apart
-
-    if plot is not None:
-        from fourops.display.plot import require_plottable
-
-        require_plottable(Path(plot))
-    for path in filter(None, (output, plot)):
-        require_apart(Path(path), file)

@@ -117,6 +117,8 @@ def prove(
         UnfinishedError: Writing a file failed, as on a full disk.
         SolverError: The witnesses disagree, or a solution failed its re-check.
     """
+    opt.optional_path("certificate", certificate)
+    opt.optional_path("theorem", theorem)
     game = game_of(**rules)
     task = Task(backend=backend, timeout=timeout, memory=memory, programs=read_programs(programs))
     if targets is None:
@@ -154,6 +156,7 @@ def verify(
         UnsupportedError: No certificate can state one of the rules.
         UnfinishedError: Time or memory ran out. The file may or may not be a proof.
     """
+    opt.read_path("file", file)
     is_stated = any(each is not None for each in (numbers, target, *rules.values()))
     game = game_of(**rules)
     expected = read_puzzle(numbers, target, game) if is_stated else None

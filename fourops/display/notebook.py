@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
-from fourops.display.view import Equation, Table, View, cut, number
+from fourops.display.view import MOST_ROWS, Equation, Table, View, cut, number
 from fourops.models.puzzle import Hand
 from fourops.models.result import Closest, CountTable, FirstMissing, Reach, Result, Status
 from fourops.models.rules import RULES, Rules
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from fourops.proof.evidence import Evidence, Proof, ProofTable, Verification
 
 _FEW = 5
+_ROW_IN_BRIEF = (
+    *("row", "numbers", "target", "status", "solution", "count", "complete", "level"),
+    *("expression", "correct", "reason", "message"),
+)
 _OUTCOMES = ("solved", "unsolvable", "correct", "wrong", "unknown", "errors")
 
 
@@ -333,6 +337,19 @@ def _sweep(sweep: Sweep) -> View:
     return View(answer, f"{plural(sweep.hands, 'hand')}{rules}, by {sweep.backend}", [levels])
 
 
+def _kept_rows(results: list[dict[str, Any]]) -> Table:
+    def cells(row: dict[str, Any]) -> dict[str, object]:
+        solution = next(iter(row.get("solutions") or ()), row.get("solution"))
+        return row | {
+            "numbers": " ".join(map(str, row.get("numbers", ()))),
+            "solution": solution and Equation(solution, Fraction(row["target"])),
+        }
+
+    first = list(map(cells, results[:MOST_ROWS]))
+    names = [name for name in _ROW_IN_BRIEF if any(row.get(name) is not None for row in first)]
+    return Table(names, ([row.get(name) for name in names] for row in first), len(results))
+
+
 def _batch_summary(summary: BatchSummary) -> View:
     counts = {name: count for name in _OUTCOMES if (count := getattr(summary, name))}
     groups = summary.groups or {}
@@ -344,6 +361,7 @@ def _batch_summary(summary: BatchSummary) -> View:
         _pairs("level", "puzzles", summary.levels),
         _pairs("k", "pass@k", summary.pass_at),
         Table(["group", *counts], by_group, len(groups)),
+        _kept_rows(summary.results or []),
     ]
     about = [plural(summary.rows, "row")]
     about += [plural(len(summary.warnings), "warning")] if summary.warnings else []

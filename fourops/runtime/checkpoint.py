@@ -76,8 +76,6 @@ class Checkpoint:
 @contextmanager
 def checkpointing(file: str | PathLike[str], puzzle: dict[str, Any]) -> Iterator[Checkpoint]:
     """It is saved before any work, so that a bad path costs none, and however the work ends."""
-    if not isinstance(file, str | PathLike):
-        raise InputError.about_value("checkpoint", file, "give the path of a file")
     checkpoint = Checkpoint(Path(file), puzzle)
     checkpoint.save()
     try:

@@ -104,6 +104,15 @@ class ArrowInput:
             raise InputError(f"{name} is cut off or not {kind}; save it again") from None
 
 
+def records_of_frame(frame: Any) -> Iterator[dict[str, Any]]:
+    """The rows of any data frame that hands its data to Arrow."""
+    table = pa.table(frame)
+    names = unique_names(table.schema.names)
+    for batch in table.to_batches(_ROWS_READ):
+        for cells in zip(*map(_as_python, batch.columns), strict=True):
+            yield dict(zip(names, cells, strict=True))
+
+
 def _open_arrow(stream: Any) -> Any:
     is_file = stream.read(6) == b"ARROW1"
     stream.seek(0)

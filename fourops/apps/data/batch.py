@@ -1,9 +1,10 @@
 """Solves, counts, grades, rates or proves a file of puzzles, row for row."""
 
+import json
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from itertools import chain, islice
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from fourops.apps.data.columns import Columns, KeyPath, cell_or_none, dotted
 from fourops.apps.data.layout import Layout, Reading, question_of, stated_in
+from fourops.apps.data.memory import HeldRows
 from fourops.apps.data.output import (
     STANDARD_OUTPUT,
     TEXT_FORMATS,
@@ -61,7 +63,7 @@ class BatchRequest:
     """The other fields are the keywords of `fourops.batch`."""
 
     question: Question
-    path: Path
+    file: Path | HeldRows
     output: Path | None
     resume: bool
     group_by: str | None
@@ -71,12 +73,13 @@ class BatchRequest:
         format_of(self.output)
         if self.resume and not is_file(self.output):
             raise InputError("`resume` needs an `output` that is a file")
-        require_apart(self.output, *filter(None, (self.path, self.against)))
+        inputs = [file for file in (self.file, self.against) if isinstance(file, Path)]
+        require_apart(self.output, *inputs)
         if (folder := self.question.certificates) is None:
             return
         if folder == STANDARD_OUTPUT:
             raise InputError("`certificates` must name a folder")
-        for path in (file.resolve() for file in (self.path, self.against, self.output) if file):
+        for path in (file.resolve() for file in (*inputs, self.output) if file):
             if path.parent == folder.resolve() and re.fullmatch(r"\d+\.json", path.name):
                 raise InputError(
                     f"a certificate could replace {quoted(path, 200)}; choose another folder"
@@ -89,15 +92,14 @@ def run_batch(
     started = time.monotonic()
     question = request.question
     reading = replace(question.reading, wants_answer=TASKS[question.kind].wants_answer)
-    source = open_source(request.path, reading)
-    passed = source.arrow if format_of(request.output) in ("parquet", "arrow") else None
+    source = open_source(request.file, reading)
+    is_kept = isinstance(request.file, HeldRows) and request.output is None
+    results: list[Record] | None = [] if is_kept else None
     items: Iterator[Item] = ((number, row, None) for number, row in enumerate(source.rows, 1))
     with remembering() as seen:
         job = _job(request, source, seen)
-        expected = None if progress is None else count_rows_roughly(request.path, source)
-        with open_output(
-            request.output, job.renderer, has_side_file=True, resume=request.resume, arrow=passed
-        ) as output:
+        expected = None if progress is None else count_rows_roughly(request.file, source)
+        with _output(request, job.renderer, source, results) as output:
             if question.certificates is not None:
                 items = _prepare_certificates(question.certificates, job, items)
             batch = _Batch(job, output, seen, placement, progress, expected)
@@ -119,6 +121,18 @@ def run_batch(
         first_prompt=_first_prompt(source, job.reword),
         warnings=tuple(map(job.reword, _warnings(batch.tally, source))),
         seconds=round(time.monotonic() - started, 3),
+        results=results,
+    )
+
+
+def _output(
+    request: BatchRequest, renderer: Renderer, source: Source, results: list[Record] | None
+) -> AbstractContextManager[Output]:
+    if results is not None:
+        return nullcontext(Output(lambda lines: results.extend(map(json.loads, lines))))
+    passed = source.arrow if renderer.format in ("parquet", "arrow") else None
+    return open_output(
+        request.output, renderer, has_side_file=True, resume=request.resume, arrow=passed
     )
 
 

@@ -119,7 +119,7 @@ class HalfFloat(SingleFloat):
     packing = "e"
 
 
-def _read_float(text: str) -> float:
+def read_float(text: str) -> float:
     number = float(text)
     try:
         if repr(number) == text or Decimal(repr(number)) == Decimal(text):
@@ -133,7 +133,8 @@ def _read_float(text: str) -> float:
 
 # Rows of JSON. What `json` alone would pass over in silence is refused.
 
-_DEEPEST = 200
+DEEPEST = 200
+TOO_DEEP = f"the row is nested over {DEEPEST} deep; flatten or drop it"
 _STRING_OR_PUNCTUATION = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
 _CHANGE_OF_DEPTH = {"[": 1, "{": 1, "]": -1, "}": -1}
 
@@ -151,21 +152,21 @@ def _as_object(pairs: list[tuple[str, Any]]) -> Record:
     return members
 
 
-_decode_strictly = json.JSONDecoder(object_pairs_hook=_as_object, parse_float=_read_float).decode
+_decode_strictly = json.JSONDecoder(object_pairs_hook=_as_object, parse_float=read_float).decode
 
 
 def parse_row(text: str) -> tuple[Any, str | None]:
     """The item, and its fault if it has one. Raises InputError if it cannot be read at all."""
     openings = text.count("[") + text.count("{")
-    if openings > _DEEPEST and any(depth > _DEEPEST for _, depth in _nesting(text, 0)):
-        raise InputError(f"the row is nested over {_DEEPEST} deep; flatten or drop it")
+    if openings > DEEPEST and any(depth > DEEPEST for _, depth in _nesting(text, 0)):
+        raise InputError(TOO_DEEP)
     try:
         return _decode_strictly(text.strip()), None
     except (ValueError, RecursionError) as error:
         fault = str(error)
     # If a repeated key is its only fault, its columns are still passed on.
     try:
-        return json.loads(text.strip(), parse_float=_read_float), fault
+        return json.loads(text.strip(), parse_float=read_float), fault
     except (ValueError, RecursionError) as error:
         why = getattr(error, "msg", "too large")
         raise InputError(f"the line is not JSON ({why}); mend or drop it") from None
@@ -208,7 +209,7 @@ _PLAIN_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
 
 class Row(msgspec.Struct, frozen=True):
     line: int
-    """Where it starts, from 1. In Parquet and Arrow, the number of the row."""
+    """Where it starts, from 1. In Parquet, Arrow and memory, the number of the row."""
     content: Record | str
     """Its columns, or JSON that a worker will parse."""
     fault: str | None = None

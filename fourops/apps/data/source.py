@@ -1,4 +1,4 @@
-"""Opens any file of puzzles as a stream of rows, with the layout that finds the puzzle in each."""
+"""Opens a file or rows in memory as a stream, with the layout that finds each row's puzzle."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,6 +16,7 @@ from fourops.apps.data.columns import (
     plain_name,
 )
 from fourops.apps.data.layout import LAST, Layout, Reading, find_layout
+from fourops.apps.data.memory import HeldRows
 from fourops.apps.data.rows import (
     PARQUET_SUFFIXES,
     TEXT,
@@ -54,27 +55,31 @@ class Source(NamedTuple):
     arrow: "ArrowInput | None" = None
 
 
-def open_source(path: Path, reading: Reading) -> Source:
+def open_source(file: Path | HeldRows, reading: Reading) -> Source:
     """Raises InputError now if the file as a whole is unreadable or ambiguous."""
     arrow = layout = None
     asked = reading
-    if path.is_dir() or suffix_of(path) in _ARROW_SUFFIXES:
+    if isinstance(file, HeldRows) and file.are_lines:
+        rows, layout, reading = _text_rows(file, reading)
+    elif isinstance(file, HeldRows):
+        rows = file.rows()
+    elif file.is_dir() or suffix_of(file) in _ARROW_SUFFIXES:
         from fourops.apps.data.arrow import ArrowInput
 
-        arrow = ArrowInput(path)
+        arrow = ArrowInput(file)
         rows = arrow.rows()
-    elif suffix_of(path) in _EXCEL_SUFFIXES:
+    elif suffix_of(file) in _EXCEL_SUFFIXES:
         from fourops.apps.data.excel import excel_rows
 
-        rows, table = excel_rows(path, reading)
+        rows, table = excel_rows(file, reading)
         numbers_column = table.numbers_column or reading.numbers_column
         reading = replace(reading, numbers_column=numbers_column, may_have_decimal_commas=True)
         reading = replace(reading, has_lists_as_text=True)
     else:
-        rows, layout, reading = _text_rows(path, reading)
+        rows, layout, reading = _text_rows(file, reading)
     first_rows = list(islice(rows, _SAMPLE))
     if not first_rows:
-        raise InputError(f"{quoted(path, 200)} holds no puzzles; check the file")
+        raise InputError(f"{_name(file)} holds no puzzles; check the file")
     parsed = [row.columns() for row in first_rows]
     sample = [columns for columns, fault in parsed if fault is None]
     if not sample and isinstance(first_rows[0].content, str):
@@ -86,42 +91,53 @@ def open_source(path: Path, reading: Reading) -> Source:
     rows = chain(first_rows, rows)
     if reading.has_lists_as_text and layout.answers:
         # A model may write a list too, so one reply that is none shows that they are all replies.
-        if path.is_file() and suffix_of(path) not in _EXCEL_SUFFIXES:
-            again = _text_rows(path, asked)[0]
+        if isinstance(file, Path) and file.is_file() and suffix_of(file) not in _EXCEL_SUFFIXES:
+            again = _text_rows(file, asked)[0]
         else:
             rows, again = tee(rows)
         reading = replace(reading, has_lists_as_text=_are_lists(again, layout.answers[0]))
     return Source(rows, layout, reading, sample, arrow)
 
 
-def read_puzzles(path: Path, reading: Reading) -> Iterator[Puzzle]:
+def read_puzzles(file: Path | HeldRows, reading: Reading) -> Iterator[Puzzle]:
     """For uses that cannot go on past a bad row."""
-    source = open_source(path, reading)
+    source = open_source(file, reading)
     for row in source.rows:
         try:
             yield source.layout.read(*row.columns(), source.reading)[1]
         except InputError as error:
-            raise InputError(f"{quoted(path, 200)}, line {row.line}: {error}") from None
+            raise InputError(f"{_name(file)}, line {row.line}: {error}") from None
 
 
-def count_rows_roughly(path: Path, source: Source) -> int | None:
+def count_rows_roughly(file: Path | HeldRows, source: Source) -> int | None:
     """For a progress bar; None where it is not cheap to tell."""
+    if isinstance(file, HeldRows):
+        return file.length
     if source.arrow is not None:
         return source.arrow.length()
-    if not path.is_file() or path.suffix.lower() in (".json", ".gz", *_EXCEL_SUFFIXES):
+    if not file.is_file() or file.suffix.lower() in (".json", ".gz", *_EXCEL_SUFFIXES):
         return None
-    with path.open("rb") as file:
-        return sum(1 for _ in file)
+    with file.open("rb") as lines:
+        return sum(1 for _ in lines)
 
 
-def _text_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Layout | None, Reading]:
-    rest = read_lines(path, reading.encoding)
+def _name(file: Path | HeldRows) -> str:
+    return quoted(file, 200) if isinstance(file, Path) else "the input"
+
+
+def _text_rows(
+    file: Path | HeldRows, reading: Reading
+) -> tuple[Iterator[Row], Layout | None, Reading]:
+    if isinstance(file, Path):
+        rest, suffix = read_lines(file, reading.encoding), suffix_of(file)
+    else:
+        rest, suffix = file.lines(), ""
     head = list(islice(rest, _SAMPLE))
-    lines, suffix = chain(head, rest), suffix_of(path)
+    lines = chain(head, rest)
     start = "".join(head).lstrip()
     if "\0" in start:
         raise InputError(
-            f"{quoted(path, 200)} is not text that can be read; save it as CSV in UTF-8, "
+            f"{_name(file)} is not text that can be read; save it as CSV in UTF-8, "
             "or give `encoding`"
         )
     if suffix in _JSON_SUFFIXES or re.match(r'\[?\s*\{\s*"', start):

@@ -5,18 +5,24 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fourops.apps.data.output import TEXT_FORMATS, SideFile, format_of, keep_old_file, open_output
-from fourops.apps.data.renderer import Kind, Renderer, columns_of
+from fourops.apps.data.plot import draw
+from fourops.apps.data.renderer import Kind, Renderer, columns_of, to_json
 from fourops.backends.registry import Programs, solver_version
 from fourops.frontend.comparison import Comparer, Comparison
 from fourops.models.puzzle import Hand, Puzzle
 from fourops.models.records import AsJson, in_json
 from fourops.models.result import Result, Status, truth_of
 from fourops.models.rules import Rules
+from fourops.options import PlotKind
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _COLUMNS: dict[str, Kind] = {
     "puzzle": "int",
@@ -89,6 +95,34 @@ class Study(AsJson):
     def __bool__(self) -> bool:
         return truth_of(self.agree, "fewer than two back ends finished on some puzzle")
 
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat row for each run, ready for `pandas.DataFrame`.
+
+        The columns are those of a CSV `output`, and `size`, the count of numbers. Each of the
+        `statistics` is a column of its own, such as `statistics.conflicts`.
+        """
+        versions = {each.backend: each.solver_version for each in self.backends}
+        rows = [
+            _flat(row)
+            for at, comparison in enumerate(self.comparisons)
+            for row in _rows(comparison, at, self.repeat, self.timeout, versions.get)
+        ]
+        blank = dict.fromkeys(name for row in rows for name in row)
+        return [blank | row for row in rows]
+
+    def plot(self, kind: PlotKind = "cactus", title: str = "") -> "Figure":
+        """The plot as a Matplotlib figure. It needs the extra `plot`.
+
+        Args:
+            kind: "cactus", "scaling", or "scatter", which is for two back ends.
+            title: Its heading, as plain text.
+
+        Raises:
+            InputError: There is no such kind, it does not fit the study, or the extra is missing.
+        """
+        return draw([each.runs for each in self.backends], self.timeout, kind, title)
+
 
 def run_study(
     comparer: Comparer,
@@ -98,16 +132,15 @@ def run_study(
     on_comparison: Callable[[Comparison, int, int], None],
 ) -> Study:
     timeout, programs = comparer.task.timeout or None, comparer.task.programs
+    version_of = partial(solver_version, programs=programs)
     comparisons: list[Comparison] = []
     runs = (puzzle for puzzle in puzzles for _ in range(repeat))
     renderer = Renderer(format_of(output), _COLUMNS)
     is_text = renderer.format in TEXT_FORMATS
     with open_output(output, renderer, has_side_file=is_text) if output else nullcontext() as table:
         for comparison in comparer.compare_each(runs):
-            index, turn = divmod(len(comparisons), repeat)
-            shared = {"puzzle": index + 1, "repeat": turn + 1, "agree": comparison.agree}
             if table is not None:
-                rows = (shared | _row(result, timeout, programs) for result in comparison.results)
+                rows = _rows(comparison, len(comparisons), repeat, timeout, version_of)
                 table.append(list(map(renderer.render, rows)))
             comparisons.append(comparison)
             on_comparison(comparison, len(comparisons), len(puzzles) * repeat)
@@ -124,7 +157,26 @@ def require_verdict(study: Study, path: Path | None, side: SideFile | None = Non
         keep_old_file(path, side, f"{results[0].backend}: {results[0].message}")
 
 
-def _row(result: Result, timeout: float | None, programs: Programs) -> dict[str, Any]:
+def _rows(
+    comparison: Comparison,
+    position: int,
+    repeat: int,
+    timeout: float | None,
+    version_of: Callable[[str], str | None],
+) -> list[dict[str, Any]]:
+    index, turn = divmod(position, repeat)
+    shared = {"puzzle": index + 1, "repeat": turn + 1, "agree": comparison.agree}
+    return [shared | _row(run, timeout, version_of(run.backend)) for run in comparison.results]
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    cells = {name: row.get(name) for name in _COLUMNS if name != "statistics"}
+    cells |= {name: to_json(row[name]) for name in ("numbers", "rules")}
+    cells |= {"solution": next(iter(row["solutions"]), None), "size": len(row["numbers"])}
+    return cells | {f"statistics.{name}": value for name, value in row["statistics"].items()}
+
+
+def _row(result: Result, timeout: float | None, version: str | None) -> dict[str, Any]:
     statistics = dict(result.statistics)
     # A run that has no build time was stopped before its model was ready.
     build = statistics.pop("build seconds", result.seconds)
@@ -133,7 +185,7 @@ def _row(result: Result, timeout: float | None, programs: Programs) -> dict[str,
         "solve_seconds": round(result.seconds - build, 6),
         "timeout": timeout,
         "statistics": statistics,
-        "solver_version": solver_version(result.backend, programs),
+        "solver_version": version,
         "model": result.model,
         "cpu_seconds": None if result.cpu_seconds is None else round(result.cpu_seconds, 6),
     }

@@ -68,6 +68,8 @@ class BatchSummary(AsJson):
     groups: Mapping[str, Mapping[str, Any]] | None = field(default=None, hash=False)
     """The counts for each value of the column `group_by`."""
     warnings: tuple[str, ...] = ()
+    results: list[Record] | None = in_json("never", default=None, repr=False, compare=False)
+    """For rows in memory and no `output`: a dictionary for each row, as JSON Lines would hold."""
 
 
 class Tally:
