@@ -127,6 +127,8 @@ def test_rules_show_what_differs_from_the_default():
         ("CountTable", {"complete": False}, "the rest unknown"),
         ("Check", {"reason": "undecided"}, ": undecided"),
         ("Proof", {"evidence": ()}, "not certified"),
+        ("Proof", {"theorem": "unchecked"}, "theorem unchecked"),
+        ("Evidence", {"method": "z3", "checked": False}, "refuted by z3, on its own word"),
         ("ProofTable", {"missing": None, "evidence": ()}, "at least 9 targets"),
         ("Comparison", {"agree": None}, ": undecided"),
         ("Sweep", {"unknown": 2}, "at least"),

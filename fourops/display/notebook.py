@@ -251,13 +251,13 @@ def _trace(trace: Trace) -> View:
 
 
 def _witnesses(evidence: Sequence[Evidence]) -> Table:
-    return _attributes(evidence, "method seconds bytes file")
+    return _attributes(evidence, "method checked seconds bytes file")
 
 
 def _evidence(evidence: Evidence) -> View:
-    answer = f"refuted by {evidence.method}"
-    if evidence.bytes is not None:
-        answer = f"a certificate of {evidence.bytes:,} bytes, accepted by the checker"
+    answer = f"refuted by {evidence.method}, on its own word"
+    if evidence.checked:
+        answer = f"a checked {evidence.method} of {evidence.bytes:,} bytes"
     return View(answer, evidence.claim or "", [_witnesses([evidence])])
 
 
@@ -266,6 +266,7 @@ def _proof(proof: Proof) -> View:
     if proof.status is not Status.UNSOLVABLE:
         return view
     answer = f"no solution, {'proved' if proof.proved else 'not certified'}"
+    answer += f"; theorem {proof.theorem}" if proof.theorem else ""
     return view._replace(answer=answer, tables=[_witnesses(proof.evidence)])
 
 
