@@ -12,7 +12,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from fourops.models.errors import InputError, quoted
+from fourops.models.errors import FouropsError, InputError, quoted
+from fourops.runtime.budget import warn_once
 from fourops.runtime.drafts import is_stream, replacing
 
 _FORMAT = "fourops-checkpoint"
@@ -81,7 +82,11 @@ def checkpointing(file: str | PathLike[str], puzzle: dict[str, Any]) -> Iterator
     try:
         yield checkpoint
     finally:
-        checkpoint.save()
+        try:
+            checkpoint.save()
+        except FouropsError as error:
+            # The file is still whole, and a verdict or Ctrl-C matters more than its last moments.
+            warn_once(f"fourops: the checkpoint lacks the latest work: {error}")
 
 
 def _checksum(content: object) -> str:

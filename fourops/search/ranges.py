@@ -154,6 +154,9 @@ class Ranges:
                 if (hole := self._sieve.find(0, holes[-1] + 1)) < 0:
                     break
                 holes.append(hole)
+            if checkpoint.done.get("holes", holes)[0] != target:
+                # The rest is about an earlier target, which has been made.
+                checkpoint.done.clear()
             checkpoint.note("holes", holes)
 
     def _sieve_if_worth_it(self, target: int, stop: float) -> None:

@@ -8,6 +8,7 @@ import pytest
 from support import COMMAND, DATA, cli, json_lines, wait_until
 
 import fourops
+from fourops.search.engine import Search
 from fourops.search.ranges import Ranges
 
 large_hands = pytest.importorskip(
@@ -62,6 +63,20 @@ def test_a_finished_run_is_not_done_again(tmp_path, chunks):
         " ".join(reversed(HARD.split()[:-2])) + " = 1999993/300007", checkpoint=tmp_path / "a.json"
     )
     assert not chunks
+
+
+def test_a_verdict_outlives_a_last_save_that_fails(tmp_path):
+    (folder := tmp_path / "gone").mkdir()
+    options = {"checkpoint": folder / "a.json", "on_solution": lambda _: shutil.rmtree(folder)}
+    assert fourops.solve("3 3 8 8 = 24", **options).solutions == ("8/(3-8/3)",)
+
+
+def test_a_checkpoint_drops_the_holes_that_are_settled(tmp_path, chunks, monkeypatch):
+    monkeypatch.setattr(Search, "shares_tables", False)
+    file = tmp_path / "a.json"
+    assert fourops.reach("1 2 4 11 34 152 1079", first_missing=True, checkpoint=file).complete
+    holes, question = json.loads(file.read_text())["done"]
+    assert (holes, "-> 6610 " in question) == ("holes", True)
 
 
 def test_tasks_that_were_cut_another_way_are_done_again(tmp_path, chunks, monkeypatch):

@@ -212,6 +212,7 @@ def test_a_sieve_keeps_to_the_memory_budget():
         shared.sieve(1 << 25)
 
 
+@pytest.mark.slow
 def test_threads_keep_their_long_values_apart_while_the_collector_runs_python():
     def watch(*_):
         time.sleep(0)

@@ -148,11 +148,12 @@ _GRADED: Mapping[str, Kind] = {
     "samples": "json",
     "rules": "json",
 }
+_PROVED = columns_of(Result) | columns_of(Proof, only="evidence")
 
 TASKS: Mapping[BatchTask, Work] = {
     "solve": Work("solving", _solve, columns_of(Result), ("closest",)),
     "count": Work("counting", _solve, columns_of(Result), ("closest",), goal="count"),
     "check": Work("grading", _grade, _GRADED, ("extract", "trace"), wants_answer=True),
     "rate": Work("rating", _rate, columns_of(Rating)),
-    "prove": Work("proving", _prove, columns_of(Proof), ("certificates",)),
+    "prove": Work("proving", _prove, _PROVED, ("certificates",)),
 }
