@@ -146,6 +146,11 @@ def test_a_hint_keeps_the_solution_back(results):
     assert "1/3" not in repr(results["Hint"]) + results["Hint"]._repr_html_()
 
 
+def test_a_hint_at_a_dead_end_does_not_refute_the_puzzle():
+    hint = fourops.solve("3 3 8 8 24", after="3+3=6", hint=1, **SEARCH)
+    assert "no solution from here; take back 1 step" in repr(hint)
+
+
 def test_a_solution_is_mathematics(results):
     latex = r"$\displaystyle \frac{8}{3 - \frac{8}{3}} = 24$"
     assert results["Result"]._repr_latex_() == latex

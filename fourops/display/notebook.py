@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from fractions import Fraction
+from functools import partial
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -151,8 +152,8 @@ def _hint(hint: Hint) -> View:
     return view._replace(answer=answer, tables=[_column("step", hint.steps)])
 
 
-def _continuation(result: Continuation) -> View:
-    view = _result(result)
+def _continuation(result: Continuation, usual: Callable[[Any], View] = _result) -> View:
+    view = usual(result)
     view = view._replace(about=f"{_hand(result.left)} left of {view.about}")
     if result.status is not Status.UNSOLVABLE:
         return view
@@ -377,6 +378,7 @@ VIEWS: Mapping[str, Callable[[Any], View]] = {
     "Closest": _closest,
     "Comparison": _comparison,
     "Continuation": _continuation,
+    "ContinuationHint": partial(_continuation, usual=_hint),
     "CountTable": _count_table,
     "Dealt": _dealt,
     "Decoded": _decoded,

@@ -29,6 +29,8 @@ from fourops.options import read_path
 
 _BYTES = (bytes, bytearray, memoryview)
 _NARROW_FLOATS = {"float32": SingleFloat, "float16": HalfFloat}
+_TIMES_IN_NUMPY = ("datetime64", "timedelta64")
+"""Left alone, they would pass for whole numbers."""
 _MISSING_IN_PANDAS = ("NAType", "NaTType")
 # Python does not write a longer whole number as text, so no JSON could hold it.
 _TOO_LONG = 10**4300
@@ -61,9 +63,9 @@ def path_or_rows(file: Any) -> Path | HeldRows:
     """What the keyword `file` was given."""
     if isinstance(file, str | PathLike):
         return read_path("file", file)
-    if hasattr(file, "columns") and hasattr(file, "iloc"):
+    if hasattr(type(file), "columns") and hasattr(file, "iloc"):
         return HeldRows(_rows_of_pandas(file), False, len(file))
-    if hasattr(file, "columns") and hasattr(file, "__arrow_c_stream__"):
+    if hasattr(type(file), "columns") and hasattr(file, "__arrow_c_stream__"):
         from fourops.apps.data.arrow import records_of_frame
 
         return HeldRows(records_of_frame(file), False, length_hint(file) or None)
@@ -136,6 +138,8 @@ def _plain(value: Any, depth: int = 0) -> Any:
         return value
     if _is_missing(value):
         return None
+    if type(value).__name__ in _TIMES_IN_NUMPY:
+        return str(value)
     if isinstance(value, Real | Decimal):
         return _plain_number(value)
     if (members := _members(value)) is not None:

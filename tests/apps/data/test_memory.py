@@ -117,6 +117,11 @@ def test_a_bad_row_spoils_only_itself():
     assert [row["status"] for row in results] == ["solved", *["error"] * 3, "unsolvable"]
 
 
+@pytest.mark.parametrize("time", [np.timedelta64(24, "D"), np.datetime64(24, "ns")])
+def test_a_time_is_no_number(time):
+    assert of_memory([ROWS[0], ROWS[0] | {"target": time}])[1]["status"] == "error"
+
+
 def test_bare_hands_and_named_tuples():
     assert fourops.batch(np.array([[3, 3, 8, 8], [1, 1, 1, 1]]), game="24", jobs=1).solved == 1
     assert of_memory([namedtuple("Row", "n1 n2 target")(3, 8, 24)])[0]["numbers"] == [3, 8]
