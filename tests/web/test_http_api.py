@@ -17,6 +17,7 @@ WITHHELD = {
     *("certificate", "file", "output", "plot", "exclude", "scheduler", "jobs", "repeat", "title"),
     *("numbers_column", "target_column", "prompt_column", "encoding", "programs", "plot_kind"),
     *("on_solution", "on_result", "on_comparison", "progress", "prompt", "chat", "theorem"),
+    "checkpoint",
 }
 
 
