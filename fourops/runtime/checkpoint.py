@@ -4,6 +4,7 @@ docs/records.md describes it.
 """
 
 import json
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from fourops.models.errors import FouropsError, InputError, quoted
-from fourops.runtime.budget import warn_once
 from fourops.runtime.drafts import is_stream, replacing
 
 _FORMAT = "fourops-checkpoint"
@@ -86,7 +86,7 @@ def checkpointing(file: str | PathLike[str], puzzle: dict[str, Any]) -> Iterator
             checkpoint.save()
         except FouropsError as error:
             # The file is still whole, and a verdict or Ctrl-C matters more than its last moments.
-            warn_once(f"fourops: the checkpoint lacks the latest work: {error}")
+            logging.getLogger("fourops").warning("fourops: the checkpoint is behind: %s", error)
 
 
 def _checksum(content: object) -> str:
