@@ -6,6 +6,7 @@ use_directory_urls: false
 
 nav:
   - Home: index.md
+  - tutorial.md
   - Puzzles:
       - rules.md
       - teaching.md
@@ -27,6 +28,7 @@ nav:
 
 theme:
   name: mkdocs
+  navigation_depth: 3
   # It would be fetched from another site.
   highlightjs: false
 

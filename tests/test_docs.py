@@ -80,6 +80,15 @@ def anchors_of(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def test_the_readmes_sheet_is_not_all_one_trick():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    (command,) = re.findall(r"^\$ fourops (generate .*) --output sheet.html", readme, re.M)
+    rows = cli([*shlex.split(command), "--jobs", "1"]).stdout.splitlines()
+    answers = [json.loads(row)["solutions"][0] for row in rows]
+    assert len({re.sub(r"\d+", "n", answer) for answer in answers}) >= 5
+    assert sum(bool(re.search(r"\b(\d+)[-/]\1\b", answer)) for answer in answers) <= 3
+
+
 def test_the_library_page_lists_every_public_name_once():
     listed = re.findall(r"^::: (.*)", (ROOT / "docs" / "library.md").read_text("utf-8"), re.M)
     assert sorted(listed) == sorted(PUBLIC)

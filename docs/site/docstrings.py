@@ -36,6 +36,8 @@ class RunTime(griffe.Extension):
                     describe_function(shown, getattr(module, name))
                 elif shown.is_class:
                     describe_class(shown, getattr(module, name))
+                else:
+                    shown.value = spelled_out(getattr(module, name))
 
 
 def describe_function(shown, function):
@@ -84,10 +86,12 @@ def as_markdown(text):
 
 
 def plain(kind):
+    return spelled_out(kind).replace(spelled_out(backends.Expression), "Expression")
+
+
+def spelled_out(kind):
     """A type as one would write it, with no module's name."""
     if get_origin(kind) in (Union, UnionType):
-        text = " | ".join(map(plain, get_args(kind)))
-    else:
-        text = "None" if kind is NoneType else inspect.formatannotation(kind)
-    tree = " | ".join(each.__name__ for each in get_args(backends.Expression))
-    return re.sub(r"\b(\w+\.)+(?=\w)", "", text).replace(tree, "Expression")
+        return " | ".join(map(spelled_out, get_args(kind)))
+    text = "None" if kind is NoneType else inspect.formatannotation(kind)
+    return re.sub(r"\b(\w+\.)+(?=\w)", "", text)

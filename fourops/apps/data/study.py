@@ -76,7 +76,11 @@ class BackendSummary(AsJson):
 
 @dataclass(frozen=True, slots=True)
 class Study(AsJson):
-    """Back ends side by side over a suite."""
+    """Back ends side by side over a suite, as `compare` returns them for a `file`.
+
+    Each of its `backends` sums one up, with its `solved`, `median_seconds`, `par2` and so on.
+    It is true if they agree, and false if they disagree. If `agree` is None, `bool` raises.
+    """
 
     agree: bool | None
     """False if they disagreed on any puzzle; None if some puzzle got fewer than two verdicts."""
