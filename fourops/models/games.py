@@ -131,6 +131,13 @@ def _game_of(game: str | int | None = None, rules: Rules | None = None, **overri
         raise InputError(f"rules cannot be {quoted(rules)}; give a fourops.Rules")
     given = {name: value for name, value in overrides.items() if value is not None}
     in_force = replace(rules or chosen.rules, **given)
+    if given.get("left_to_right") and not (in_force.brackets or rules or "brackets" in given):
+        raise InputError(
+            "`left_to_right` in a game without brackets could mean a pocket calculator, or only "
+            "lines that a calculator and precedence read alike; add `brackets=True` for the "
+            "first, or `brackets=False`",
+            field="left_to_right",
+        )
     return chosen._replace(
         rules=in_force,
         name=None if game is None else str(game).lower(),

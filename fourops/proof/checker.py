@@ -12,6 +12,7 @@ import json
 import re
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -19,6 +20,7 @@ from functools import cache, partial
 from io import BufferedReader
 from itertools import chain, combinations, combinations_with_replacement, groupby, islice, product
 from math import comb, factorial, gcd, isqrt, prod
+from types import NoneType
 from typing import Any, NamedTuple, TypeVar
 
 # THE ARGUMENT
@@ -521,6 +523,8 @@ STEPS_FOR_ANY_FILE = 10_000_000
 STEPS_FOR_EACH_WORD = 5_000  # A word is a number in the name of a part, or 64 bits of a value.
 STEPS_TO_SPELL = 20  # One split, one order of joined numbers, or one word of an expression.
 STEPS_BETWEEN_TICKS = 100_000
+# Values that share a hash are looked through one by one. Powers of 2 do so in true certificates.
+MOST_ALIKE, ALIKE_IN_A_STEP = 1000, 50
 
 Tick = Callable[[], None]  # Every long loop calls it, so a caller may have it raise.
 T = TypeVar("T")
@@ -546,11 +550,21 @@ def extra_steps(bits: int) -> int:
     return bits * bits >> 17
 
 
+def most_alike(values: Iterable[Value]) -> int:
+    return max(Counter(map(hash, values)).values(), default=0)
+
+
 @dataclass
 class LimitedClaim(Claim):
     """Each method pays for its work, or raises. Then it gives just what that of `Claim` gives."""
 
     tick: Tick = lambda: None
+    price: int = 1  # Of a step.
+
+    def as_set(self, values: list[Value]) -> Values:
+        require((alike := most_alike(values)) <= MOST_ALIKE, "too many values share a hash")
+        self.price = max(self.price, 1 + alike // ALIKE_IN_A_STEP)
+        return Values(values)
 
     def check(self, on_part: Callable[[Part], None] = lambda _: None) -> None:
         sets = [*self.makes.items(), *self.avoids.items()]
@@ -563,7 +577,7 @@ class LimitedClaim(Claim):
 
     def spend(self, steps: int) -> None:
         self.tick()
-        self.allowance -= steps
+        self.allowance -= steps * self.price
         if self.allowance < 0:
             raise TooCostlyError("checking it would take far longer than its size warrants")
 
@@ -599,7 +613,8 @@ class LimitedClaim(Claim):
 
     def hands(self) -> Iterable[Numbers]:
         repeats = 5 * sum(comb(len(set(self.numbers)) + n - 1, n) for n in self.lengths)
-        self.spend({"all": 1, "any": 2 ** len(self.numbers), "repeat": repeats}[self.rules["use"]])
+        count = {"all": 1, "any": 2 ** len(self.numbers), "repeat": repeats}[self.rules["use"]]
+        self.spend(count * (1 + len(self.required)))
         return ticking(super().hands(), self.tick, 1)
 
     def evaluate(self, word: str, stack: list[Written]) -> Written:
@@ -676,7 +691,7 @@ def read_leaf(word: str) -> tuple[Numbers, Value]:
 def read_rules(stated: Any, version: int) -> dict[str, Any]:
     require(stated.keys() == VERSIONS[version].keys(), "it lacks a rule, or has an unknown one")
     for name, values in VERSIONS[version].items():
-        is_known = stated[name] in values and not isinstance(stated[name], float)
+        is_known = stated[name] in values and type(stated[name]) in (type(values[-1]), NoneType)
         require(is_known, f"the rule '{name}' has an unknown value")
     rules: dict[str, Any] = {name: values[0] for name, values in RULES_3.items()} | stated
     require(rules["brackets"] or not rules["unary"], "unary operators need brackets")
@@ -716,7 +731,8 @@ def read_claim(certificate: Any, tick: Tick = lambda: None) -> tuple[Claim, str]
     require(type(certificate) is dict and certificate.get("format") == FORMAT, "no certificate")
     try:
         version = certificate.get("version")
-        require(version in VERSIONS, f"its format version is {version!r:.20}, not 1 to 4")
+        is_known = type(version) is int and version in VERSIONS
+        require(is_known, f"its format version is {version!r:.20}, not 1 to 4")
         rules = read_rules(certificate["rules"], version)
         least, most = map(int, (rules["length"] or f"1..{MOST_NUMBERS}").split(".."))
         numbers = read_numbers(certificate["numbers"])
@@ -733,7 +749,7 @@ def read_claim(certificate: Any, tick: Tick = lambda: None) -> tuple[Claim, str]
                 sign, kind, names, length = fields(PART, name, "the name of a part")
                 part = Part(kind, sign == "-", read_numbers(names.split()), int(length[4:] or 0))
                 matches = ticking(re.finditer(r"\S+", text), tick, 1)
-                sets[part] = Values(read_value(match[0], limit) for match in matches)
+                sets[part] = claim.as_set([read_value(match[0], limit) for match in matches])
     except (KeyError, TypeError, AttributeError):
         raise RejectedError("a field is missing, or of the wrong type") from None
     stated = {name: rules[name] for name in VERSIONS[version]}

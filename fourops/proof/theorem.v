@@ -2,7 +2,8 @@
 
    You need read only part 1, which says what a solution is, and the statement of `no_solution`
    at the end. Coq checks the rest, and then prints "Closed under the global context", which
-   means that the proof assumes nothing. *)
+   means that the proof assumes nothing. If the file is someone else's, also see that it is the
+   usual text up to part 3, since a later notation could change what the statement means. *)
 
 From Coq Require Import Bool Lia List Lqa MSetRBT Permutation QArith QOrderedType SetoidList.
 Import ListNotations.

@@ -80,3 +80,11 @@ def test_records_share_no_list_of_required_numbers():
     result = fourops.solve("1 2 3", require=1)
     result.as_dict()["rules"]["require"].append(2)
     assert result.as_dict()["rules"]["require"] == [1]
+
+
+def test_a_calculator_in_a_game_without_brackets_must_say_which_it_means():
+    puzzle = {"numbers": "1 2 3 = 9", "game": "komachi", "left_to_right": True}
+    with pytest.raises(fourops.InputError, match="pocket calculator"):
+        fourops.solve(**puzzle)
+    assert fourops.solve(**puzzle, brackets=True).solutions == ("(1+2)*3",)
+    assert not fourops.solve(**puzzle, brackets=False)

@@ -170,3 +170,29 @@ def test_the_checker_runs_copied_out_alone(tmp_path):
     command = [sys.executable, "-I", "-S", "checker.py", "proof.json"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("verified: no expression over 1 1 1 1 makes 24 (use all, ")
+
+
+def test_values_that_share_a_hash_are_paid_for():
+    def with_alike(count):
+        values = " ".join(str(n * sys.hash_info.modulus) for n in range(1, count + 1))
+        return claiming([10**17, 10**17], 1, makes={"any 1 2": values})
+
+    claim, _ = checker.read_claim(with_alike(400))
+    claim.allowance = 100
+    claim.spend(10)
+    assert claim.allowance == 10
+    with pytest.raises(checker.RejectedError, match="share a hash"):
+        checker.read_claim(with_alike(1001))
+
+
+def test_required_numbers_are_paid_for():
+    with pytest.raises(checker.TooCostlyError):
+        checker.verify(claiming(TWENTY, 1, use="any", length="1..1") | {"require": TWENTY})
+
+
+@pytest.mark.parametrize(("rule", "value"), [("magnitude", True), ("brackets", 1)])
+def test_a_rule_of_the_wrong_type_is_rejected(rule, value):
+    claim = claiming([1, 2], 1, ops="+^")
+    claim["rules"][rule] = value
+    with pytest.raises(checker.RejectedError, match=rule):
+        checker.read_claim(claim)
