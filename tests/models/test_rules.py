@@ -83,7 +83,7 @@ def test_records_share_no_list_of_required_numbers():
 
 
 def test_a_calculator_in_a_game_without_brackets_must_say_which_it_means():
-    puzzle = {"numbers": "1 2 3 = 9", "game": "komachi", "left_to_right": True}
+    puzzle = {"numbers": "1 2 3 = 9", "game": "komachi", "left_to_right": True, "concat": False}
     with pytest.raises(fourops.InputError, match="pocket calculator"):
         fourops.solve(**puzzle)
     assert fourops.solve(**puzzle, brackets=True).solutions == ("(1+2)*3",)
