@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, zip_longest
@@ -268,7 +268,10 @@ def _proof(proof: Proof) -> View:
         return view
     answer = f"no solution, {'proved' if proof.proved else 'not certified'}"
     answer += f"; theorem {proof.theorem}" if proof.theorem else ""
-    return view._replace(answer=answer, tables=[_witnesses(proof.evidence)])
+    # The back end of a proof is its second witness, which is not what proves it.
+    checked = " and ".join(piece.method for piece in proof.evidence if piece.checked)
+    about = _asked(replace(proof, backend=f"a checked {checked}")) if checked else view.about
+    return view._replace(answer=answer, about=about, tables=[_witnesses(proof.evidence)])
 
 
 def _proof_table(table: ProofTable) -> View:
