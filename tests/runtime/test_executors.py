@@ -1,7 +1,8 @@
 """Chunks of work, and the watch that is kept while they run."""
 
+import signal
 import threading
-from itertools import count
+from itertools import count, repeat
 
 import psutil
 import pytest
@@ -23,10 +24,6 @@ def raising_at_the_third_call():
     return watch
 
 
-def sleep(_):
-    threading.Event().wait()
-
-
 @pytest.mark.parametrize(("jobs", "in_threads"), [(1, False), (2, True), (2, False)])
 def test_results_come_in_order_and_each_is_watched(jobs, in_threads):
     calls = []
@@ -39,8 +36,10 @@ def test_results_come_in_order_and_each_is_watched(jobs, in_threads):
 
 def test_a_watch_that_raises_ends_the_processes():
     before = set(psutil.Process().children())
+    # Each chunk waits for a signal that never comes.
+    signals, watch = repeat(signal.SIGUSR1), raising_at_the_third_call()
     with pytest.raises(EnoughError):
-        next(map_chunks(sleep, count(), Placement(2), 1, watch=raising_at_the_third_call()))
+        next(map_chunks(signal.sigwait, signals, Placement(2), 1, watch=watch))
     assert set(psutil.Process().children()) <= before
 
 

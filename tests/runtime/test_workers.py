@@ -60,9 +60,12 @@ def test_a_pool_lends_a_living_worker_of_the_kind_to_one_borrower_at_a_time():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there it needs the code for jobs")
-def test_the_guard_imports_no_other_part_of_fourops(tmp_path):
+def test_the_guard_imports_nothing_of_fourops_but_what_the_package_does(tmp_path):
     script = """
-import sys, fourops.runtime.guard
-print(*sorted(name for name in sys.modules if name.startswith(("fourops.", "psutil"))))
+import sys, fourops
+loaded = set(sys.modules)
+import fourops.runtime.guard
+added = sys.modules.keys() - loaded
+print(*sorted(name for name in added if name.startswith(("fourops.", "psutil"))))
 """
     assert run_script(tmp_path, script).stdout == "fourops.runtime fourops.runtime.guard\n"
