@@ -6,7 +6,7 @@ The thread and the settings, which the formula with the reals inside shares, com
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 import z3
@@ -38,7 +38,8 @@ class Z3Thread(SolverThread):
         self.context = z3.Context(proof=False)
         # The garbage collector may free a term in one thread while the solver runs in another.
         z3.Z3_enable_concurrent_dec_ref(self.context.ref())
-        super().__init__(self._interrupt_z3)
+        # Not a method: in a circle of references, each context's 17 MB would await the collector.
+        super().__init__(partial(_interrupt, self.context))
 
     def run(
         self, call: Callable[[], T], budget: Budget, watch: Callable[[], object] = lambda: None
@@ -59,10 +60,11 @@ class Z3Thread(SolverThread):
             self.close()
             raise
 
-    def _interrupt_z3(self) -> None:
-        # It raises the context's last error, which an earlier interrupt may have caused.
-        with suppress(z3.Z3Exception):
-            self.context.interrupt()
+
+def _interrupt(context: Any) -> None:
+    # It raises the context's last error, which an earlier interrupt may have caused.
+    with suppress(z3.Z3Exception):
+        context.interrupt()
 
 
 def lift_limits(solver: Any) -> None:

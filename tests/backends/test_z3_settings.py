@@ -1,7 +1,11 @@
 """A program that uses z3 itself may have changed its settings for the whole process."""
 
+import gc
+import weakref
+
 import pytest
 import z3
+from support import wait_until
 
 import fourops
 
@@ -32,3 +36,22 @@ def test_the_callers_settings_change_nothing_and_are_kept(setting, value):
         assert z3.get_param(setting) == value
     finally:
         z3.set_param(setting, default)
+
+
+@pytest.mark.parametrize("backend", ["z3", "z3:reals=after", "z3:model=textbook"])
+def test_a_context_is_freed_without_the_collector(monkeypatch, backend):
+    """Each holds 17 MB, so a loop of small puzzles would take gigabytes between collections."""
+    contexts, new_context = [], z3.Context
+
+    def noted(**settings):
+        contexts.append(weakref.ref(context := new_context(**settings)))
+        return context
+
+    monkeypatch.setattr(z3, "Context", noted)
+    gc.disable()
+    try:
+        assert fourops.solve([1, 2, 3], 7, backend=backend)
+        assert contexts
+        wait_until(lambda: not any(context() for context in contexts), seconds=30)
+    finally:
+        gc.enable()
