@@ -116,14 +116,17 @@ def test_counts_on_search(row):
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("row", COUNTS, ids=name)
 def test_counts_on_the_solvers(solver, row):
+    """A larger hand may be cut short, and then gives a lower bound."""
+    puzzle = as_keywords(row["args"])
+    is_small = len(fourops.count(**puzzle, backend="search", limit=1).numbers) <= 4
     for distinct in row.keys() - {"args"}:
         result = fourops.count(
-            **as_keywords(row["args"]), distinct=distinct, backend=solver, timeout=4
+            **puzzle, distinct=distinct, backend=solver, timeout=0 if is_small else 4
         )
         if result.complete:
             assert result.count == row[distinct]
         else:
-            assert len(result.numbers) > 4
+            assert not is_small
             assert result.status != "unsolvable"
             assert (result.count or 0) <= row[distinct]
 

@@ -44,9 +44,7 @@ def listed(hand, target, rules):
 
 def walked(hand, target, rules):
     """The kernels' listing, without building a tree for each class."""
-    return (
-        Search(hand, rules, Budget())._whole_hand().count(Fraction(target), False, lambda _: None)
-    )
+    return Search(hand, rules, Budget()).whole_hand().count(Fraction(target), False, lambda _: None)
 
 
 def random_puzzles(seed, count, sizes, decks):
@@ -174,8 +172,8 @@ def test_nine_numbers(kernels):
 def test_peeling_off_the_greatest_number_confirms_the_benchmarks_counts(kernels, hand, classes):
     """`count` peels off the least, so each class has another derivation there."""
     budget = Budget()
-    counter = _Counter([hand[::-1]], Fraction(100), tallies_for(budget), budget, signs=2)
-    assert counter.count(lambda _: None) == classes
+    counter = _Counter([hand[::-1]], [Fraction(100)], tallies_for(budget), budget, signs=2)
+    assert counter.count(lambda _: None) == {100: classes}
 
 
 @pytest.mark.parametrize("options", [{}, {"steps": "integer"}, {"distinct": "written"}], ids=str)
