@@ -89,10 +89,11 @@ SECTIONS = {
         plain("reach 1..10 --use any --first-missing", "missing: 231051", on_baseline=False),
         record("reach 1..11 --use any --first-missing", "missing: 1765186"),
         record("reach 1..12 --use any --first-missing", "missing: 10539427"),
-        record("reach 1..11 --use any --steps integer --targets 1..60000000", "6142570 values"),
         record(f"reach {' '.join(['15'] * 15)} --first-missing", "missing: 17692"),
         record(f"reach {A357891} --first-missing", "missing: 678230"),
         record(f"reach {A217043} --use any --first-missing", "missing: 657309"),
+        # Last, since a process starts with the peak memory of the one that has read this output.
+        record("reach 1..11 --use any --steps integer --targets 1..60000000", "6142570 values"),
     ],
     "terms": [
         record(f"prove {A357891} = 678230", "proved"),

@@ -214,18 +214,19 @@ class Search:
     def _using(self, hand: Hand, target: Fraction | int) -> Found | None:
         """A solution with all of these numbers."""
         rules = rules_once_chosen(self.rules)
-        small = is_small(len(hand), rules)
+        small, language = is_small(len(hand), rules), language_of(rules, hand)
         if not small:
             tries = None
             if count_splits(hand, rules) <= _MOST_SPLITS:
                 # They get a fraction of the time that searching through the hand would take.
-                tries = min(
-                    round(math.sqrt(estimate_for(len(hand), rules)) / 10_000), _MOST_DESCENTS
-                )
+                size = estimate_for(len(hand), rules)
+                worth = math.sqrt(size) / 10_000
+                if kernels_take(language):
+                    worth = min(worth, math.cbrt(size) / 800)
+                tries = min(round(worth), _MOST_DESCENTS)
             for solution in islice(self._descents_over(hand, target), tries):
                 if solution is not None:
                     return solution, len(hand)
-        language = language_of(rules, hand)
         if not small and kernels_take(language):
             return self._by_meeting(hand, language, target)
         search = self._exhaustive_search(hand, language)
