@@ -105,7 +105,7 @@ SECTIONS = {
         plain("prove --game four-fours --targets 0..200", "proved: ", on_baseline=False),
         plain(
             f"reach {TANEJA} --targets 0..11111 --solutions",
-            "11111 values in 0..11111; first missing: 10958",
+            "11111 values in 0..11111 at magnitude 18; first missing: 10958",
         ),
         plain(
             "reach 1 2 3 4 5 6 --use any --ops +-*/^ --targets 1..1000",
