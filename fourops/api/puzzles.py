@@ -170,8 +170,8 @@ def _shared(
         return nullcontext(task)
     from fourops.frontend.long_runs import long_run
 
-    checkpoint = opt.optional_path("checkpoint", checkpoint)
-    return long_run(task, numbers, rules, target, jobs, scheduler, checkpoint)
+    path = opt.optional_path("checkpoint", checkpoint)
+    return long_run(task, numbers, rules, target, jobs, scheduler, path)
 
 
 @overload

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from fractions import Fraction
-from os import PathLike
+from pathlib import Path
 
 from fourops.frontend.task import Task
 from fourops.models.errors import UnsupportedError, require_count
@@ -25,7 +25,7 @@ def long_run(
     target: Fraction | None,
     jobs: int | None,
     scheduler: str | None,
-    checkpoint: str | PathLike[str] | None,
+    checkpoint: Path | None,
 ) -> Iterator[Task]:
     """The task, for search. With no target, the run is for the first missing value.
 

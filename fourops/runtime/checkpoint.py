@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -75,9 +74,9 @@ class Checkpoint:
 
 
 @contextmanager
-def checkpointing(file: str | PathLike[str], puzzle: dict[str, Any]) -> Iterator[Checkpoint]:
+def checkpointing(path: Path, puzzle: dict[str, Any]) -> Iterator[Checkpoint]:
     """It is saved before any work, so that a bad path costs none, and however the work ends."""
-    checkpoint = Checkpoint(Path(file), puzzle)
+    checkpoint = Checkpoint(path, puzzle)
     checkpoint.save()
     try:
         yield checkpoint
