@@ -99,10 +99,12 @@ def test_a_stop_while_writing_leaves_the_old_file(stopper, folder, name, format)
     assert stopper.run(folder, command)[0] == usual_exit(name)
     new, size = content(output), output.stat().st_size
     assert new
+    # The times that a run takes change the length of its file, and most of all that of a plot.
+    sure_length = size // (5 if name == "plot" else 2)
     chance = random.Random(f"{name}.{format}")
     for how, exit_code in EXITS.items():
         put_back(folder, output, OLD)
-        code, said = stopper.run(folder, command, how, byte=chance.randrange(size * 9 // 10))
+        code, said = stopper.run(folder, command, how, byte=chance.randrange(sure_length))
         assert (code, output.read_bytes()) == (exit_code, OLD), (how, said)
         assert how == "SIGKILL" or {*names(folder)} <= {output.name, side.name}
 
