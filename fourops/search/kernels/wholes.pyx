@@ -1,8 +1,8 @@
 """The whole values from 0 up to a cap that each part of a large hand makes by whole steps.
 
-They lie so close together that a bitmap drops the repeats, and each part keeps a sorted list of
-32-bit numbers. A result past the cap is left out, so with a low cap this is a sieve: every value
-that it gives is made, but others may be too.
+They lie so close together that a bitmap drops the repeats. Each part keeps the dense start of its
+bitmap, and the rest as a sorted list. A result past the cap is left out, so with a low cap this is
+a sieve: every value that it gives is made, but others may be too.
 """
 
 cimport cython
@@ -18,6 +18,7 @@ from fourops.search.kernels.values cimport (
 )
 
 cdef extern from *:
+    int __builtin_clzll(uint64_t bits) nogil
     int __builtin_ctzll(uint64_t bits) nogil
     int __builtin_popcountll(uint64_t bits) nogil
 
@@ -26,18 +27,24 @@ cdef enum:
     WORDS_FOR_A_BIT = 2
     # They take what a shift carries past the end of a bitmap.
     SPARE_WORDS = 2
+    WORDS_IN_A_RUN = 64
+    WORK_AT_ONCE = 1 << 16
 
 cdef enum Kind:
     # A term cannot be made as a sum, and a factor cannot be made by multiplying.
     ALL, TERMS, FACTORS
 
-cdef struct Numbers:
+cdef struct Run:
+    # In ascending order.
     uint32_t* items
     int64_t count
-    # The lowest ones again, as far as they are dense enough to be added a word at a time.
-    uint64_t* dense_bits
-    int64_t dense_words
-    int64_t dense_count
+
+cdef struct Numbers:
+    # The lowest ones, as far as they are dense enough to be added a word at a time.
+    uint64_t* bits
+    int64_t words
+    Run sparse
+    uint64_t largest
 
 cdef struct Values:
     # By whether the expression has a minus, which makes the negative too, and by `Kind`.
@@ -123,8 +130,8 @@ cdef class Wholes:
         for part in range(self.part_count):
             for sign in range(2):
                 for kind in range(3):
-                    free(self.values[part].lists[sign][kind].items)
-                    free(self.values[part].lists[sign][kind].dense_bits)
+                    free(self.values[part].lists[sign][kind].sparse.items)
+                    free(self.values[part].lists[sign][kind].bits)
         free(self.values)
 
     def run(self, tuple task):
@@ -228,47 +235,91 @@ cdef class Wholes:
                     )
                 numbers = &values.lists[sign][kind]
                 _list(self.arithmetic, bitmaps.bits[sign][kind], bitmaps.words, numbers)
-                if numbers.count:
-                    values.largest = max(values.largest, numbers.items[numbers.count - 1])
+                values.largest = max(values.largest, numbers.largest)
         return 0
 
 
 cdef int _add_steps(
     Arithmetic arithmetic, uint64_t* bits, Way way, Numbers xs, Numbers ys, uint64_t cap
 ) except -1 nogil:
-    cdef int64_t i, j, start, end, work = 0
-    cdef uint64_t x
+    cdef uint32_t room[64 * WORDS_IN_A_RUN]
+    cdef int64_t word = 0
+    cdef Run run
     if way in (SUBTRACT, DIVIDE):
         xs, ys = ys, xs
-    for i in range(xs.count):
-        x, start, end = xs.items[i], 0, ys.count
-        if way == ADD:
-            end = _count_below(ys, cap - x + 1)
-            start = min(ys.dense_count, end)
-            _shift_up(bits, ys.dense_bits, min(ys.dense_words, <int64_t>((cap - x) >> 6) + 1), x)
-            for j in range(start, end):
-                _set(bits, x + ys.items[j])
-        elif way == MULTIPLY:
-            end = _count_below(ys, cap // x + 1) if x else min(end, 1)
-            for j in range(end):
-                _set(bits, x * ys.items[j])
-        elif way < MULTIPLY:
-            start = _count_below(ys, x)
-            _shift_down(bits, ys.dense_bits, ys.dense_words, x)
-            for j in range(max(start, ys.dense_count), end):
-                _set(bits, ys.items[j] - x)
-        elif x:
-            start = _count_below(ys, x)
-            _add_quotients(bits, ys.items + start, end - start, x)
-            if end and ys.items[0] == 0:
-                _set(bits, 0)
-        if start == ys.count and way != ADD:
+    while _next_run(xs, &word, room, &run):
+        # An x past every y is taken from none, and divides only 0.
+        if way not in (ADD, MULTIPLY) and run.items[0] > ys.largest and not _has(ys.bits, 0):
             break
-        work += end - start + ys.dense_words + 1
-        if work > 1 << 16:
+        if way < MULTIPLY:
+            _add_sums(arithmetic, bits, way != ADD, run, ys, cap)
+        else:
+            _add_products(arithmetic, bits, way != MULTIPLY, run, ys, cap)
+    return 0
+
+
+cdef int _add_sums(
+    Arithmetic arithmetic, uint64_t* bits, bint subtracts, Run xs, Numbers ys, uint64_t cap
+) except -1 nogil:
+    """Each y+x, or each y-x."""
+    cdef int64_t i, j, work = 0
+    cdef uint64_t x
+    for i in range(xs.count):
+        x = xs.items[i]
+        if not subtracts:
+            _shift_up(bits, ys.bits, min(ys.words, <int64_t>((cap - x) >> 6) + 1), x)
+            for j in range(_count_below(ys.sparse, cap - x + 1)):
+                _set(bits, ys.sparse.items[j] + x)
+        elif x <= ys.largest:
+            _shift_down(bits, ys.bits, ys.words, x)
+            for j in range(_count_below(ys.sparse, x), ys.sparse.count):
+                _set(bits, ys.sparse.items[j] - x)
+        else:
+            break
+        work += ys.words + ys.sparse.count + 1
+        if work > WORK_AT_ONCE:
             spend(arithmetic, work)
             work = 0
     return spend(arithmetic, work)
+
+
+cdef int _add_products(
+    Arithmetic arithmetic, uint64_t* bits, bint divides, Run xs, Numbers ys, uint64_t cap
+) except -1 nogil:
+    """Each y*x, or each y/x."""
+    cdef uint32_t room[64 * WORDS_IN_A_RUN]
+    cdef int64_t i, start, word = 0, work = 0
+    cdef uint64_t x
+    cdef Run run
+    while _next_run(ys, &word, room, &run):
+        if not divides and <uint64_t>xs.items[0] * run.items[0] > cap:
+            break
+        for i in range(xs.count):
+            x = xs.items[i]
+            if not divides:
+                _add_multiples(bits, run.items, _count_below(run, cap // x + 1) if x else 1, x)
+            elif x:
+                start = _count_below(run, x)
+                _add_quotients(bits, run.items + start, run.count - start, x)
+                if run.items[0] == 0:
+                    _set(bits, 0)
+            work += run.count
+            if work > WORK_AT_ONCE:
+                spend(arithmetic, work)
+                work = 0
+    return spend(arithmetic, work)
+
+
+cdef bint _next_run(Numbers numbers, int64_t* word, uint32_t* room, Run* run) noexcept nogil:
+    """The next few numbers from that word on, which moves past them; False if none is left."""
+    cdef int64_t start
+    run.count = 0
+    while not run.count and word[0] < numbers.words:
+        start, word[0] = word[0], min(word[0] + WORDS_IN_A_RUN, numbers.words)
+        run[0] = _unpacked(numbers.bits, start, word[0], room)
+    if not run.count and word[0] == numbers.words:
+        run[0], word[0] = numbers.sparse, word[0] + 1
+    return run.count != 0
 
 
 cdef inline void _shift_up(
@@ -293,6 +344,20 @@ cdef inline void _shift_down(
         into[word - skipped] |= bits[word] >> shift | bits[word + 1] << 1 << (63 - shift)
 
 
+cdef inline void _add_multiples(
+    uint64_t* bits, const uint32_t* factors, int64_t count, uint64_t x
+) noexcept nogil:
+    """In four strands, since neighbours often share a word, and each would wait for the last."""
+    cdef int64_t j, quarter = count // 4
+    for j in range(quarter):
+        _set(bits, x * factors[j])
+        _set(bits, x * factors[j + quarter])
+        _set(bits, x * factors[j + 2 * quarter])
+        _set(bits, x * factors[j + 3 * quarter])
+    for j in range(4 * quarter, count):
+        _set(bits, x * factors[j])
+
+
 cdef inline void _add_quotients(
     uint64_t* bits, const uint32_t* dividends, int64_t count, uint32_t divisor
 ) noexcept nogil:
@@ -310,11 +375,13 @@ cdef inline void _add_quotients(
             _set(bits, quotient)
 
 
-cdef inline int64_t _count_below(Numbers numbers, uint64_t limit) noexcept nogil:
-    cdef int64_t low = 0, high = numbers.count, middle
+cdef inline int64_t _count_below(Run run, uint64_t limit) noexcept nogil:
+    cdef int64_t low = 0, high = run.count, middle
+    if not high or run.items[high - 1] < limit:
+        return high
     while low < high:
         middle = (low + high) >> 1
-        if numbers.items[middle] < limit:
+        if run.items[middle] < limit:
             low = middle + 1
         else:
             high = middle
@@ -324,25 +391,32 @@ cdef inline int64_t _count_below(Numbers numbers, uint64_t limit) noexcept nogil
 cdef int _list(
     Arithmetic arithmetic, const uint64_t* bits, int64_t words, Numbers* numbers
 ) except -1 nogil:
-    cdef int64_t word, count = 0
-    cdef uint64_t rest
+    cdef int64_t word, sparse = 0
     for word in range(words):
         if bits[word]:
-            count += __builtin_popcountll(bits[word])
-            if WORDS_FOR_A_BIT * (count - numbers.dense_count) > word + 1 - numbers.dense_words:
-                numbers.dense_words, numbers.dense_count = word + 1, count
-    cdef size_t size = 8 * numbers.dense_words
-    numbers.dense_bits = <uint64_t*>arithmetic.resized(NULL, size + 8, size)
-    memcpy(numbers.dense_bits, bits, size)
-    numbers.dense_bits[numbers.dense_words] = 0
-    numbers.items = <uint32_t*>arithmetic.resized(NULL, 4 * count + 4, 4 * count)
-    for word in range(words):
+            numbers.largest = 64 * word + 63 - __builtin_clzll(bits[word])
+            sparse += __builtin_popcountll(bits[word])
+            if WORDS_FOR_A_BIT * sparse > word + 1 - numbers.words:
+                numbers.words, sparse = word + 1, 0
+    cdef size_t size = 8 * numbers.words
+    numbers.bits = <uint64_t*>arithmetic.resized(NULL, size + 8, size)
+    memcpy(numbers.bits, bits, size)
+    numbers.bits[numbers.words] = 0
+    cdef uint32_t* room = <uint32_t*>arithmetic.resized(NULL, 4 * sparse + 4, 4 * sparse)
+    numbers.sparse = _unpacked(bits, numbers.words, words, room)
+    return spend(arithmetic, words + sparse)
+
+
+cdef Run _unpacked(const uint64_t* bits, int64_t start, int64_t end, uint32_t* room) noexcept nogil:
+    cdef int64_t word, count = 0
+    cdef uint64_t rest
+    for word in range(start, end):
         rest = bits[word]
         while rest:
-            numbers.items[numbers.count] = 64 * word + __builtin_ctzll(rest)
-            numbers.count += 1
+            room[count] = 64 * word + __builtin_ctzll(rest)
+            count += 1
             rest &= rest - 1
-    return spend(arithmetic, words + count)
+    return Run(room, count)
 
 
 cdef inline void _merge(uint64_t* into, const uint64_t* bits, int64_t words) noexcept nogil:
