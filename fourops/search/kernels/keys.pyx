@@ -121,17 +121,23 @@ cdef class KeySet:
         return listed
 
     cdef int make_sieve(self) except -1 nogil:
-        """It is indexed by a key's top bits. A rough key may be 1 too low."""
-        cdef int64_t row, size = 2
+        """It is indexed by a key's top bits. A rough key may be 1 too low.
+
+        The slots lie in nearly that order, so one pass over them all is quicker than jumping to
+        the filled ones. An empty one only lets a few more keys through.
+        """
+        cdef int64_t slot, size = 2
         cdef uint64_t key
-        self.sieve_shift = KEY_BITS - 1
+        cdef int shift = KEY_BITS - 1
         while size < max(min(SPARSE * self.count, CACHED_BYTES), DENSE * self.count):
-            size, self.sieve_shift = 2 * size, self.sieve_shift - 1
-        self.sieve = <uint8_t*>_zeroed(self.arithmetic, size)
-        for row in range(self.count):
-            key = self.slots[self.filled[row]] >> 3
-            self.sieve[key >> self.sieve_shift] = True
-            self.sieve[((key - 1) & PRIME) >> self.sieve_shift] = True
+            size, shift = 2 * size, shift - 1
+        cdef uint8_t* sieve = <uint8_t*>_zeroed(self.arithmetic, size)
+        cdef const uint64_t* slots = self.slots
+        self.sieve, self.sieve_shift = sieve, shift
+        for slot in range(self.capacity):
+            key = slots[slot] >> 3
+            sieve[key >> shift] = True
+            sieve[((key - 1) & PRIME) >> shift] = True
         return spend(self.arithmetic, self.count)
 
     cdef int64_t third_of(
@@ -185,10 +191,14 @@ cdef inline int64_t _third_in_a_product(
 cdef inline int64_t _walk(
     KeySet searched, Probe probe, uint64_t a, const uint64_t* keys, int64_t count
 ) noexcept nogil:
-    """The passes of 64 probes are gathered as bits, with no branch and no store."""
+    """The passes of 64 probes are gathered as bits, with no branch and no store.
+
+    Their keys then wait until there are many, while their slots are fetched from memory.
+    """
+    cdef uint64_t waiting[128]
     cdef const uint8_t* sieve = searched.sieve
     cdef int shift = searched.sieve_shift + 3
-    cdef int64_t j = 0, end
+    cdef int64_t j = 0, end, row, waiting_count = 0
     cdef uint64_t passed, b, key
     while j < count:
         passed, end = 0, min(j + 64, count)
@@ -210,8 +220,14 @@ cdef inline int64_t _walk(
                 key = residue_product(a, b)
             else:
                 key = residue_sum(a, b) if probe == PLUS else residue_difference(a, b)
-            if _slot_for(searched, key)[0]:
-                return key
+            __builtin_prefetch(&searched.slots[key >> searched.shift])
+            waiting[waiting_count] = key
+            waiting_count += 1
+        if waiting_count >= 64 or j == count:
+            for row in range(waiting_count):
+                if _slot_for(searched, waiting[row])[0]:
+                    return waiting[row]
+            waiting_count = 0
     return NO_KEY
 
 
