@@ -49,7 +49,7 @@ _END_OF_A_SIEVE_BY_TABLES = 5_000_000
 _END_OF_A_SIEVE_BY_BITMAPS = 1 << 28
 _SHORTEST_SIEVE = 1 << 18
 # One more number takes the first missing value up to about this many times as far.
-_GROWTH_FOR_A_NUMBER = 8
+_GROWTH_FOR_A_NUMBER = 10
 _SPLITS_WORTH_A_GUESS = 50_000
 _HOLES_IN_A_CHECKPOINT = 1000
 
@@ -162,11 +162,12 @@ class Ranges:
     def _sieve_if_worth_it(self, target: int, stop: float) -> None:
         end = _END_OF_A_SIEVE_BY_BITMAPS if self._has_bitmaps else _END_OF_A_SIEVE_BY_TABLES
         self._questions += 1
-        worth = self._questions_worth_a_sieve
+        # Past the end of a large hand's sieve, one question may take longer than a longer sieve.
+        worth = 0 if self._has_bitmaps and self._sieve else self._questions_worth_a_sieve
         if self._questions < worth or stop - target < _SIEVE_MARGIN * worth or target >= end:
             return
         if self._has_bitmaps:
-            guess = 3 * target if self._sieve else max(3 * target, self._likely_end())
+            guess = max(3 * target, self._likely_end)
             self._sieve = self._large_hand.sieve(int(min(guess, stop, end)))
         else:
             # Whole positive steps have far smaller tables, and still make nearly all low targets.
@@ -186,12 +187,13 @@ class Ranges:
             return 20 + count_splits(self._hand, self._rules) // 5000
         return 100 + round(math.sqrt(estimate_for(len(self._hand), self._rules)) / 200)
 
+    @cached_property
     def _likely_end(self) -> int:
         """A little past the first missing value, as the hand without its last number suggests."""
         if count_splits(self._hand, self._rules) < _SPLITS_WORTH_A_GUESS:
             return _SHORTEST_SIEVE
         shorter = Ranges(Search(self._hand[:-1], self._rules, self._budget))
-        sieve = shorter._large_hand.sieve(min(shorter._likely_end(), _END_OF_A_SIEVE_BY_BITMAPS))
+        sieve = shorter._large_hand.sieve(min(shorter._likely_end, _END_OF_A_SIEVE_BY_BITMAPS))
         return max(_SHORTEST_SIEVE, _GROWTH_FOR_A_NUMBER * (sieve + b"\0").index(0, 1))
 
     @cached_property

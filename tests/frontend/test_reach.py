@@ -43,6 +43,14 @@ def test_a_long_range_is_sieved_and_a_short_one_is_not(kernels, asked):
     assert len(list(Ranges(search).values(range(1, 101)))) == len(asked) == 100
 
 
+def test_a_sieve_that_was_too_short_is_followed_by_a_longer_one_at_once(
+    kernels, asked, monkeypatch
+):
+    monkeypatch.setattr(ranges, "_SHORTEST_SIEVE", 1000)
+    assert fourops.reach("1..9", use="any", first_missing=True).first_missing == 38103
+    assert max(asked) < 1000
+
+
 def test_a_small_hand_that_soon_misses_a_value_is_not_sieved(monkeypatch):
     monkeypatch.setattr(ranges, "exhaustive_search_for", lambda *_: pytest.fail("it was sieved"))
     assert fourops.reach(game="four-fours").first_missing == 113
