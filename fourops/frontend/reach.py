@@ -195,7 +195,7 @@ def _first_missing(
         return missing
     for value in islice(values, bisect_left(values, missing), None):
         budget.check()
-        if value > missing:
+        if value.numerator > missing * value.denominator:
             break
-        missing += value == missing
+        missing += value.denominator == 1
     return missing if targets is None or missing in targets else ranges.first_missing(missing)

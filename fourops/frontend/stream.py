@@ -17,6 +17,8 @@ from fourops.models.result import Closest, Result, Status, finished
 from fourops.notation.printer import describe, show
 from fourops.runtime.budget import Budget
 
+_NO_DISTANCE = Fraction(0)
+
 
 def recheck(
     expression: Expression, puzzle: Puzzle, *, tidy: bool = True
@@ -172,7 +174,7 @@ class Stream(ABC):
     def _result(self) -> Result:
         puzzle, task, count, closest = self.puzzle, self.task, self._count, self._miss
         if count and task.closest:
-            closest = self._as_closest(self.trees[0], puzzle.target)
+            closest = Closest(puzzle.target, _NO_DISTANCE, self._texts[0], tree=self.trees[0])
         unsolved = Status.UNSOLVABLE if self._refuted else Status.UNKNOWN
         # Classes that were not all listed may yet merge, so their count would be no lower bound.
         may_merge = task.distinct == "essential" and self._message is not None

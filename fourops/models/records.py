@@ -3,6 +3,7 @@
 from dataclasses import Field, field, fields
 from fractions import Fraction
 from functools import cache
+from types import NoneType
 from typing import Any, ClassVar, Literal
 
 from fourops.models.arithmetic import value_text
@@ -12,6 +13,7 @@ _Shown = Literal["always", "if set", "never"]
 
 _LARGEST_JSON_NUMBER = 2**53
 """JavaScript, among others, reads a larger whole number as another one."""
+_PLAIN = frozenset((str, bool, NoneType))
 
 
 def in_json(shown: _Shown, **options: Any) -> Any:
@@ -32,7 +34,7 @@ class AsJson(Shown):
         for name, shown in _keys(kind):
             value = getattr(self, name)
             if value is not None or shown == "always":
-                record[name] = json_value(value)
+                record[name] = value if type(value) in _PLAIN else json_value(value)
         return record
 
 
@@ -44,14 +46,14 @@ def _keys(kind: type[AsJson]) -> list[tuple[str, _Shown]]:
 
 def json_value(value: Any) -> Any:
     """The value as `as_dict` gives it."""
-    if value is None:
-        return None
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, int):
         return value if abs(value) <= _LARGEST_JSON_NUMBER else str(value)
-    if isinstance(value, str):
-        return str(value)
     if isinstance(value, (tuple, list)):
         return [json_value(item) for item in value]
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, float):
         return round(value, 6)
     if isinstance(value, dict):
