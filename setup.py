@@ -18,6 +18,7 @@ KERNELS = sorted(Path("fourops/search/kernels").glob("*.pyx"))
 HOT_MODULES = [
     Path("fourops/models/distinct.py"),
     Path("fourops/models/plainest.py"),
+    Path("fourops/notation/printer.py"),
     Path("fourops/apps/play/order.py"),
 ]
 DIRECTIVES = {"language_level": 3, "auto_pickle": False, "annotation_typing": False}
