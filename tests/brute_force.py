@@ -41,9 +41,9 @@ POSTFIX = {"factorial": "!", "double-factorial": "!!"}
 
 
 def all_trees(numbers, **rules):
-    """Every rule-abiding tree, with its value."""
+    """Every rule-abiding tree, with its value, in an order that no hash seed changes."""
     rules = DEFAULTS | rules
-    ops = set(rules["ops"] if rules["stock"] is None else rules["stock"])
+    ops = sorted(set(rules["ops"] if rules["stock"] is None else rules["stock"]))
     unary = [name.replace("minus", "neg") for name in rules["unary"].split(",") if name]
 
     def step(sign, *values):
@@ -86,7 +86,7 @@ def all_trees(numbers, **rules):
 
     return {
         tree: value
-        for line in _lines(numbers, rules)
+        for line in sorted(_lines(numbers, rules), key=repr)
         for tree, value in trees(line, True).items()
         if obeys_limits(tree)
     }
