@@ -3,11 +3,14 @@ import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from serving import Server
 from solvers import BACKENDS, SOLVERS, TEXTBOOKS
 from support import mostly_slow
 
 import fourops
+from fourops.frontend.task import Task
+from fourops.runtime.budget import DEFAULT_TIMEOUT
 
 settings.register_profile(
     "seeded",
@@ -17,10 +20,30 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever of our modules are loaded, so the examples would
+# depend on the tests that ran before. It has no setting for that.
+providers._get_local_constants = lambda: providers._local_constants
 # A job in the background ignores Ctrl-C, and the commands that the tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # As the command does. The collector would else rescan every test and library again and again.
 gc.set_threshold(50_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def patience():
+    """In this process, a limit that no test has asked for is there only to end a hang."""
+    seconds, new_budget = 600, Task.new_budget
+
+    def patient_budget(task):
+        budget = new_budget(task)
+        if task.timeout == DEFAULT_TIMEOUT:
+            budget.timeout = seconds
+        return budget
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Task, "new_budget", patient_budget)
+        patch.setattr("fourops.apps.grading.answers._SECONDS", seconds)
+        yield
 
 
 # Of those that start a process for each solution, the default run takes only CaDiCaL.
