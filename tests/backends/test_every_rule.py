@@ -242,19 +242,26 @@ def test_running_out_of_time_is_no_refutation(numbers, rules):
     assert (result.status, result.stopped_by) == ("unknown", "time")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 @pytest.mark.parametrize("megabytes", [100, slow(300)])
 @pytest.mark.parametrize("solver", ["z3", slow("cpsat")])
 def test_a_vast_model_stays_near_its_memory(solver, megabytes):
     script = f"""
-import resource, fourops
+import pathlib, time, fourops
+from fourops.runtime import threads
+# ru_maxrss would start at the size of pytest's process, which is above all that this one reaches.
+peak = lambda: int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 fourops.solve("1 2 3", backend="{solver}")
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+# What that solver frees later would be added to the budget of the next.
+while threads._running:
+    time.sleep(0.01)
+before = peak()
 options = dict(ops="+-*/^", magnitude=10_000, memory="{megabytes}M", timeout=0)
 print(fourops.solve("2 3 5 7 = 99991/97", backend="{solver}", **options).stopped_by)
-print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10)
+print((peak() - before) >> 10)
 """
     stopped_by, grown = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert (stopped_by, int(grown) < 1.4 * megabytes) == ("memory", True)
+    assert (stopped_by, 0 < int(grown) < 1.4 * megabytes) == ("memory", True), grown
 
 
 def test_the_fewest_numbers_come_first():
