@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from itertools import count
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from fourops.models.errors import UnfinishedError
@@ -19,3 +20,9 @@ def time_up_after(looks):
 
     with patch.object(Budget, "check", check):
         yield
+
+
+def ticking(seconds):
+    """The clock of every budget moves only when it is looked at, by so much."""
+    clock = SimpleNamespace(monotonic=count(step=seconds).__next__)
+    return patch("fourops.runtime.budget.time", clock)

@@ -199,13 +199,15 @@ def test_z3_stops_quietly_though_its_interrupt_raises(monkeypatch):
     import z3
 
     interrupt, calls = z3.Context.interrupt, []
+    # The solver of an earlier test may still be stopping.
+    earlier = threads._running.copy()
 
     def raising(context):
         calls.append(interrupt(context))
         raise z3.Z3Exception("canceled")
 
     def stop_once_z3_runs():
-        if any(thread.busy for thread in threads._running.copy()):
+        if any(thread.busy for thread in threads._running.copy() - earlier):
             raise fourops.UnfinishedError("stop")
 
     monkeypatch.setattr(z3.Context, "interrupt", raising)

@@ -321,9 +321,10 @@ def test_one_job_runs_one_process_for_each_back_end(suite):
     counts = []
 
     def count_workers(*_):
-        counts.append(len(psutil.Process().children()) - before)
+        counts.append(len(set(psutil.Process().children()) - before))
 
-    before = len(psutil.Process().children())
+    # Those of earlier tests may end meanwhile.
+    before = set(psutil.Process().children())
     fourops.compare(file=suite, backends="search", jobs=1, repeat=3, on_comparison=count_workers)
     assert set(counts) == {1}
 

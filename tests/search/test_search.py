@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import factorial
 
 import pytest
+from clocks import time_up_after
 from support import ENDLESS, cli_process
 
 import fourops
@@ -87,9 +88,9 @@ def test_easy_puzzles_of_twenty_numbers(either_build, numbers, target, rules):
 def test_twenty_numbers_are_listed_lazily_refuted_by_bounds_or_unknown():
     assert fourops.solve(TWENTY, 100, limit=5).count == 5
     assert fourops.solve(TWENTY, 101, ops="+-").status == "unsolvable"
-    assert (
-        fourops.solve(TWENTY, Fraction(10**10 + 19, 10**10 + 33), timeout=0.3).stopped_by == "time"
-    )
+    # A descent finds a solution to this one in a second or two.
+    with time_up_after(100):
+        assert fourops.solve(TWENTY, Fraction(10**10 + 19, 10**10 + 33)).stopped_by == "time"
     assert fourops.count(TWENTY, 100, timeout=0.3).stopped_by == "time"
 
 

@@ -326,8 +326,8 @@ def test_a_count_that_ran_out_of_time_is_not_shown_as_solved(visit):
 
 
 def test_a_large_count_that_runs_out_of_time_is_an_exact_lower_bound_or_none(page, visit, server):
-    """The replies are those of a count that cannot end, but do not depend on how far it got."""
-    puzzle = {"numbers": "3 5 = 16", "use": "repeat", "timeout": 0.2}
+    """The replies are those of a count that had no time, with a figure put in."""
+    puzzle = {"numbers": "3 5 = 16", "use": "repeat", "timeout": 1e-9}
     cut_short = server.post("count", **puzzle).json
     assert not cut_short["complete"]
     listing = server.post("solve", **puzzle | {"timeout": 60}, limit=1, trees=True).json

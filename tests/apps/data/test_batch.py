@@ -3,6 +3,7 @@
 import json
 from typing import get_args
 
+import psutil
 import pytest
 from batches import (
     TABLE,
@@ -15,7 +16,9 @@ from support import (
     DATA,
     ENDLESS,
     cli,
+    is_gone,
     json_lines,
+    wait_until,
 )
 
 import fourops
@@ -119,9 +122,16 @@ def test_nothing_overwrites_its_own_input(tmp_path):
 @pytest.mark.slow
 def test_a_killed_local_worker_is_replaced(tmp_path):
     with PipedBatch("--output", output := tmp_path / "out.jsonl", "--jobs", "2") as batch:
-        killed = batch.feed_until(batch.workers)
-        for worker in killed:
-            worker.kill()
+        batch.feed_until(batch.workers)
+        # While it ran, a chunk's second and last try could go to the worker that is killed next.
+        (parent := psutil.Process(batch.pid)).suspend()
+        try:
+            wait_until(lambda: parent.status() == psutil.STATUS_STOPPED)
+            for worker in (killed := batch.workers()):
+                worker.kill()
+            wait_until(lambda: all(map(is_gone, killed)))
+        finally:
+            parent.resume()
         batch.feed_until(lambda: set(batch.workers()) - set(killed))
     assert (batch.returncode, len(untimed(output))) == (0, batch.rows_fed)
 

@@ -17,6 +17,7 @@ from batches import (
     many_rows,
     untimed,
 )
+from clocks import ticking
 from support import (
     DATA,
     ENDLESS,
@@ -151,9 +152,11 @@ def test_grades_that_a_spreadsheet_has_rewritten_are_refused(tmp_path):
 def test_only_this_codes_own_unknown_rows_are_kept(tmp_path, monkeypatch):
     (source := tmp_path / "a.txt").write_text(f"3 8 24\n{ENDLESS}\n")
     options = {"output": tmp_path / "out.jsonl", "resume": True, "timeout": 0.2, "jobs": 1}
-    assert [fourops.batch(source, **options).resumed for _ in range(2)] == [0, 2]
-    monkeypatch.setattr("fourops.apps.data.batch.source_digest", lambda: "0123abcd")
-    assert fourops.batch(source, **options).resumed == 1
+    # By the wall clock, one pause could leave the first row unknown too.
+    with ticking(1e-3):
+        assert [fourops.batch(source, **options).resumed for _ in range(2)] == [0, 2]
+        monkeypatch.setattr("fourops.apps.data.batch.source_digest", lambda: "0123abcd")
+        assert fourops.batch(source, **options).resumed == 1
 
 
 def test_version_1_stamped_a_row_without_what_its_document_states(tmp_path):
