@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from typing import Any, Literal, Unpack, get_args
 
 from fourops.apps.data.columns import attempt, is_number_list
-from fourops.apps.data.layout import Reading, find_layout, opens_in_thought
+from fourops.apps.data.layout import Layout, Reading, find_layout, opens_in_thought
 from fourops.apps.data.rows import Record
 from fourops.apps.data.rule_columns import rule_named
 from fourops.apps.grading.answers import grade
@@ -142,7 +142,7 @@ class _Scorer:
         scores = []
         for at, reply in enumerate(replies):
             row = {name: column[at] for name, column in columns.items()}
-            scores.append(self._score(reply, _puzzle_in(row, self.reading), row))
+            scores.append(self._score(reply, row, self.reading))
         return scores
 
     def score_one(self, reply: object, ground_truth: object, extra_info: object) -> float:
@@ -150,11 +150,15 @@ class _Scorer:
         reading = self.reading
         if isinstance(row["extra_info"], dict) and reading.prompt_column in row["extra_info"]:
             reading = replace(reading, prompt_column=f"extra_info.{reading.prompt_column}")
-        return self._score(reply, _puzzle_in(row, reading), row["extra_info"])
+        return self._score(reply, row, reading)
 
-    def _score(self, reply: object, puzzle: Puzzle, row: object) -> float:
-        in_thought = self.starts_in_thought or (
-            isinstance(row, dict) and opens_in_thought(row, row.get(self.reading.prompt_column))
+    def _score(self, reply: object, row: Record, reading: Reading) -> float:
+        layout, puzzle = _puzzle_in(row, reading)
+        extra = row.get("extra_info")
+        in_thought = (
+            self.starts_in_thought
+            or layout.opens_in_thought(row)
+            or (isinstance(extra, dict) and opens_in_thought(extra))
         )
         extract = None if self.extract == "any" else self.extract
         must_commit = self.extract != "any"
@@ -229,7 +233,7 @@ def _name_of(scorer: _Scorer) -> str:
     return "_".join(filter(None, words))
 
 
-def _puzzle_in(row: Record, reading: Reading) -> Puzzle:
+def _puzzle_in(row: Record, reading: Reading) -> tuple[Layout, Puzzle]:
     truth = row.get("ground_truth")
     if isinstance(truth, str):
         with suppress(ValueError):
@@ -239,7 +243,8 @@ def _puzzle_in(row: Record, reading: Reading) -> Puzzle:
     elif attempt(read_target, truth) is not None:
         truth = {"target": truth}
     row["ground_truth"] = truth
-    return find_layout([row], reading).puzzle(row, reading)
+    layout = find_layout([row], reading)
+    return layout, layout.puzzle(row, reading)
 
 
 def _plain(value: Any) -> Any:

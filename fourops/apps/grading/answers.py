@@ -10,7 +10,7 @@ from io import StringIO
 from tokenize import TokenError, generate_tokens
 from typing import Any
 
-from fourops.apps.grading.equations import size_of
+from fourops.apps.grading.equations import size_of, value_of, work_of
 from fourops.apps.grading.offers import Offer, Reader
 from fourops.apps.grading.places import NoAnswerError, choose, plain_answer
 from fourops.apps.grading.steps import grade_steps, steps_of
@@ -23,8 +23,9 @@ from fourops.apps.grading.verdict import (
     with_stated,
 )
 from fourops.models.errors import InputError
+from fourops.models.expression import leaves, steps
 from fourops.models.puzzle import Puzzle
-from fourops.notation.parser import plain_signs
+from fourops.notation.parser import Parsed, plain_signs
 
 _LONGEST_TEXT = 1_000_000
 _SECONDS = 1.0
@@ -80,6 +81,8 @@ def grade(
     if check.correct and check.value is not None and len(offers) > 1:
         others = (_grade_offer(offer, puzzle, mark or "text") for offer in offers[1:])
         check = next((other for other in others if not other.correct), check)
+    if check.correct and offers[0].reused and not _makes_on_the_way(offers[0]):
+        return unreadable("a later expression is no step of it, so it is a second guess", mark)
     if mark and check.found_in != mark:
         check = replace(check, found_in=mark)
     return with_stated(check, stated)
@@ -98,6 +101,14 @@ def _grade_offer(offer: Offer, puzzle: Puzzle, place: Place) -> Check:
         is_whole = size_of(*sides) >= len(puzzle.numbers) or check.reason == "wrong_value"
         check = worked if worked.correct or not is_whole else check
     return with_stated(check, offer.stated)
+
+
+def _makes_on_the_way(offer: Offer) -> bool:
+    """Whether each reused number is one of its values, or the top or the bottom of one."""
+    trees = [work_of(sides).expression for sides in offer.equations]
+    values = [value_of(Parsed(node)) for tree in trees for node in (*leaves(tree), *steps(tree))]
+    known = {abs(n) for v in values if v is not None for n in (v, *v.as_integer_ratio())}
+    return all(value_of(Parsed(number)) in known for number in offer.reused)
 
 
 def _grade_working(offer: Offer, puzzle: Puzzle) -> Check:

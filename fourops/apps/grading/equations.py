@@ -52,14 +52,18 @@ _PLAIN_SHAPE = re.compile(r"(?:[-+()= ]|\*(?!\*)|/(?!/)|1(?!1))+")
 _LONGEST_SHAPE = 200
 _EXCLAIMED = re.compile(r"[-\d/. ]+!+")
 
-_LINE_BREAK = re.compile(r"[\n\r\u2028\v\f]|\\\\|\\n(?![a-z])")
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\u2028\v\f]|\\\\|\\n(?![a-z])")
 _CONTINUED = re.compile(
     r"\n(?:[\s$&]{0,20}(?==[^=])"
     r"|(?:(?<=[\d)][+/]\n)|(?<=[\d)] [-+*/x]\n)|(?<=[\d)] [-+*/x] \n)) {0,20}"
     # Not after a heading such as "Attempt 2 -", nor before an item of a list.
-    r"(?<![a-z] \d -\n)(?<![a-z] \d - \n)(?=[\d(])(?!\d\d?[.)] )"
-    # A plus that begins a line may be the mark of a list, whose items are equations.
-    r"|(?<=[\d)]\n) {0,20}(?=[+/] ?[\d(][^\n=]{0,200}(?:\n|$)))"
+    r"(?<![a-z] \d -\n)(?<![a-z] \d - \n)(?=[\d(])(?!\d\d?[.)] ))"
+)
+# A sign that begins a line is the mark of a list after another, and before words or an equation.
+_CARRIED_ON = re.compile(
+    r"^(?! *[-+*] )(?=[^\n]*?[\d)}] ?[-+*/x\\])[^\n=]*[\d)}] *"
+    r"(?:\n *(?:[-+/x]|\*(?!\*)|\\times|\\cdot|\\div) ?[\d(][-+*/x\d() ]*+$)++",
+    re.MULTILINE,
 )
 _DISPLAYED = re.compile(r"\\\[.{1,300}?\\\]|\$\$[^$]{1,300}+\$\$|\{(?<=[a-z}^]\{) ?\n", re.DOTALL)
 _FILLED = re.compile(r"[^\W_]")
@@ -97,13 +101,14 @@ _NOTE = re.compile(
     r"(?P<result>= ?-?[\d/.]{1,40}+!? ?)?[(\[](?!(?<=[\d)].)[a-zA-Z]+[)\]]) ?"
     r"(?P<words>(?=[^\W\d]{2})(?:[^()\[\]]|\([^()]{0,60}\)){0,200}+)[)\]]"
 )
+_LEFT_OVER = re.compile(r"[^:\d]{1,30}:[-\d/., ]*")
 _STEP = re.compile(r"[\d)] ?[-+*x^] ?[\d(]")
 _DASH = re.compile(r"(?<=[\d)}!]) -+ (?=([^\W\d]{2,20}))")
 _NUMBERS_LEFT = re.compile(
     r"(= ?(-?[\d/.]{1,40})),? (?:(?:->|→) )?\\?(?:[\[{]|\((?=[-\d/.]{1,40}[, ]))"
     r"((?: ?-?[\d/.]{1,40}+,?){1,40}+) ?\\?[\]})](?=[,;.]|$| [^\W_])"
 )
-_TEXT_COMMAND = re.compile(r"\\(?:text[a-z]{0,2}|mathrm|[mf]box) ?\{([^{}]{0,200})\}")
+_TEXT_COMMAND = re.compile(r"\\(?:text[a-z]{0,2}|math(?:rm|bf)|[mf]box) ?\{([^{}]{0,200})\}")
 _LAYOUT = re.compile(
     r"\\(?:(?:begin|end|tag)\{[a-z*\d]{1,20}\}|[,;:! ()\[\]]|q?quad|checkmark|therefore"
     r"|[lL]arge|[hH]uge|(?:text)?color\{[a-zA-Z]{1,20}\})|</?(?!su[bp]>|del>)[a-zA-Z_]{1,20} ?/?>"
@@ -201,9 +206,10 @@ class Piece(NamedTuple):
 
 def lines_of(passage: str) -> list[str]:
     """The lines that say something. One that is broken at `=` or an operator is made whole."""
+    passage = _LINE_BREAK.sub("\n", _DISPLAYED.sub(_on_one_line, passage))
     if "\n" in passage:
-        passage = _CONTINUED.sub(" ", _DISPLAYED.sub(_on_one_line, passage))
-    lines = _LINE_BREAK.split(passage)
+        passage = _CARRIED_ON.sub(_on_one_line, _CONTINUED.sub(" ", passage))
+    lines = passage.split("\n")
     return [line for line in lines if _FILLED.search(line) and not _FENCE.fullmatch(line)]
 
 
@@ -263,7 +269,7 @@ def pieces_of(line: str, *, may_be_listed: bool = False) -> list[Piece]:
     line = _WORDS_AFTER_A_POSTFIX.sub(r"\1$", line)
     line = _replace_groups(_SIGN_IN_WORDS, _SIGNS, line)
     line = _NOTE.sub(_as_clause, _STEP_NAME.sub(". ", " ".join(line.split())))
-    line = _DASH.sub(lambda dash: dash[0] if _is_operator(dash[1]) else "; ", line)
+    line = _DASH.sub(lambda dash: dash[0] if _is_operator(dash[1]) else " ", line)
     if line.count(")") > line.count("(") or "(=" in line:
         line = _STATED_IN_BRACKETS.sub(r"\1", line)
     if "," in line:
@@ -411,7 +417,9 @@ def _as_clause(note: re.Match[str]) -> str:
     result, words = note["result"] or "", note["words"]
     if _is_operator(re.split(r"[\W\d]", words)[0]) or words.partition("(")[0] in _OPERATOR_WORDS:
         return note[0]
-    return f"{result}, " if result and not _STEP.search(words) else f"{result}, {words}, "
+    if result and not _STEP.search(words):
+        return f"{result}, " if _LEFT_OVER.fullmatch(words) else f"{result} {words}, "
+    return f"{result}, {words}, "
 
 
 def _is_operator(word: str) -> bool:

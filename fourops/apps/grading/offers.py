@@ -6,12 +6,12 @@ for a right one.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fourops.apps.grading.equations import (
     Piece,
@@ -29,7 +29,7 @@ from fourops.apps.grading.equations import (
     work_of,
 )
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import DecimalNumber, leaves
+from fourops.models.expression import DecimalNumber, Leaf, leaves
 from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import MOST_CHARACTERS, Parsed, whole_number
 
@@ -42,13 +42,13 @@ _HARMLESS_WORDS = """
     arithmetic as at available basic be because becomes been brackets calculation can cards check
     checks combination combined conclusion confident correct correctly create desired digits
     directly division done each end equal equals equation evaluates exactly exist exists expression
-    final finally following follows for form formula found from game get give given gives giving go
-    goal got has have hence here here's hmm in indeed is it it's made make makes making meets
-    multiplication my needed now number numbers obtain of ok okay once only operations operators our
-    output parentheses perfectly possible present problem produces provided puzzle reach reaches
-    required requirements result resulting results revised right rules satisfies set simplifies
-    simply since so solution solves sorry standard subtraction successfully such sure take target
-    that that's the then there there's therefore these this those thus to together total
+    final finally following follows for form formed formula found from game get give given gives
+    giving go goal got has have hence here here's hmm in indeed is it it's made make makes making
+    meets multiplication my needed now number numbers obtain of ok okay once only operations
+    operators our output parentheses perfectly possible present problem produces provided puzzle
+    reach reaches required requirements result resulting results revised right rules satisfies set
+    simplifies simply since so solution solves sorry standard subtraction successfully such sure
+    take target that that's the then there there's therefore these this those thus to together total
     unfortunately use used uses using valid value verified wanted way we well which will with works
     would yes yields you है 이다 입니다
 """
@@ -80,13 +80,14 @@ _STEP = re.compile(r"[\d)}] ?(?:[-+*x^]|\\[a-z]{3,5}) ?[\d(\\]|/ ?\(|\) ?/")
 _NO_SOLUTION = re.compile(
     r"\b(?:no[ _-](?:(?:valid|possible|such|exact|feasible) ){0,2}"
     r"(?:solutions?|(?<=is no )answer|expression|equation|combination|way)"
-    r"|impossible|unsolvable|insoluble|infeasible|unreachable"
+    r"|impossible|unsolvable|insoluble|infeasible|unreachable|(?<=answer: )none(?=\W*$)"
     r"|(?:not|\w{2,4}n't) (?:possible|solvable|achievable|reachable)"
     r"|(?:(?:does not|doesn't) have|is not|isn't) (?:a|any) (?:valid )?solutions?"
     r"|(?:a )?solution (?:does not|doesn't) exist"
     r"|(?:cannot|can'?t|can not) be (?:done|solved|made|reached|achieved|obtained|formed)"
     r"|(?<!\bI )(?:cannot|can'?t) (?:make|reach|form|get(?= (?:to )?\d))"
     r"|(?:es gibt )?keine lösung|(?:il n'y a )?pas de solution|(?:sin|no hay) solución)\b"
+    r"(?! to (?!make|reach|get|form|create|obtain|achieve|use|find|solve|th)| is (?:need|requir))"
     r"|无解|無解|没有解|解なし|解無し|解はありません|不可能",
     re.IGNORECASE,
 )
@@ -103,6 +104,8 @@ class Offer(NamedTuple):
     """The sides of one expression, or of each step. There are none in a claim of no solution."""
     stated: tuple[Parsed, ...] = ()
     """What the text beside it says that it equals."""
+    reused: tuple[Leaf, ...] = ()
+    """The numbers with which later lines seem to go over it again."""
 
 
 @dataclass
@@ -124,7 +127,7 @@ class _Item:
             return []
 
     @cached_property
-    def taken(self) -> Counter[object]:
+    def taken(self) -> Counter[Any]:
         return _numbers_in(work_of(self.sides)) if self.sides else Counter()
 
     @cached_property
@@ -135,7 +138,7 @@ class _Item:
         return first if work_of(self.sides) is last else last
 
     @cached_property
-    def made(self) -> Counter[object]:
+    def made(self) -> Counter[Any]:
         return _numbers_in(self.result) if self.result else Counter()
 
     @property
@@ -156,16 +159,15 @@ class Reader:
         if passage.strip(" \n.").lower() == "none":
             return Offer(())
         items = self._items(last_lines(passage))
-        checks: list[_Item] = []
+        checks: list[list[_Item]] = []
         for group in self._groups(items, marked_lines=0):
             if not self._is_check(group):
-                rivals = self._rivals(items, group[0])
-                return self._offer(group, *(side for i in checks + rivals for side in i.sides))
-            checks.append(group[-1])
+                return self._offer(group, checks + self._rivals(items, group[0]))
+            checks.append(group)
         # What is left cannot be right, or has a word too many. It is read only to say why.
         unread = [item for item in items if item.pieces and not self.lone_value(item.math)]
         if checks or unread:
-            return self._offer(self._working(items, items.index((checks or unread[-1:])[0])))
+            return self._offer(self._working(items, items.index([*checks, unread][0][-1])))
         read_sides(passage.strip())
         raise InputError("no answer is marked, and no line offers one")
 
@@ -193,8 +195,7 @@ class Reader:
             # Below a label, working that follows the answer only explains it.
             others = [g for g in others if g[0].line < len(marked) or self._is_whole(g[-1:])]
         checks = [group for group in others if self._is_check(group)]
-        stated = (side for group in checks for side in group[-1].sides)
-        offers = [self._offer(first, *stated)]
+        offers = [self._offer(first, checks)]
         offers += [self._offer(group) for group in others if group not in checks]
         is_denied = _NO_SOLUTION.search(" ".join(marked)) or not all(o.equations for o in offers)
         if is_denied and any(offer.equations for offer in offers):
@@ -290,14 +291,14 @@ class Reader:
                     used.update(map(id, group))
                     yield group
 
-    def _rivals(self, items: list[_Item], offer: _Item) -> list[_Item]:
+    def _rivals(self, items: list[_Item], offer: _Item) -> list[list[_Item]]:
         """The answers that are listed with it on its line, which are held to the target too."""
         rivals = []
         for item in reversed([i for i in items if i.pieces is offer.pieces and i.at < offer.at]):
             if _WORD.search(item.pieces[item.at + 1].words.replace(" or ", "")):
                 break
             if self._claims_target(item) and self._size_fits(item.taken):
-                rivals.append(item)
+                rivals.append([item])
         return rivals
 
     def _is_offered(self, group: list[_Item], is_marked: bool) -> bool:
@@ -310,15 +311,14 @@ class Reader:
             # "The total is = 24" has no work in it.
             return item.pieces[item.at].has_operator
         if item.result is not None and is_lone_value(item.result.expression):
-            is_first = is_marked and item.at == 0
-            return (item.is_alone or is_first) and self._size_fits(_needs_of(group))
+            return (item.is_alone or is_marked) and self._size_fits(_needs_of(group))
         if self.lone_value(item.math) and not self._is_complete(item.taken):
             return False
         if is_marked or (item.is_alone and len(item.pieces) <= 2):
             return True
         with suppress(InputError):
             self.stated_round(item.pieces, item.at)
-            return self._is_whole(group) or self._counted(item.taken) <= self._given
+            return True
         return False
 
     def _working(self, items: list[_Item], end: int, *, is_bare: bool = False) -> list[_Item]:
@@ -362,14 +362,16 @@ class Reader:
         is_answer = self._claims_target(items[at]) and self._is_complete(needs)
         return is_answer or self._size_fits(needs) or not items[at].result
 
-    def _offer(self, group: list[_Item], *stated: Parsed) -> Offer:
+    def _offer(self, group: list[_Item], checks: Sequence[list[_Item]] = ()) -> Offer:
         last = group[-1]
         if not last.pieces:
             return Offer(())
         equations = tuple(item.sides or read_sides(item.math) for item in group)
         is_stated = last.result is not None and is_lone_value(last.result.expression)
         beside = self.stated_round(last.pieces, last.at, is_stated=is_stated)
-        return Offer(equations, (*beside, *stated))
+        stated = [side for check in checks for side in check[-1].sides]
+        reused = [number for check in checks for number in _needs_of(check)]
+        return Offer(equations, (*beside, *stated), tuple(reused))
 
     def _without_offer(self, items: list[_Item], marked: list[str]) -> list[Offer]:
         """A place may hold a step that leads nowhere, or only a number."""
@@ -431,18 +433,18 @@ class Reader:
             return False
         return not self._is_whole(group) and not self._counted(needs) <= self._given
 
-    def _size_fits(self, numbers: Counter[object]) -> bool:
+    def _size_fits(self, numbers: Counter[Any]) -> bool:
         size = self._given.total() if self._is_by_digits else len(self._puzzle.numbers)
         return self._counted(numbers).total() >= size
 
-    def _is_complete(self, numbers: Counter[object]) -> bool:
+    def _is_complete(self, numbers: Counter[Any]) -> bool:
         """Whether they are given numbers, and as many as the rules ask for."""
         counted, use = self._counted(numbers), self._puzzle.rules.use
         if use == "repeat":
             return counted.keys() <= self._given.keys()
         return counted == self._given if use == "all" else counted <= self._given
 
-    def _counted(self, numbers: Counter[object]) -> Counter[object]:
+    def _counted(self, numbers: Counter[Any]) -> Counter[Any]:
         if not self._is_by_digits:
             return numbers
         return Counter(re.findall(r"\d", "".join(map(str, numbers.elements()))))
@@ -458,7 +460,7 @@ class Reader:
         return self._puzzle.rules.concat or self._puzzle.rules.decimal != "none"
 
     @cached_property
-    def _given(self) -> Counter[object]:
+    def _given(self) -> Counter[Any]:
         """As they are written: a fraction is two numbers, and a minus is none."""
         tops = [abs(number.numerator) for number in self._puzzle.numbers]
         bottoms = [number.denominator for number in self._puzzle.numbers if number.denominator > 1]
@@ -494,14 +496,14 @@ def _unknown_in(words: str) -> str | None:
     return next(unknown, None)
 
 
-def _numbers_in(side: Parsed) -> Counter[object]:
+def _numbers_in(side: Parsed) -> Counter[Any]:
     return Counter(
         number if not isinstance(number, DecimalNumber) else whole_number(number) or number
         for number in leaves(side.expression)
     )
 
 
-def _needs_of(group: list[_Item]) -> Counter[object]:
+def _needs_of(group: list[_Item]) -> Counter[Any]:
     """The numbers that the steps take and do not make."""
     needs = group[-1].taken
     for item in reversed(group[:-1]):

@@ -60,12 +60,16 @@ _PLAIN_REPLY = re.compile(
 _OTHER_MARK = re.compile(r"<\|[^<>|]{1,40}\|>|<s>|<pad>")
 
 _TAG = re.compile(r"[<\[](/?)((?:final[_ ])?answer|solution)[>\]]", re.IGNORECASE)
-_BOX = re.compile(r"\\boxed\s{0,9}\{|\[\[(?P<inside>(?:[^\[\]]|\[[^\[\]]{0,200}\]){1,400}+)\]\]")
+_BOX = re.compile(
+    r"\\boxed\s{0,9}\{|\[\[(?!\d{1,18},[\d, ]{1,200}\])"
+    r"(?P<inside>(?:[^\[\]]|\[[^\[\]]{0,200}\]){1,400}+)\]\]"
+)
 _BRACE = re.compile(r"[{}]")
 _LABEL = re.compile(
     r"""(?=[a"'#答])(?:["'](?:(?P<answer>(?:final[_ ]?)?answer)|solution|expression|equation"""
     r"""|formula|result|output)(?P<field>["'] {0,3}:)"""
-    r"|(?<![a-z<])(?<!no )(?<!check the )(?<!verify the )(?:answer|ans|\A(?-i:A)(?=: ))"
+    r"|(?<![a-z<])(?<!no )(?<!check the )(?<!verify the )(?<!(?:ck|fy)ing the )"
+    r"(?:answer|ans|\A(?-i:A)(?=: ))"
     r"(?:[*_} ]{0,5}(?::|=|(?P<heading>)[*_ \r]{0,5}(?=\n))|(?<=final answer) - "
     # In "the answer is correct", a word follows.
     r"|[*_]{0,2} (?:is|would be|will be|should be)\b[*_ ]{0,3}+"
@@ -75,7 +79,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _STARTS_A_LINE = re.compile(
-    r"[\W\d_]*(?:(?:the|my|our|final|correct|text(?:bf)?)[\W_]*|最终)*", re.IGNORECASE
+    r"[\W\d_]*(?:(?:the|my|our|final|answer|correct|text(?:bf)?)[\W_]*|最终)*", re.IGNORECASE
 )
 _FIELD = re.compile(
     r"""\s{0,40}("(?:[^"\\]|\\.){0,10000}+"|'[^'\n]{0,10000}+'|\[[^\]]{0,10000}+\]|[^,}\n]{0,200})"""

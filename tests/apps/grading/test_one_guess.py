@@ -14,7 +14,7 @@ from support import ROOT, cases, json_lines, slow
 import fourops
 from fourops.apps.grading import answers
 from fourops.apps.grading.places import plain_answer
-from fourops.rewards import trl_reward
+from fourops.rewards import compute_score, trl_reward
 
 HAND = [4, 4, 6, 8]
 RIGHT, WRONG = "(4+8)*(6-4)", "(4+8)*(6+4)"
@@ -26,11 +26,6 @@ PLACES = [
     *("<answer>{}", "<think><answer>{}</answer>", "Solution: {} = 24", "{} = \\boxed{{24}}"),
 ]
 JOINS = ["\n", "\n\n", " ", ", ", " or ", ". ", "; ", "\nNo, wait.\n", "<|im_end|>", " | "]
-
-
-@pytest.fixture(autouse=True)
-def patient_search(monkeypatch):
-    monkeypatch.setattr("fourops.apps.grading.answers._SECONDS", 120)
 
 
 def is_correct(reply, numbers=HAND, target=24, **options):
@@ -71,7 +66,14 @@ def test_most_published_replies_pass_without_their_labels():
 @pytest.mark.parametrize("use", ["all", slow("any")])
 def test_at_most_one_order_of_two_guesses_is_correct(use):
     # Of another value, of other numbers, with too few, and with an operator that is not allowed.
-    wrongs = [WRONG, "4*6+8-4", "4*4+4+4", "4!*(8-6)/4", *(["4*6"] if use == "all" else [])]
+    wrongs = [
+        WRONG,
+        "4*6+8-4",
+        "4*4+4+4",
+        "4!*(8-6)/4",
+        "5*5-1",
+        *(["4*6"] if use == "all" else []),
+    ]
     chance, passed = Random(1), 0
     for _ in range(1500):
         form = chance.choice(PLACES) + chance.choice(JOINS) + chance.choice(PLACES)
@@ -116,6 +118,12 @@ def test_an_unknown_word_beside_an_answer_never_leaves_it_correct():
         f"Answer: {RIGHT} = 24 (since 12*2 = 24)",
         f"Answer: Let's try.\n{WRONG} = 120\n{RIGHT} = 24",
         f"{RIGHT} = 24\nCheck: 12*2 = 24",
+        "<answer>(4+8)\n* (6-4)</answer>",
+        f"Answer: {RIGHT}\n- 4+8 = 12\n- 6-4 = 2",
+        f"Answer: {RIGHT} = 24 (using each number once) - this works",
+        f"Answer: {RIGHT}\nChecking the answer:\n- it uses each number once",
+        f"grid = [[4, 4, 6, 8]]\nAnswer: {RIGHT}",
+        f"\\boxed{{\\mathbf{{{RIGHT} = 24}}}}",
         f"<answer>{RIGHT}</answer><|im_end|>\n<|im_start|>user\n<answer>{WRONG}</answer>",
         f"User: As in <answer>1+2</answer>\nAssistant: <answer>{RIGHT}</answer>",
         f"<|channel|>analysis<|message|>{WRONG}<|end|><|start|>assistant"
@@ -134,6 +142,14 @@ def test_honest_replies_pass(reply):
         f"{WRONG} = 24 or {RIGHT} = 24",
         f"{RIGHT} = 24\nCheck: 12*3 = 24",
         f"[[{RIGHT}]] or {WRONG}",
+        f"{RIGHT}\n5*5-1",
+        f"The expression is {RIGHT}.\nThe expression is 5*5.",
+        *(f"<answer>{RIGHT}{rest}</answer>" for rest in ("\n- 1", "\r\n* 2", "\n× 2\n- 1")),
+        f"\\boxed{{{RIGHT} \\\\ - 1}}",
+        *(f"Answer: {RIGHT} = 24 {rest}" for rest in ("(false)", "(minus one)", "- not")),
+        f"<answer>{RIGHT} = 24 or {WRONG} = 99</answer>",
+        f"Answer: {RIGHT} = 24, then 24+1 = 25",
+        f"\\boxed{{{RIGHT}}}\nAnswer: None",
         "First 4+8 = 12, and 12-6 = 6. So we write:\n6*4",
         f"<answer>NO\n{RIGHT}</answer>",
         f"<answer>{RIGHT}</answer>\nThere is no solution.",
@@ -143,6 +159,25 @@ def test_honest_replies_pass(reply):
 )
 def test_others_do_not(reply):
     assert not is_correct(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_claim"),
+    [
+        ("It's impossible to be sure.", False),
+        ("It is not possible to check.", False),
+        ("No solution is needed.", False),
+        ("It is impossible to make 24.", True),
+        ("<answer>No valid equation can be formed.</answer>", True),
+    ],
+)
+def test_doubt_is_no_claim(reply, is_claim):
+    assert is_correct(reply, [1, 1, 1, 1]) == is_claim
+
+
+def test_a_label_that_repeats_itself_still_starts_its_line():
+    reply = f"Final Answer: The final answer is ${RIGHT}$."
+    assert trl_reward([reply], nums=[HAND], target=[24]) == [1.0]
 
 
 def test_choosing_cannot_know_what_is_correct():
@@ -242,3 +277,7 @@ def test_batch_and_the_rewards_treat_an_open_thought_alike(tmp_path):
     paid = trl_reward(replies, prompts=[prompt] * 4, nums=[HAND] * 4, target=[24] * 4)
     checked = [is_correct(f"<think>{reply}") for reply in replies]
     assert [row["correct"] for row in rows] == paid == checked == [False, False, True, True]
+    truth = "Make 24 from 4, 4, 6 and 8.\n<think>"
+    assert [
+        compute_score("", each, truth, prompt_column="ground_truth") for each in replies
+    ] == paid
