@@ -111,8 +111,19 @@ def fields_of(result: Result) -> dict[str, Any]:
     return {each.name: getattr(result, each.name) for each in fields(Result)}
 
 
+class _ManyTargets(AsJson):
+    """It is true if it is complete. Otherwise `bool` raises."""
+
+    __slots__ = ()
+    complete: bool
+    message: str | None
+
+    def __bool__(self) -> bool:
+        return truth_of(self.complete or None, self.message)
+
+
 @dataclass(frozen=True, slots=True)
-class Reach(AsJson):
+class Reach(_ManyTargets):
     """The values that some numbers can make, as `reach` returns them."""
 
     numbers: Hand
@@ -133,7 +144,7 @@ class Reach(AsJson):
 
 
 @dataclass(frozen=True, slots=True)
-class FirstMissing(AsJson):
+class FirstMissing(_ManyTargets):
     """The least positive whole number that a hand does not make."""
 
     numbers: Hand
@@ -149,7 +160,7 @@ class FirstMissing(AsJson):
 
 
 @dataclass(frozen=True, slots=True)
-class CountTable(AsJson):
+class CountTable(_ManyTargets):
     """How many distinct solutions each target in a range has."""
 
     numbers: Hand
