@@ -34,7 +34,7 @@ _BRACKETED_NUMBER = re.compile(
     r"(\(\d{1,9}\)|\[\d{1,9}\](?=\s+\S+\s+\S))\s*(?![\s,;]*(?:[(\[]\d+[)\]]|$))(?=[-\w(\[])"
 )
 _RANGE = re.compile(r"(-?\d{1,18})(?:\s*\.\.\s*(-?\d{1,18}))?")
-# What may be a series, as `2 4 .. 10`, `2 4 6..10` and `2,4..10` are. `1 3..9` does not look so.
+# What may be a series, as `2 4 .. 10`, `2 4 6..10` and `2, 4..10` are. `1 3..9` does not look so.
 _SERIES = re.compile(
     r"(?<![^\s,;\[({])(?=(?:(-?\d{1,18})[\s,;]+)?"
     r"(-?\d{1,18})([\s,;]+)(-?\d{1,18})(\s*\.\.\s*)(-?\d{1,18}))"
@@ -289,7 +289,7 @@ def _require_plain_ranges(listed: str) -> None:
         )
     for earlier, before, gap, first, dots, last in _SERIES.findall(listed):
         step, rest = int(first) - int(before), int(last) - int(first)
-        looks_so = gap == "," or dots != ".." or (earlier and int(before) - int(earlier) == step)
+        looks_so = "," in gap or dots != ".." or (earlier and int(before) - int(earlier) == step)
         if looks_so and abs(step) > 1 and step * rest > 0 and not rest % step:
             raise InputError(
                 f"{quoted(before + gap + first + dots + last)} could go in steps of {abs(step)} "

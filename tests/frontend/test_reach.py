@@ -155,6 +155,20 @@ def test_a_first_missing_value_that_is_cut_short_says_how_far_it_came(monkeypatc
     assert "below 20 is made" in cli("reach 1..4 --first-missing").stdout
 
 
+@pytest.mark.parametrize(
+    ("call", "options"),
+    [
+        (fourops.reach, {}),
+        (fourops.reach, {"first_missing": True}),
+        (fourops.count, {"targets": "1..5"}),
+    ],
+)
+def test_a_result_for_many_targets_is_true_only_if_it_is_complete(call, options):
+    assert call("1..4", **options)
+    with pytest.raises(fourops.UnfinishedError, match="out of time"):
+        bool(call("1..4", timeout=1e-9, **options))
+
+
 @pytest.mark.parametrize("option", [{"targets": "1..9"}, {"solutions": True}])
 def test_the_first_missing_value_comes_alone(option):
     with pytest.raises(fourops.InputError, match="lists no values"):
@@ -239,7 +253,8 @@ def test_a_range_is_never_the_target_or_endless(line, message):
 
 
 @pytest.mark.parametrize(
-    "hand", ["2 4 .. 10", "[1,3..9]", "1 3 5..11", "9, 7 .. 1", "25 50 .. 100", "1..1,000"]
+    "hand",
+    ["2 4 .. 10", "[1,3..9]", "[2, 4..10]", "1 3 5..11", "9, 7 .. 1", "25 50 .. 100", "1..1,000"],
 )
 def test_a_range_with_two_readings_is_refused(hand):
     with pytest.raises(fourops.InputError, match="could"):
