@@ -153,6 +153,8 @@ class Layout(NamedTuple):
             numbers = without_decimal_commas(numbers)
             target = with_point(target) if reading.target is None else target
         game = reading.game if self.rules is None else self.rules.game_of(record, reading.game)
+        if game.splits_digits and not self.is_typed_line:
+            _require_no_lost_zero(numbers, game)
         if self.prompt and not (self.numbers and (self.ends_with_target or _has_target(numbers))):
             numbers, target = completed(prompt, numbers, target, game)
         if not self.prose or game.name:
@@ -305,6 +307,16 @@ def _states_targets(columns: Columns, layout: Layout, reading: Reading) -> bool:
     return any(attempt(states_one, record) for record in columns.sample)
 
 
+def _require_no_lost_zero(cell: object, game: Game) -> None:
+    """Spreadsheets and data frames take 0159 for a number, and save it as 159."""
+    digits = str(cell).strip().removesuffix(".0")
+    if 0 in game.cards and digits.isdecimal() and len(digits) < (size := game.hand_size or 0):
+        raise InputError(
+            f"{digits} could be the whole hand, or have lost a leading 0; "
+            f"write '{' '.join(digits.zfill(size))}', or '[{', '.join(digits)}]'"
+        )
+
+
 def _numbers(record: Record, paths: tuple[KeyPath, ...]) -> Any:
     if len(paths) == 1:
         return cell_at(record, paths[0])
@@ -332,14 +344,12 @@ def question_of(prompt: object) -> str | None:
     return prompt if isinstance(prompt, str) else None
 
 
-def _instructions_of(prompt: object) -> str:
-    """The text of a prompt, or all that a chat's system and user say."""
+def _instructions_of(prompt: object, speakers: tuple[str, ...] = _SYSTEMS + _USERS) -> str:
+    """The text of a prompt, or all that these say in a chat."""
     prompt = unpacked(prompt)
     turns = [prompt] if isinstance(prompt, Mapping) else prompt
     if isinstance(turns, list | tuple) and is_chat(turns):
-        return "\n".join(
-            content_of(t) or "" for t in turns if speaker_of(t) in (*_SYSTEMS, *_USERS)
-        )
+        return "\n".join(content_of(t) or "" for t in turns if speaker_of(t) in speakers)
     return prompt if isinstance(prompt, str) else ""
 
 
@@ -418,7 +428,12 @@ def completed(
         # The hand is known, so the prompt may spell it in any way, as in "four 4s" or "four fours".
         strays = tuple(stray for stray in prompt.strays if not stray.endswith("s"))
         prompt = prompt._replace(strays=strays)
-    target = prompt.require_target() if target is None else target
+    if target is None:
+        # A system turn gives no target, but may contradict the user's.
+        said = _instructions_of(cell, _SYSTEMS) if prompt.targets else ""
+        others = read_prompt(said, wants_hand=False).targets if said else ()
+        prompt = prompt._replace(targets=tuple(dict.fromkeys(prompt.targets + others)))
+        target = prompt.require_target()
     prompt.require_no_strays(read_target(target), " and ".join(mend))
     return numbers, target
 

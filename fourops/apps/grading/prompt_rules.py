@@ -65,11 +65,12 @@ _HARMLESS_CHINESE = """
 将 把 来 有 牌 张 个 四 了
 """
 _OF_THE_REPLY = re.compile(
-    r"\b(?:assistant|user|you are (?!not|allowed|free|to)|think|thought|reason|explain|explanation"
+    r"\b(?:assistant|user|you are (?!not|free|to|\w+ed to)|think|thought|reason|explain|explanation"
     r"|tags?\b|format|output|respon[sd]|reply|text|code|box|wrap|enclose|language|english|latex"
-    r"|json|step by step|show your|instruction|verify|double check|understand|rule\b)"
+    r"|json|step by step|show your|instruction|verify|double check|understand)"
     r"|代码|回答|格式|思考|推理|助手|标签|输出"
 )
+_LAST_LIMIT = re.compile(r".*\b(?:no|not|never|dont|cannot|without|only)\b")
 _OF_THE_PUZZLE = re.compile(
     r"\b(?:num|digit|card|tile|integer|operand|value|target|goal|result|total|equal|operat|add(?!r)"
     r"|sum\b|subtract|multipl[iy]|divi|plus|minus|times|fraction|decimal|remainder|whole|negat"
@@ -234,7 +235,7 @@ _PHRASES: dict[Said, tuple[str, ...]] = {
         r"(?:one|single|(?:only|just) (?:the|your|an?))"
         r"(?: final| single| valid| feasible| arithmetic)? "
         r"(?:answer|solution|expression|equation)(?: is sufficient)?",
-        r"(?:answer|expression|equation) only|nothing else",
+        r"(?:answer|expression|equation) only|(?:no|any)thing else",
         rf"(?:no|without(?: including)?|{_NEVER} include) (?:an |the )?(?:=|equals?) sign",
         rf"{_NEVER} include (?:the target(?: number)?|=(?: 0)?) in (?:the|your) (?:expr|ans)\w+",
         r"(?:within |at most |under |less than |fewer than )?0 (?:words|tokens|sentences)",
@@ -253,6 +254,15 @@ _HARMLESS_ONLY_APART = (
     r"(?<!numbers )(?<!cards )between hand",
     r"in (?:\w+ )?sequence|as (?:they are )?given|you (?:like|need(?! to))",
     r"combin\w+ (?:the )?digits|must use hand$",
+)
+# A known phrase, but of something else; or harmless words that together state a rule.
+_MISLEADING = (
+    rf"(?:operat\w+|{_OP})(?: \w+){{0,2}} (?:each(?! {_NUMBERS})|in the (?:\w+ )?order(?! of))",
+    rf"(?:may|can) use {_OP}$|\+ / -|(?:and|or) {_OP} - [a-z]+",
+    rf"(?:contain|consist)\w*(?: of)? only(?: positive)? {_WHOLE}",
+    r"countdown(?: \w+)? rules|rules (?:\w+ ){1,2}countdown|follows? (?:\w+ ){0,2}sequence",
+    r"(?:numbers|cards|tiles)(?: that)? you need|(?:brackets|parentheses)(?: \S+)? none",
+    r"digits(?: \w+){0,3} combined|(?:form|make|create|build)(?: \w+)? numbers",
 )
 _COUNTED = re.compile(
     rf"(?<![\w.-])(?<![:=] )(\d{{1,9}}|{NUMBER_WORD}) "
@@ -402,6 +412,8 @@ def _statements(sentence: str) -> Said | None:
     for pattern, spelling in _SPELLINGS.items():
         words = re.sub(pattern, spelling, words)
     words = " ".join(_TOKEN.findall(words))
+    if _phrase(*_MISLEADING).search(words):
+        return None
     said: list[Statement] = []
 
     def take_ban(ban: re.Match[str]) -> str:
@@ -430,8 +442,11 @@ def _statements(sentence: str) -> Said | None:
     rest = listings.sub(take_operators, rest)
     if _is_harmless(rest):
         return tuple(said)
-    is_of_the_reply = _OF_THE_REPLY.search(words) and not _OF_THE_PUZZLE.search(rest)
-    return () if is_of_the_reply and not said else None
+    if said or _OF_THE_PUZZLE.search(rest) or not _OF_THE_REPLY.search(words):
+        return None
+    # What it forbids must be of the reply too, as it is not in "Think, and never swap any".
+    limited = rest[limit.end() :] if (limit := _LAST_LIMIT.match(rest)) else ""
+    return () if _OF_THE_REPLY.search(limited) or _is_harmless(limited) else None
 
 
 @cache

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from fourops.apps.grading.prompt_rules import LONGEST_PROMPT, NUMBER_WORD, without_own_sentences
@@ -43,7 +44,8 @@ _ITEM = re.compile(
     rf"{_LEFT_OVER})"
     # Numbers that may be meant, but are not read: "two sixes", "plus an ace", "1.000".
     rf"|(?P<unread>\b(?i:(?:{NUMBER_WORD})e?s|(?:an?|also|plus) (?:{NUMBER_WORD}"
-    r"|ace|jack|queen|king))\b(?!-)|[1-9]\d{0,2}\.\d\d0\b)"
+    r"|ace|jack|queen|king)|and the (?:ace|jack|queen|king|[atjqk]))\b(?!-)"
+    r"|[1-9]\d{0,2}\.\d\d0\b)"
     rf"|(?P<number>(?<![a-zA-Z\d_^/])(?<![a-zA-Z]-)(?<!negative )(?<!minus )(?<!负)-?{_NUMBER}"
     r"(?:/\d++)?+(?![a-zA-Z%/^°²³¼-¾]|\.\d|![,!]|! \d))"
     r"|(?P<card>(?<![\w-])[ATJQK](?![\w-]))"
@@ -279,6 +281,10 @@ class _Reader:
     def _choose(self, hands: list[Run]) -> tuple[Run | None, int, int]:
         """The one hand that is no example, and the stretch of the text that is about it."""
         length = len(self._prose)
+        for first, second in pairwise(hands):
+            if not self._prose[first.end : second.start].strip():
+                lists = self._text_of(first), self._prose[first.start : second.end]
+                raise _two_readings("numbers", list(lists), "`numbers_column`")
         if len({hand.numbers for hand in hands}) < 2:
             if hands and all(_EXAMPLE.search(self._before(hand)) for hand in hands):
                 raise InputError(

@@ -64,6 +64,7 @@ def test_published_prompts_that_forbid_fractions(tmp_path):
     [
         ("You are a patient tutor called Max. Think aloud, and wrap the reply in a box.", {}),
         ("Each card can be used only once.", {}),
+        ("You are Max, made by us. Do not output anything else. Reply only in English.", {}),
         ("Use all of the numbers, each at most once.", {}),
         ("Use all 4 numbers. Brackets are allowed, and fractions are fine.", {}),
         ("You can use:\n- Addition (+)\n- Subtraction (-)\n- Multiplication\n- Division", {}),
@@ -144,6 +145,20 @@ def test_rules_are_read_wherever_they_stand(sentences, rules):
         "Any result above 24 is allowed",
         "The result must be between 20 and 30",
         "The nearest answer wins",
+        "Rule: no reordering",
+        "Think step by step, and do not swap anything",
+        "You are limited to sums and products",
+        "Standard Countdown rules apply",
+        "Use the numbers you need to reach the target",
+        "Brackets: none",
+        "Digits can be combined to form numbers",
+        "The expression must follow the input sequence",
+        "The operators +, -, *, / can each be used at most once",
+        "The list contains only positive integers",
+        "Use the operations +, -, *, / in the order given",
+        "You can use ^",
+        "Use only +/-",
+        "Use only + and * - be concise",
         "Jede Zahl darf mehrfach vorkommen",
         "数字可以重复使用",
         "不能使用除法",
@@ -190,6 +205,19 @@ def test_a_flag_or_a_row_outranks_one_rule_and_a_game_all():
     assert read(row | {"rules": {"steps": "rational"}}).rules == fourops.Rules(use="any")
     assert read(row, game="24").rules == read(row | {"game": "24"}).rules == fourops.Rules()
     assert read(row, rules=fourops.Rules()).rules == fourops.Rules()
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Make 24 from the cards 3, 8, 5 and the K.",
+        "Numbers:\n3 8\n3 8\nTarget: 24",
+        [{"role": "system", "content": "The target is 36."}, {"role": "user", "content": ASK}],
+    ],
+)
+def test_no_number_or_target_of_a_prompt_is_lost(prompt):
+    with pytest.raises(fourops.InputError, match="could"):
+        read({"prompt": prompt})
 
 
 def test_labels_and_replies_are_no_prompts():
