@@ -122,17 +122,27 @@ def _open_arrow(stream: Any) -> Any:
 def _files_in(folder: Path) -> tuple[list[str], list[str]]:
     """The paths of the Parquet files, and the names of the others."""
     parts, others = [], []
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder)
-        if path.is_file() and not any(part[0] in "._" for part in name.parts):
-            # Hive gives its parts no ending.
+    for path in sorted(_files_under(folder, set())):
+        # Hive gives its parts no ending, and Spark's `_metadata` begins as they do.
+        is_parquet = path.suffix.lower() in PARQUET_SUFFIXES
+        if is_parquet or path.name[0] != "_":
             with path.open("rb") as file:
-                is_parquet = path.suffix.lower() in PARQUET_SUFFIXES or file.read(4) == b"PAR1"
+                is_parquet = is_parquet or file.read(4) == b"PAR1"
             if is_parquet:
                 parts.append(str(path))
             else:
-                others.append(str(name))
+                others.append(str(path.relative_to(folder)))
     return parts, others
+
+
+def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, each folder once. One such as `_temporary` holds no data."""
+    seen.add(folder.resolve())
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.name[0] != "_" and path.resolve() not in seen:
+            yield from _files_under(path, seen)
 
 
 def _open_folder(folder: Path, files: list[str]) -> Any:

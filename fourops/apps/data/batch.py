@@ -242,6 +242,8 @@ class _Job:
             return None
         if self.question.certificates is not None and str(stored["row"]) != str(case.number):
             return None
+        for piece in record.get("evidence") or ():
+            piece.setdefault("checked", piece["method"] == "certificate")
         return record | {"numbers": json_value(puzzle.numbers), "rules": puzzle.rules.as_dict()}
 
     def _count(

@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import islice
@@ -19,6 +20,7 @@ from fourops.models.errors import InputError, quoted
 try:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import range_boundaries
     from openpyxl.utils.escape import unescape
 except ImportError:
     raise InputError.missing_extra("an .xlsx file", "excel") from None
@@ -26,6 +28,7 @@ except ImportError:
 _HEAD = 100
 _TYPED_ARITHMETIC = re.compile(r"=[-+*/^()\d. ]+")
 _OVER_A_COLUMN = re.compile(r"=[A-Z]+\((?:\d+,)?([A-Z]+)\d+:\1\d+\)")
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 _LARGEST_NUMBER = 10**15
@@ -76,15 +79,19 @@ def _load(path: Path, *, data_only: bool) -> Any:
 def _records(path: Path, title: str) -> Any:
     with _errors_explained(path), ExitStack() as stack:
 
-        def rows(data_only: bool) -> Iterator[tuple[int, Any]]:
+        def opened(data_only: bool) -> Any:
             sheet = stack.enter_context(closing(_load(path, data_only=data_only)))[title]
             # Some programs write a size that is too small.
             sheet.reset_dimensions()
-            yield from enumerate(sheet.iter_rows(), 1)
+            return sheet
+
+        def rows_as_saved() -> Iterator[tuple[int, Any]]:
+            yield from enumerate(opened(data_only=True).iter_rows(), 1)
 
         # Formulas and their saved values come from two passes. The second starts only if needed.
-        saved_rows = rows(data_only=True)
-        for line, row in rows(data_only=False):
+        sheet, saved_rows = opened(data_only=False), rows_as_saved()
+        merges = _Merges(sheet)
+        for line, row in enumerate(sheet.iter_rows(), 1):
             saved = row
             if formulas := [cell for cell in row if cell.data_type == "f"]:
                 saved = next(cells for at, cells in saved_rows if at == line)
@@ -92,8 +99,34 @@ def _records(path: Path, title: str) -> Any:
             while cells and is_blank(cells[-1]):
                 cells.pop()
             if cells:
+                merges.fill(line, cells)
                 # One such cell may be a running total beside a puzzle.
                 yield Cells(line, cells, sums_up=sum(map(_sums_its_column, formulas)) > 1)
+
+
+class _Merges:
+    """Cells that are merged over several rows. Only the top one holds the value."""
+
+    def __init__(self, sheet: Any) -> None:
+        self._starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._open: dict[int, tuple[int, Any]] = {}
+        # openpyxl tells of them only if it may hold the whole sheet in memory.
+        with sheet._get_source() as xml:
+            text = b""
+            while piece := xml.read(1 << 20):
+                for span in _MERGE.findall(text := text[-100:] + piece):
+                    column, first, _, last = range_boundaries(span.decode())
+                    self._starting[first].append((column - 1, last))
+
+    def fill(self, line: int, cells: list[Any]) -> None:
+        """For each row in turn."""
+        for column, (last, value) in self._open.items():
+            if line <= last:
+                cells += [None] * (column + 1 - len(cells))
+                cells[column] = value
+        for column, last in self._starting.get(line, ()):
+            if column < len(cells):
+                self._open[column] = last, cells[column]
 
 
 def _sums_its_column(cell: Any) -> bool:

@@ -39,7 +39,18 @@ _OPERATOR_WORDS = {
     "/": re.compile(r"\bdiv(?:ide|ision)?\b"),
     "^": re.compile(r"\bpow(?:er)?\b"),
 }
-_GAME_NAME = re.compile("|".join(rf"(?<![a-z]){name}" for name in GAMES if not name.isdecimal()))
+_GAME_NAME = re.compile(
+    "|".join(rf"(?<![a-z]){name}" for name in GAMES if not name.isdecimal())
+    + r"|four[_ ]?fours|make[-_ ](?:10|ten)|24[-_ ]game|game of 24"
+)
+# They are no values, but a column that holds them is surely meant as the rule.
+_OTHER_WORDS = {
+    "use": re.compile(r"once|^(?:some|subset|each|every|reuse)"),
+    "order": re.compile(r"^(?:free|given|as given|in order|keep)"),
+    "steps": re.compile(r"^(?:whole|int\b|natural|(?:no )?fractions?$)"),
+}
+_SIGN = re.compile(r"[+*/^×÷]|(?<!\w)-|-(?!\w)")
+_DIGIT = re.compile(r"\d")
 _FEW_WORDS = re.compile(r"\D{1,20}")
 _NUMBER = re.compile(r"[-+]?[\d.]+")
 _Stated = tuple[tuple[str, Any], ...]
@@ -50,13 +61,13 @@ class RuleColumns(NamedTuple):
     """Each column comes after what it is named as: `rules`, `game` or one rule."""
 
     taken: _Named = ()
-    blank: _Named = ()
-    """Those that are empty in the first rows, so that each later cell speaks for itself."""
+    undecided: _Named = ()
+    """Those that state nothing in the first rows, so that each later cell speaks for itself."""
 
     def game_of(self, record: Record, flags: Game) -> Game:
         """The row's own game and rules, where the user's options do not override them."""
         cells = [(name, cell_or_none(record, path)) for name, path in self.taken]
-        for name, path in self.blank:
+        for name, path in self.undecided:
             if not is_blank(cell := cell_or_none(record, path)) and states_rule(name, [cell]):
                 cells.append((name, cell))
         stated = [item for name, cell in cells for item in _items(name, cell, flags)]
@@ -96,7 +107,7 @@ def find_rule_columns(columns: Columns, beside: KeyPath) -> RuleColumns | None:
         is_round = path[:-1] == beside[: len(path) - 1]
         return len(beside) + 1 - (len(path) if is_round else 0)
 
-    taken, blank = [], []
+    taken, undecided = [], []
     nearest: dict[str, int] = {}
     for name, path in sorted(named, key=lambda each: distance(each[1])):
         is_elsewhere = distance(path) > len(beside)
@@ -106,15 +117,16 @@ def find_rule_columns(columns: Columns, beside: KeyPath) -> RuleColumns | None:
         states = _is_flat(path) or (bool(cells) and states_rule(name, cells))
         if states and nearest.setdefault(name, distance(path)) == distance(path):
             taken.append((name, path))
-        elif not cells:
-            blank.append((name, path))
+        elif not cells or name in _OTHER_WORDS:
+            undecided.append((name, path))
     if columns.are_our_results and "rules" in nearest:
         # Ours leave out a rule at its default, which the row's game must not then bring back,
-        # and those of a batch have already taken in the user's columns.
-        is_batch = "resume" in columns.by_name
-        taken = [(n, p) for n, p in taken if n == "rules" or not (is_batch or n == "game")]
-        blank = []
-    return RuleColumns(tuple(taken), tuple(blank)) if taken or blank else None
+        # and those of a batch have taken in the user's columns, but for any added since.
+        stamp = columns.by_name.get("resume")
+        passed_on = columns.paths[: columns.paths.index(stamp)] if stamp else []
+        taken = [(n, p) for n, p in taken if n == "rules" or not (p in passed_on or n == "game")]
+        undecided = []
+    return RuleColumns(tuple(taken), tuple(undecided)) if taken or undecided else None
 
 
 @lru_cache(maxsize=1024)
@@ -134,7 +146,11 @@ def states_rule(name: str, cells: Sequence[object]) -> bool:
     """
     if name == "game" and 2 * sum(plain_name(cell) in GAMES for cell in cells) >= len(cells):
         return True
-    return any(_is_in_words_of(name, _text_of(cell)) for cell in cells)
+    texts = list(map(_text_of, cells))
+    if any(map(_DIGIT.search, texts)):
+        # Among numbers or working, a dash stands for an empty cell.
+        texts = [text for text in texts if text not in ("-", "–", "—")]
+    return any(_is_in_words_of(name, text) for text in texts)
 
 
 def _text_of(cell: object) -> str:
@@ -142,6 +158,8 @@ def _text_of(cell: object) -> str:
 
 
 def _is_in_words_of(name: str, text: str) -> bool:
+    if name in _OTHER_WORDS and _OTHER_WORDS[name].search(text) and not _DIGIT.search(text):
+        return True
     match name:
         case "rules":
             return text in GAMES or not _NUMBER.fullmatch(text)
@@ -149,11 +167,11 @@ def _is_in_words_of(name: str, text: str) -> bool:
             # Among serial numbers, 24 is one more.
             return bool(_GAME_NAME.search(text))
         case "ops" | "stock":
-            return bool(re.fullmatch(r"(?:[^\w]|x)+", _operators_in(text)))
+            listed = _operators_in(text)
+            names_one = _SIGN.search(listed) and not _DIGIT.search(listed)
+            return bool(names_one or re.fullmatch(r"(?:[^\w]|x)+", listed))
         case "unary":
             return text in ("none", "true") or any(operator in text for operator in UNARY)
-        case "use" if "once" in text:
-            return True
         case "length":
             return ".." in text
         case "require" | "max_brackets":
@@ -241,6 +259,8 @@ def _game(stated: _Stated, flags: Game) -> Game:
             )
     if flags.name:
         _require_no_clash(own, flags.name, flags.rules)
+    elif "game" not in own:
+        own = {name: v for name, v in flags.rules.changed().items() if name not in options} | own
     game = game_of(**own, **options)
     if game.name != flags.name:
         return game

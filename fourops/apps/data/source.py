@@ -30,7 +30,7 @@ from fourops.apps.data.rows import (
     suffix_of,
 )
 from fourops.apps.data.rule_columns import rule_named, states_rule
-from fourops.apps.data.tables import find_table, records, table_rows
+from fourops.apps.data.tables import find_table, records, table_rows, with_totals_marked
 from fourops.apps.grading.answers import unpacked
 from fourops.models.errors import InputError, quoted
 from fourops.models.puzzle import Puzzle
@@ -62,12 +62,12 @@ def open_source(file: Path | HeldRows, reading: Reading) -> Source:
     if isinstance(file, HeldRows) and file.are_lines:
         rows, layout, reading = _text_rows(file, reading)
     elif isinstance(file, HeldRows):
-        rows = file.rows()
+        rows = with_totals_marked(file.rows())
     elif file.is_dir() or suffix_of(file) in _ARROW_SUFFIXES:
         from fourops.apps.data.arrow import ArrowInput
 
         arrow = ArrowInput(file)
-        rows = arrow.rows()
+        rows = with_totals_marked(arrow.rows())
     elif suffix_of(file) in _EXCEL_SUFFIXES:
         from fourops.apps.data.excel import excel_rows
 
@@ -203,7 +203,8 @@ def _document_rows(text: str) -> Iterator[Row]:
         row = Row(line, text[begin:end])
         if shared:
             columns, fault = row.columns()
-            row = Row(line, shared | columns, fault)
+            unstated = {key: value for key, value in shared.items() if is_blank(columns.get(key))}
+            row = Row(line, shared | columns | unstated, fault)
         yield row
 
 

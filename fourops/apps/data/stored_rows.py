@@ -46,7 +46,8 @@ class Stamper(NamedTuple):
         """Whether the stored row was made from these columns, and for this question."""
         version, digest, *_ = str(stored[STAMP]).split("-")
         questions = self.old_questions.get(version, [self.question])
-        if any(_digest(question, columns) == digest for question in questions):
+        readings = [columns] if version == "v3" else [columns, _with_gaps(columns, stored)]
+        if any(_digest(question, each) == digest for question in questions for each in readings):
             return True
         return version == "v1" and _digest(questions[0], _as_version_1(columns, stored)) == digest
 
@@ -79,6 +80,12 @@ def _asked(question: Question, reading: Reading) -> list[object]:
 
 def _digest(question: str, columns: Record) -> str:
     return blake2b((question + to_json(columns)).encode(), digest_size=8).hexdigest()
+
+
+def _with_gaps(columns: Record, stored: Record) -> Record:
+    """Versions 1 and 2 left a merged cell empty, and a null where the document states a value."""
+    cells = {name.removeprefix("input."): cell for name, cell in stored.get("input", {}).items()}
+    return {key: None if cells.get(key, 0) in (None, "") else cell for key, cell in columns.items()}
 
 
 def _as_version_1(columns: Record, stored: Record) -> Record:

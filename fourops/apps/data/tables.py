@@ -49,7 +49,7 @@ class Cells(NamedTuple):
     """None if the quotes do not pair up."""
     text: str = ""
     sums_up: bool = False
-    """Whether it is made from the rows above it, as a total is."""
+    """Whether its formulas are over the rows above it, as those of a total are."""
 
 
 class Table(NamedTuple):
@@ -119,10 +119,14 @@ def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:
 
 
 def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> Iterator[Row]:
+    return with_totals_marked(_rows_under_header(records, table, empty))
+
+
+def _rows_under_header(records: Iterable[Cells], table: Table, empty: object) -> Iterator[Row]:
     names = unique_names(table.header)
     has_header = table.has_header
     data = (record for record in records if record.line >= table.first_line)
-    for line, cells, text, sums_up in _with_totals_marked(data):
+    for line, cells, text, sums_up in data:
         if cells is None:
             yield Row(line, {TEXT: text.rstrip("\r\n")}, "its quotes do not pair up; mend them")
             continue
@@ -147,26 +151,28 @@ def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> It
                 yield checked_row(line, columns | extra, text)
 
 
-def _with_totals_marked(records: Iterator[Cells]) -> Iterator[Cells]:
+def with_totals_marked(rows: Iterator[Row]) -> Iterator[Row]:
     """A label such as "Average" marks a row only at the end, and if no puzzle has the like."""
     labels = _TOTALS | _STATISTICS
 
-    def is_labelled(record: Cells) -> bool:
-        return not labels.isdisjoint(record.cells or ())
+    def has_one_of(labels: frozenset[str], row: Row) -> bool:
+        cells = () if isinstance(row.content, str) else row.content.values()
+        return any(type(cell) is str and cell in labels for cell in cells)
 
-    for at, record in enumerate(records):
-        if not is_labelled(record):
-            yield record
+    for at, row in enumerate(rows):
+        if not has_one_of(labels, row):
+            yield row
             continue
-        rows = [record]
-        for later in islice(records, _MOST_TOTALS):
-            rows.append(later)
-            if not is_labelled(later):
+        run = [row]
+        for later in islice(rows, _MOST_TOTALS):
+            run.append(later)
+            if not has_one_of(labels, later):
                 break
-        is_end = at > 0 and len(rows) <= _MOST_TOTALS and is_labelled(rows[-1])
-        if not is_end and _TOTALS.isdisjoint(record.cells or ()):
+        is_end = at > 0 and len(run) <= _MOST_TOTALS and has_one_of(labels, run[-1])
+        if not is_end and not has_one_of(_TOTALS, row):
             labels = _TOTALS
-        yield from (row._replace(sums_up=True) if is_labelled(row) else row for row in rows)
+        for each in run:
+            yield Row(each.line, each.content, _SUMS_UP) if has_one_of(labels, each) else each
 
 
 def _as_header(cells: Sequence[Any]) -> list[str]:

@@ -59,7 +59,7 @@ def test_exclude_reads_the_rows_own_game_and_nested_columns(tmp_path):
     (first := tmp_path / "a.jsonl").write_text(
         lines({"question": "Make 3.", "answer": "1+2", "metadata": metadata})
     )
-    (second := tmp_path / "b.jsonl").write_text(lines({"nums": "55", "game": "make10"}))
+    (second := tmp_path / "b.jsonl").write_text(lines({"nums": "5 5", "game": "make10"}))
     assert read_back(first, task="check")[1].correct == 1
     for path, deck in [
         (first, {"cards": "1..2", "target": 3}),

@@ -47,6 +47,16 @@ def test_cells_that_a_spreadsheet_has_changed(tmp_path):
     assert [row.get("correct", "error") for row in rows] == [True, *["error"] * 3, True]
 
 
+def test_a_cell_that_is_merged_over_rows_holds_for_each(tmp_path):
+    table = [["nums", "target", "use"], ["3 8 5", 24, "any"], ["4 6 9"], [], ["2 12 7", 25]]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", puzzles=table))
+    for span in ("B2:B3", "C2:C4"):
+        book["puzzles"].merge_cells(span)
+    book.save(path)
+    found = [(row["target"], row["rules"]["use"]) for row in read_back(path)[0]]
+    assert found == [("24", "any"), ("24", "any"), ("25", "all")]
+
+
 def test_text_stays_text_in_a_workbook(tmp_path):
     row = {"nums": [3, 8], "target": 24, "=a": "=1+1", "b": "#N/A"}
     (source := tmp_path / "a.jsonl").write_text(lines(row))

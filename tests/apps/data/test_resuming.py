@@ -127,6 +127,19 @@ def test_proofs_of_the_release_are_resumed_and_still_verify(tmp_path, monkeypatc
     options = {"task": "prove", "certificates": "proofs", "resume": True}
     assert fourops.batch("proved.txt", output="prove.jsonl", **options).resumed == 3
     assert all(fourops.verify(f"proofs/{row}.json") for row in (1, 3, 4))
+    rows = json_lines((tmp_path / "copy" / "prove.jsonl").read_text())
+    assert [piece["checked"] for row in rows for piece in row["evidence"]] == [True] * 3
+
+
+def test_version_2_stamped_a_null_where_the_document_states_a_rule(tmp_path):
+    row = {"rules": None, "nums": [3, 8, 5], "target": 24}
+    (source := tmp_path / "a.json").write_text(json.dumps({"rules": {"use": "any"}, "rows": [row]}))
+    question = '["solve", "algebraic", false, "all", "any", "rational", "+-*/", true, false, '
+    question += "false, null, null, null, null, null, null, null, null]"
+    digest = hashlib.blake2b((question + json.dumps(row)).encode(), digest_size=8).hexdigest()
+    stored = {"numbers": [3, 8, 5], "target": "24", "status": "unsolvable", "row": 1, "input": row}
+    (output := tmp_path / "out.jsonl").write_text(lines(stored | {"resume": f"v2-{digest}"}))
+    assert fourops.batch(source, output=output, resume=True).solved == 1
 
 
 def test_an_old_error_row_for_a_line_that_is_no_row_is_dropped(tmp_path, monkeypatch):

@@ -75,7 +75,12 @@ def test_only_the_rules_own_words_make_it_so(run, columns, rules):
     [
         ({"steps": "integers"}, "steps cannot be 'integers'"),
         ({"use": "at most once"}, "use cannot be"),
+        ({"use": "some"}, "use cannot be"),
+        ({"steps": "whole"}, "steps cannot be"),
         ({"ops": "+-%"}, "ops cannot be"),
+        ({"ops": "+ and - only"}, "ops cannot be"),
+        ({"ops": "no division"}, "ops cannot be"),
+        ({"game": "Four fours"}, "game cannot be"),
         ({"operators": ["+", "+", "*"]}, "allowed or those to hand"),
         ({"use": "any", "rules": {"use": "all"}}, "could each be the row's use"),
         ({"rules": "Use each number at most once"}, "give a JSON object"),
@@ -88,11 +93,18 @@ def test_a_rule_that_is_not_clear_makes_an_error_row(run, columns, said):
 
 
 def test_a_rule_holds_where_only_a_late_row_or_the_whole_document_states_it(run):
-    table = "nums,target,use\n" + "3 8 5,24,\n" * 100 + "3 8 5,24,any\n"
-    assert [row["status"] for row in run("a.csv", table)[-2:]] == ["unsolvable", "solved"]
+    for empty in ("", "n/a"):
+        table = "nums,target,use\n" + f"3 8 5,24,{empty}\n" * 100 + "3 8 5,24,any\n"
+        assert [row["status"] for row in run("a.csv", table)[-2:]] == ["unsolvable", "solved"]
     plain = {"nums": [3, 8, 5], "target": 24}
     assert run("a.jsonl", lines(*[plain] * 100, plain | {"use": "any"}))[-1]["status"] == "solved"
-    assert run("a.json", lines({"use": "any", "rows": [plain]}))[0]["status"] == "solved"
+    for row in (plain, plain | {"use": None}):
+        assert run("a.json", lines({"use": "any", "rows": [row]}))[0]["status"] == "solved"
+
+
+def test_a_dash_among_working_is_no_operator(run):
+    rows = run("a.csv", "numbers,target,operations\n3 8,24,-\n4 6,24,4*6\n")
+    assert [row["status"] for row in rows] == ["solved", "solved"]
 
 
 def test_a_row_adds_to_the_users_game_but_does_not_undo_it(run):
@@ -125,6 +137,18 @@ def test_our_own_output_is_not_changed_by_the_rule_columns_that_it_passes_on(tmp
     (source := tmp_path / "a.csv").write_text("nums,target,use\n3 8 5,24,any\n")
     fourops.batch(source, output=(written := tmp_path / "b.csv"), use="all")
     assert read_back(written)[1].unsolvable == 1
+
+
+def test_a_rule_column_that_is_added_to_our_output_is_not_passed_over():
+    (row,) = fourops.batch([{"nums": [3, 3, 8, 8], "target": 24}]).results
+    (again,) = fourops.batch([row | {"steps": "integer"}]).results
+    assert "could each be the row's steps" in again["message"]
+
+
+def test_an_excluded_row_with_another_rule_keeps_the_order_of_the_deck(tmp_path):
+    (other := tmp_path / "other.csv").write_text("numbers,target,use\n2 1,3,all\n")
+    deck = {"cards": "1..2", "size": 2, "order": "fixed", "target": 3}
+    assert [each.numbers for each in fourops.generate(1, exclude=[other], **deck)] == [(1, 2)]
 
 
 def test_the_rules_of_a_file_that_is_only_looked_in_are_no_matter(tmp_path, run):

@@ -5,6 +5,8 @@ import pyarrow.parquet as pq
 import pytest
 from batches import read_back, workbook
 
+import fourops
+
 HEADER = ["name", "n1", "n2", "target"]
 PUZZLES = [["Ann", 3, 8, 24], ["Bo", 4, 6, 24]]
 
@@ -25,6 +27,18 @@ def test_a_last_row_that_sums_up_is_no_puzzle(tmp_path, label):
         *puzzles, last = read_back(path)[0]
         assert [row["status"] for row in puzzles] == ["solved", "solved"]
         assert last["message"].startswith("line 4: it sums up the other rows")
+    records = [dict(zip(HEADER, row, strict=True)) for row in rows[1:]]
+    pq.write_table(pa.Table.from_pylist(records), path := tmp_path / "a.parquet")
+    for *_, last in (read_back(path)[0], fourops.batch(records).results):
+        assert last["message"].startswith("line 3: it sums up the other rows")
+
+
+@pytest.mark.parametrize("cell", [159, 159.0, "159"])
+def test_a_hand_of_digits_that_may_have_lost_its_zero_is_refused(cell):
+    rows = [{"numbers": each} for each in ("0159", cell, "[1, 5, 9]")]
+    whole, short, three = fourops.batch(rows, game="make10").results
+    assert (whole["numbers"], three["numbers"]) == ([0, 1, 5, 9], [1, 5, 9])
+    assert "write '0 1 5 9', or '[1, 5, 9]'" in short["message"]
 
 
 def test_nor_are_subtotals_or_several_such_rows(tmp_path):
@@ -49,10 +63,14 @@ def test_a_level_called_average_is_a_puzzle(tmp_path, levels):
 
 def test_every_parquet_file_of_a_folder_is_read_and_the_others_are_named(tmp_path):
     (folder := tmp_path / "parts").mkdir()
-    for target, name in enumerate(["000000_0", "a.parquet", "b.pq", "c.PARQUET"]):
+    for target, name in enumerate(["000000_0", "_a.parquet", "b.pq", "c.PARQUET"]):
         pq.write_table(pa.table({"nums": [[1, 2]], "target": [target]}), folder / name)
     (folder / "_SUCCESS").touch()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    pq.write_table(pa.table({"nums": [[1, 2]], "target": [4]}), elsewhere / "e.parquet")
+    (folder / "linked").symlink_to(elsewhere)
+    (elsewhere / "back").symlink_to(folder)
     (folder / "d.csv").write_text("nums,target\n1 2,3\n")
     rows, summary = read_back(folder)
-    assert [row["target"] for row in rows] == ["0", "1", "2", "3"]
+    assert [row["target"] for row in rows] == ["0", "1", "2", "3", "4"]
     assert summary.warnings == ("files that are not Parquet were left out: 'd.csv'",)
