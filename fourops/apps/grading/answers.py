@@ -177,10 +177,7 @@ def content_of(message: Mapping[Any, Any]) -> str | None:
 
 
 def _content_in(message: Mapping[Any, Any]) -> object:
-    for key in _TEXT_KEYS:
-        if (content := message.get(key)) is not None:
-            return content
-    return None
+    return next((message[key] for key in _TEXT_KEYS if message.get(key) is not None), None)
 
 
 def samples_of(answer: object, puzzle: Puzzle) -> list[Any] | None:

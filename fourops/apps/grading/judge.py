@@ -210,17 +210,14 @@ class Judge:
         if self._rules.order == "fixed":
             # Any tile that the step passes over is out of the game.
             taken = tuple(range(taken[0], taken[-1] + 1))
-        tiles = self._kept(position, taken)
-        place = len(tiles) if self._rules.use == "repeat" else min(taken)
-        return Position((*tiles[:place], tile, *tiles[place:]), place)
-
-    def _kept(self, position: Position, taken: tuple[int, ...]) -> list[Tile]:
         repeats = self._rules.use == "repeat"
-        return [
-            tile
-            for place, tile in enumerate(position.tiles)
-            if place not in taken or (repeats and tile.is_given)
+        tiles = [
+            kept
+            for place, kept in enumerate(position.tiles)
+            if place not in taken or (repeats and kept.is_given)
         ]
+        place = len(tiles) if repeats else min(taken)
+        return Position((*tiles[:place], tile, *tiles[place:]), place)
 
 
 @lru_cache(maxsize=256)

@@ -20,13 +20,7 @@ from fourops.apps.grading.position import Move, Position, Readings, start_of
 from fourops.apps.grading.verdict import Check, Reason, grade_tree, refusal_of, unreadable
 from fourops.models.arithmetic import NoValueError
 from fourops.models.errors import InputError, quoted
-from fourops.models.expression import (
-    DecimalNumber,
-    Operation,
-    Unary,
-    is_minus,
-    without_minus,
-)
+from fourops.models.expression import DecimalNumber, Operation, Unary, is_minus, without_minus
 from fourops.models.puzzle import Puzzle
 from fourops.models.rules import Rules
 from fourops.notation.parser import DEEPEST, MOST_NUMBERS, Parsed, whole_number
@@ -97,7 +91,9 @@ class Replay:
         if self._closing is not None:
             return self._closing
         assert self.fault is not None
-        return _verdict_on(self.fault, len(self.moves) + 1)
+        number = len(self.moves) + 1
+        message = f"in step {number}, {self.fault.in_words()}"
+        return Check(False, self.fault.reason, None, message, None, "steps", number)
 
     def played(self) -> tuple[Readings, ...]:
         """For each of the `moves`."""
@@ -218,11 +214,6 @@ def _fault_in(work: Parsed, reason: Reason, wording: str, rules: Rules) -> Fault
     if refusal_of(work, rules) or work.foreign_number:
         return Fault(reason, f"it {wording}")
     return Fault(reason, wording, work.expression)
-
-
-def _verdict_on(fault: Fault, number: int) -> Check:
-    message = f"in step {number}, {fault.in_words()}"
-    return Check(False, fault.reason, None, message, None, "steps", number)
 
 
 def _merit(check: Check) -> tuple[bool, bool]:
