@@ -257,6 +257,6 @@ ANSWERS = {
     "play": Answer(play.play),
     "deal": Answer(play.deal, _deal),
     "sheet": Answer(fourops.generate, _sheet, str),
-    "certificate": Answer(fourops.prove, _certificate, dict[str, Any], ("backend",)),
+    "certificate": Answer(fourops.prove, _certificate, dict[str, Any], ("backend", "targets")),
     "theorem": Answer(fourops.prove, _theorem, str, ("backend", "targets")),
 }

@@ -1,6 +1,7 @@
 """The routes: a POST for each command, and the page's files."""
 
 import asyncio
+import json
 import mimetypes
 from collections.abc import Callable, Collection
 from http import HTTPStatus
@@ -18,6 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fourops import __version__
 from fourops.api.play import takes_a_year
+from fourops.apps.data.rows import read_float
 from fourops.apps.play.rating import LEVELS, MOST_NUMBERS_RATED
 from fourops.backends.registry import DEFAULT_BACKENDS
 from fourops.models.games import GAMES, Game
@@ -91,6 +93,9 @@ def _endpoint(pool: Pool, command: str, model: type[BaseModel]) -> Callable[...,
     async def endpoint(body: BaseModel, request: Request) -> Response:
         wants_updates = JSON_LINES in request.headers.get("accept", "")
         given = body.model_dump(exclude_none=True)
+        # A float would turn 24.000000000000000001 into 24.
+        written = json.loads(await request.body(), parse_float=read_float)
+        given |= {name: written[name] for name in ("numbers", "target", "require") if name in given}
         return _JobResponse(pool, job_for(command, given, offered, wants_updates))
 
     # FastAPI learns the type of the body from here.

@@ -197,6 +197,20 @@ def test_a_body_that_is_no_json_object_is_refused(server, body):
 
 
 @pytest.mark.parametrize(
+    ("command", "body"),
+    [
+        ("solve", '{"numbers": [3, 8], "target": 24.000000000000000001}'),
+        ("solve", '{"numbers": [3, 3], "target": 1e-400}'),
+        ("solve", '{"numbers": [3.00000000000000001, 8], "target": 24}'),
+        ("certificate", '{"numbers": [1, 1, 1], "targets": "1..5"}'),
+    ],
+)
+def test_no_other_question_is_answered_than_was_written(server, command, body):
+    reply = server.send("POST", f"/api/{command}", body)
+    assert (reply.status, reply.json["field"] in body) == (422, True)
+
+
+@pytest.mark.parametrize(
     "line", ["6: 1 2 3", "1?2?3 = 6", "[1158] = 10", "-1/2 4 = 2", "1□2□3□4□5□6□7□8□9＝100"]
 )
 def test_the_hand_of_a_reading_is_the_same_puzzle_with_any_target(server, line):
