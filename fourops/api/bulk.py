@@ -256,11 +256,14 @@ def sheet(
         UnfinishedError: A puzzle has no verdict, or could not be rated in time.
     """
     from fourops.apps.data.deal import with_ratings
+    from fourops.apps.play.continuation import Continuation
     from fourops.display.sheet import sheet_of
 
-    results = list(puzzles)
+    results = list(puzzles) if isinstance(puzzles, Iterable) else []
     if not results or not all(isinstance(result, Result) for result in results):
         raise InputError("a sheet needs puzzles; give it the results of generate or solve")
+    if any(isinstance(result, Continuation) for result in results):
+        raise InputError("a sheet shows whole puzzles; solve without `after`")
     if any(result.status is Status.SOLVED and not result.trees for result in results):
         raise InputError("a sheet needs the solutions for its answers; solve without `hint`")
     if len({result.rules for result in results}) > 1:

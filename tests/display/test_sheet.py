@@ -108,6 +108,8 @@ def test_what_cannot_go_on_a_sheet():
     for puzzles, message in [
         ([], "needs puzzles"),
         (["4 6 = 24"], "needs puzzles"),
+        (one, "needs puzzles"),
+        ([fourops.solve("3 3 8 8 24", after="8+3")], "without `after`"),
         ([one, other], "one set of rules"),
         ([fourops.solve("4 6 = 24", hint=1)], "without `hint`"),
     ]:
