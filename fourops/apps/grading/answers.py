@@ -3,9 +3,10 @@
 import ast
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from io import StringIO
 from tokenize import TokenError, generate_tokens
 from typing import Any
@@ -23,7 +24,7 @@ from fourops.apps.grading.verdict import (
     with_stated,
 )
 from fourops.models.errors import InputError
-from fourops.models.expression import leaves, steps
+from fourops.models.expression import Expression, leaves, steps
 from fourops.models.puzzle import Puzzle
 from fourops.notation.parser import Parsed, plain_signs
 
@@ -104,11 +105,16 @@ def _grade_offer(offer: Offer, puzzle: Puzzle, place: Place) -> Check:
 
 
 def _makes_on_the_way(offer: Offer) -> bool:
-    """Whether each reused number is one of its values, or the top or the bottom of one."""
+    """Whether each reused number is one of its values, or leads from one to a later one."""
     trees = [work_of(sides).expression for sides in offer.equations]
-    values = [value_of(Parsed(node)) for tree in trees for node in (*leaves(tree), *steps(tree))]
-    known = {abs(n) for v in values if v is not None for n in (v, *v.as_integer_ratio())}
-    return all(value_of(Parsed(number)) in known for number in offer.reused)
+    made = _sizes(step for tree in trees for step in steps(tree))
+    values = made | _sizes(number for tree in trees for number in leaves(tree))
+    others = _sizes(offer.reused).difference(values, *map(Fraction.as_integer_ratio, values))
+    return all(any({v + other, v * other} & made for v in values if v) for other in others)
+
+
+def _sizes(nodes: Iterable[Expression]) -> set[Fraction]:
+    return {abs(value_of(Parsed(node)) or Fraction(0)) for node in nodes}
 
 
 def _grade_working(offer: Offer, puzzle: Puzzle) -> Check:

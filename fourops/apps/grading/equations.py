@@ -57,12 +57,14 @@ _CONTINUED = re.compile(
     r"\n(?:[\s$&]{0,20}(?==[^=])"
     r"|(?:(?<=[\d)][+/]\n)|(?<=[\d)] [-+*/x]\n)|(?<=[\d)] [-+*/x] \n)) {0,20}"
     # Not after a heading such as "Attempt 2 -", nor before an item of a list.
-    r"(?<![a-z] \d -\n)(?<![a-z] \d - \n)(?=[\d(])(?!\d\d?[.)] ))"
+    r"(?<![a-z] \d -\n)(?<![a-z] \d - \n)(?=[\d(])(?!\d\d?[.)] )"
+    # A plus that begins a line may be the mark of a list, whose items are equations.
+    r"|(?<=[\d)]\n) {0,20}(?=[+/] ?[\d(][^\n=]{0,200}(?:\n|$)))"
 )
-# A sign that begins a line is the mark of a list after another, and before words or an equation.
+# A minus or a star is such a mark also before words, and after a heading or another item.
 _CARRIED_ON = re.compile(
-    r"^(?! *[-+*] )(?=[^\n]*?[\d)}] ?[-+*/x\\])[^\n=]*[\d)}] *"
-    r"(?:\n *(?:[-+/x]|\*(?!\*)|\\times|\\cdot|\\div) ?[\d(][-+*/x\d() ]*+$)++",
+    r"^(?! *[-+*] )(?=[^\n]*?[\d)}] ?[-+*/x\\]| *\d+ *$)[^\n=]*[\d)}] *"
+    r"(?:\n *(?:[-x]|\*(?!\*)|\\times|\\cdot|\\div) ?[\d(][-+*/^x\d().!$ ]*+$)++",
     re.MULTILINE,
 )
 _DISPLAYED = re.compile(r"\\\[.{1,300}?\\\]|\$\$[^$]{1,300}+\$\$|\{(?<=[a-z}^]\{) ?\n", re.DOTALL)
@@ -204,11 +206,15 @@ class Piece(NamedTuple):
         return _OPERATOR.search(_EQUALS.sub("", self.math).lstrip("- ")) is not None
 
 
-def lines_of(passage: str) -> list[str]:
-    """The lines that say something. One that is broken at `=` or an operator is made whole."""
+def lines_of(passage: str, *, are_steps: bool = False) -> list[str]:
+    """The lines that say something. One that is broken at `=` or an operator is made whole.
+
+    If they `are_steps`, one may begin with a negative number.
+    """
     passage = _LINE_BREAK.sub("\n", _DISPLAYED.sub(_on_one_line, passage))
     if "\n" in passage:
-        passage = _CARRIED_ON.sub(_on_one_line, _CONTINUED.sub(" ", passage))
+        passage = _CONTINUED.sub(" ", passage)
+        passage = passage if are_steps else _CARRIED_ON.sub(_on_one_line, passage)
     lines = passage.split("\n")
     return [line for line in lines if _FILLED.search(line) and not _FENCE.fullmatch(line)]
 

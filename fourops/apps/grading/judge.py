@@ -71,15 +71,12 @@ class Judge:
         self._on_try = on_try
         self._rules = rules = puzzle.rules
         self._rules_of_a_part = _rules_of_a_part(rules)
+        has_leading_minus = rules.negation and "minus" not in rules.unary_names
         self._limits_spelling = (
             not rules.brackets
             or rules.left_to_right
             or rules.max_brackets is not None
-            or (
-                rules.negation
-                and "minus" not in rules.unary_names
-                and not allows_minus_anywhere(puzzle)
-            )
+            or (has_leading_minus and not allows_minus_anywhere(puzzle))
         )
         self.trees_matter = (
             self._limits_spelling

@@ -41,23 +41,23 @@ _HARMLESS_WORDS = """
     about achieve achieved achieves actually addition all allowed also am an and another answer are
     arithmetic as at available basic be because becomes been brackets calculation can cards check
     checks combination combined conclusion confident correct correctly create desired digits
-    directly division done each end equal equals equation evaluates exactly exist exists expression
-    final finally following follows for form formed formula found from game get give given gives
-    giving go goal got has have hence here here's hmm in indeed is it it's made make makes making
-    meets multiplication my needed now number numbers obtain of ok okay once only operations
-    operators our output parentheses perfectly possible present problem produces provided puzzle
-    reach reaches required requirements result resulting results revised right rules satisfies set
-    simplifies simply since so solution solves sorry standard subtraction successfully such sure
-    take target that that's the then there there's therefore these this those thus to together total
-    unfortunately use used uses using valid value verified wanted way we well which will with works
-    would yes yields you है 이다 입니다
+    directly division done each end equal equals equation evaluates exactly exist exists expected
+    expression final finally following follows for form formed formula found from game get give
+    given gives giving go goal got has have hence here here's hmm in indeed is it it's made make
+    makes making matches meets multiplication my needed now number numbers obtain of ok okay once
+    only operations operators our output parentheses perfectly possible present problem produces
+    provided puzzle reach reached reaches remaining required requirements result resulting results
+    revised right rules satisfies set simplifies simply since so solution solves sorry standard step
+    subtraction success successfully such sure take target that that's the then there there's
+    therefore these this those thus to together total true unfortunately use used uses using valid
+    value verified wanted way we well which will with works would yes yields you है 이다 입니다
 """
 _HARMLESS = frozenset(_HARMLESS_WORDS.split())
 # Each other word or sign is the group. Those before it are harmless where they stand.
 _WORDS = re.compile(
     r"(?:(?:one|a)(?= (?:possible|valid|correct|such|way|solution|expression|total|result))"
     r"|(?<=here is )one|(?-i:I)(?:'m)?(?= [a-z]))(?![a-z'])"
-    r"|所以|因此|答案|表达式|算式|[的]?结果|可以|得到|每个数字|一次|最终|[这此本]道?题|[是为即用点]"
+    r"|所以|因此|答案|表达式|算式|[的]?结果|可以|得到|每个数字|一次|最终|正确|[这此本]道?题|[是为即用点]"
     r"|答え|です|[とに]なります|は"
     r"|[-\s,.:;!()\[\]{}*_>#|=→、。।🎉😊👍]|\\boxed|(है|[a-z']+|\w+|.)",
     re.IGNORECASE,
@@ -393,7 +393,7 @@ class Reader:
         own, following = pieces[at], pieces[at + 1 : at + _MOST_PIECES]
         if is_stated:
             if following and not own.math.endswith("!") and not _is_alternative(following[0]):
-                _require_harmless(_CLAUSE_END.split(_NUMBERS_NAMED.sub("", following[0].words))[0])
+                require_harmless(_CLAUSE_END.split(_NUMBERS_NAMED.sub("", following[0].words))[0])
             return []
         # As in "x = 8*3".
         lead = re.sub(r"\b[a-zA-Z] *\Z", "", own.words) if own.math[:1] == "=" else own.words
@@ -408,7 +408,7 @@ class Reader:
         for piece in others:
             # Each of two alternatives is held to the target.
             if piece is others[0] or not _is_alternative(piece):
-                _require_harmless(piece.words)
+                require_harmless(piece.words)
             if piece.math and not piece.is_equation:
                 math = piece.math if piece.has_operator else piece.math.strip("()[] ")
                 stated.append(self.lone_value(math) or read_sides(math)[0])
@@ -483,10 +483,10 @@ def _is_alternative(piece: Piece) -> bool:
 
 def require_harmless_lead(lead: str) -> None:
     """The words that lead to a label."""
-    _require_harmless(re.sub(r"\d", "", _CLAUSE_END.split(without_markup(lead))[-1]))
+    require_harmless(re.sub(r"\d", "", _CLAUSE_END.split(without_markup(lead))[-1]))
 
 
-def _require_harmless(words: str) -> None:
+def require_harmless(words: str) -> None:
     if unknown := _unknown_in(words):
         raise InputError(f"{quoted(unknown)} stands beside the answer, and may change it")
 

@@ -243,13 +243,8 @@ class Matcher:
         self._on_try()
 
         def begins_them(tile: Tile) -> bool:
-            if type(tile.tree) is not int:
-                return False
-            return (
-                digits.startswith(str(tile.tree))
-                if self._rules.concat
-                else digits == str(tile.tree)
-            )
+            is_start = type(tile.tree) is int and digits.startswith(str(tile.tree))
+            return is_start and (self._rules.concat or digits == str(tile.tree))
 
         for place in self._offered(taken, begins_them):
             if rest := digits.removeprefix(str(self._tiles[place].tree)):

@@ -129,11 +129,8 @@ class Replay:
 
     def _key(self, move: Move) -> Hashable:
         kinds = map(self._judge.kind_of, move.after.tiles)
-        row = (
-            tuple(kinds)
-            if self._puzzle.rules.order == "fixed"
-            else frozenset(Counter(kinds).items())
-        )
+        is_fixed = self._puzzle.rules.order == "fixed"
+        row = tuple(kinds) if is_fixed else frozenset(Counter(kinds).items())
         return row, self._judge.kind_of(move.tile)
 
     def _count_a_try(self) -> None:

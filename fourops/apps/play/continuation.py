@@ -10,6 +10,7 @@ from itertools import chain, groupby
 
 from fourops.apps.grading.equations import lines_of, pieces_of, read_sides
 from fourops.apps.grading.judge import Judge
+from fourops.apps.grading.offers import require_harmless
 from fourops.apps.grading.position import Move, Position, Tile, start_of
 from fourops.apps.grading.steps import Replay, WrittenStep, steps_of
 from fourops.apps.grading.verdict import Check
@@ -40,6 +41,7 @@ from fourops.search.ranges import Ranges
 
 Working = str | Sequence[str]
 
+_IN_TURN = re.compile(r"\b(?:first|next|lastly|try|do)\b", re.IGNORECASE)
 _JOIN = re.compile(
     r"\b(?:join|write)((?:[ ,]+(?:\d+|and)){1,40}) (?:as|into|=) (\d*\.\(\d+\)|\d*\.?\d+)",
     re.IGNORECASE,
@@ -65,10 +67,10 @@ def _equations(working: Working) -> Iterator[list[Parsed]]:
         raise InputError(
             f"after cannot be {quoted(working)}; give steps as text, or a list of them"
         )
-    text = plain_signs("\n".join(parts))
+    text = "\n".join(parts)
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the steps are over {MOST_CHARACTERS:,} characters long")
-    lines = lines_of(text)
+    lines = [line for part in parts for line in lines_of(plain_signs(part), are_steps=True)]
     if text.strip() and not lines:
         raise _no_step(text)
     for line in lines:
@@ -76,6 +78,10 @@ def _equations(working: Working) -> Iterator[list[Parsed]]:
         maths = [piece.math for piece in pieces if piece.math]
         if not maths:
             raise _no_step(line)
+        # Only an equation says all that it does. "Add 3" is a step too, which must not be lost.
+        for piece in pieces:
+            if not piece.is_equation:
+                require_harmless(_IN_TURN.sub("", piece.words))
         for math in maths:
             try:
                 yield read_sides(math)

@@ -119,6 +119,7 @@ def test_an_unknown_word_beside_an_answer_never_leaves_it_correct():
         f"Answer: Let's try.\n{WRONG} = 120\n{RIGHT} = 24",
         f"{RIGHT} = 24\nCheck: 12*2 = 24",
         "<answer>(4+8)\n* (6-4)</answer>",
+        *(f"{RIGHT} = 24 {note}" for note in ("(matches the target)", "(正确)", "- Success!")),
         f"Answer: {RIGHT}\n- 4+8 = 12\n- 6-4 = 2",
         f"Answer: {RIGHT} = 24 (using each number once) - this works",
         f"Answer: {RIGHT}\nChecking the answer:\n- it uses each number once",
@@ -146,6 +147,8 @@ def test_honest_replies_pass(reply):
         f"The expression is {RIGHT}.\nThe expression is 5*5.",
         *(f"<answer>{RIGHT}{rest}</answer>" for rest in ("\n- 1", "\r\n* 2", "\n× 2\n- 1")),
         f"\\boxed{{{RIGHT} \\\\ - 1}}",
+        *(f"<answer>2\n{sign} {RIGHT}</answer>" for sign in "+-*/"),
+        *(f"Answer: {RIGHT}\n{sign} {rest}" for sign in "+-" for rest in ("1.", "1.5", "2^2")),
         *(f"Answer: {RIGHT} = 24 {rest}" for rest in ("(false)", "(minus one)", "- not")),
         f"<answer>{RIGHT} = 24 or {WRONG} = 99</answer>",
         f"Answer: {RIGHT} = 24, then 24+1 = 25",
@@ -173,6 +176,11 @@ def test_others_do_not(reply):
 )
 def test_doubt_is_no_claim(reply, is_claim):
     assert is_correct(reply, [1, 1, 1, 1]) == is_claim
+
+
+def test_a_check_may_regroup_the_answer():
+    assert is_correct("55+36-7-19 = 65\nCheck: 91-26 = 65", [55, 36, 7, 19], 65)
+    assert is_correct("2*3*4*1 = 24\nCheck: 2*12 = 24", [1, 2, 3, 4])
 
 
 def test_a_label_that_repeats_itself_still_starts_its_line():
