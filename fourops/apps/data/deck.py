@@ -28,7 +28,8 @@ _Stock = tuple[tuple[int, int], ...]
 Cards = Span | Sequence[int]
 
 _MOST_CARDS_LISTED = 200
-_CARD = re.compile(r"-?[0-9]{1,20}")
+# The 000 of `1,000` is none.
+_CARD = re.compile(r"-?(?!0[0-9]{2}$)[0-9]{1,20}")
 
 
 class Deck:

@@ -55,7 +55,7 @@ def excel_rows(path: Path, reading: Reading) -> tuple[Iterator[Row], Table]:
         raise InputError(f"{quoted(path, 200)} holds no puzzles; check the file")
     (title,) = rivals
     table = tables.get(title) or headerless_table(heads[title], reading)
-    return table_rows(_records(path, title), table, empty=None), table
+    return table_rows(_records(path, title, table.first_line), table, empty=None), table
 
 
 @contextmanager
@@ -76,7 +76,8 @@ def _load(path: Path, *, data_only: bool) -> Any:
         return openpyxl.load_workbook(path, read_only=True, data_only=data_only)
 
 
-def _records(path: Path, title: str) -> Any:
+def _records(path: Path, title: str, first_data: int | None = None) -> Any:
+    """From the line of the `first_data` on, a merged cell holds for each of its rows."""
     with _errors_explained(path), ExitStack() as stack:
 
         def opened(data_only: bool) -> Any:
@@ -90,7 +91,7 @@ def _records(path: Path, title: str) -> Any:
 
         # Formulas and their saved values come from two passes. The second starts only if needed.
         sheet, saved_rows = opened(data_only=False), rows_as_saved()
-        merges = _Merges(sheet)
+        merges = None if first_data is None else _Merges(sheet, first_data)
         for line, row in enumerate(sheet.iter_rows(), 1):
             saved = row
             if formulas := [cell for cell in row if cell.data_type == "f"]:
@@ -98,8 +99,9 @@ def _records(path: Path, title: str) -> Any:
             cells = list(map(_value, row, saved))
             while cells and is_blank(cells[-1]):
                 cells.pop()
-            if cells:
+            if cells and merges:
                 merges.fill(line, cells)
+            if cells:
                 # One such cell may be a running total beside a puzzle.
                 yield Cells(line, cells, sums_up=sum(map(_sums_its_column, formulas)) > 1)
 
@@ -107,7 +109,7 @@ def _records(path: Path, title: str) -> Any:
 class _Merges:
     """Cells that are merged over several rows. Only the top one holds the value."""
 
-    def __init__(self, sheet: Any) -> None:
+    def __init__(self, sheet: Any, first_line: int) -> None:
         self._starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self._open: dict[int, tuple[int, Any]] = {}
         # openpyxl tells of them only if it may hold the whole sheet in memory.
@@ -116,7 +118,8 @@ class _Merges:
             while piece := xml.read(1 << 20):
                 for span in _MERGE.findall(text := text[-100:] + piece):
                     column, first, _, last = range_boundaries(span.decode())
-                    self._starting[first].append((column - 1, last))
+                    if first >= first_line:
+                        self._starting[first].append((column - 1, last))
 
     def fill(self, line: int, cells: list[Any]) -> None:
         """For each row in turn."""

@@ -35,7 +35,7 @@ from fourops.apps.data.rule_columns import RuleColumns, find_rule_columns, rule_
 from fourops.apps.grading.answers import content_of, is_chat, speaker_of, text_of, unpacked
 from fourops.apps.grading.places import opens_a_thought
 from fourops.apps.grading.prompt_rules import Said, Stated, read_rules
-from fourops.apps.grading.prompts import Prompt, read_prompt
+from fourops.apps.grading.prompts import Prompt, read_prompt, targets_set_in
 from fourops.models.errors import InputError, quoted
 from fourops.models.games import Game, game_of
 from fourops.models.puzzle import Hand, Puzzle
@@ -430,8 +430,8 @@ def completed(
         prompt = prompt._replace(strays=strays)
     if target is None:
         # A system turn gives no target, but may contradict the user's.
-        said = _instructions_of(cell, _SYSTEMS) if prompt.targets else ""
-        others = read_prompt(said, wants_hand=False).targets if said else ()
+        said = "" if question_of(cell) == cell else _instructions_of(cell, _SYSTEMS)
+        others = targets_set_in(said) if said and prompt.targets else ()
         prompt = prompt._replace(targets=tuple(dict.fromkeys(prompt.targets + others)))
         target = prompt.require_target()
     prompt.require_no_strays(read_target(target), " and ".join(mend))

@@ -41,15 +41,15 @@ _OPERATOR_WORDS = {
 }
 _GAME_NAME = re.compile(
     "|".join(rf"(?<![a-z]){name}" for name in GAMES if not name.isdecimal())
-    + r"|four[_ ]?fours|make[-_ ](?:10|ten)|24[-_ ]game|game of 24"
+    + r"|four[_ ]?fours|make[-_ ](?:10|ten)"
 )
 # They are no values, but a column that holds them is surely meant as the rule.
 _OTHER_WORDS = {
-    "use": re.compile(r"once|^(?:some|subset|each|every|reuse)"),
-    "order": re.compile(r"^(?:free|given|as given|in order|keep)"),
-    "steps": re.compile(r"^(?:whole|int\b|natural|(?:no )?fractions?$)"),
+    "use": re.compile(r"once|^(?:some|subset|each|every|reuse)\b"),
+    "order": re.compile(r"^(?:free|given|as given|in order|keep)\b"),
+    "steps": re.compile(r"^(?:whole|int|natural|(?:no )?fractions?$)\b"),
 }
-_SIGN = re.compile(r"[+*/^×÷]|(?<!\w)-|-(?!\w)")
+_BESIDE_OPERATORS = re.compile(r"\b(?:only|just|no|not|without|except|all|but|or|use|allowed)\b")
 _DIGIT = re.compile(r"\d")
 _FEW_WORDS = re.compile(r"\D{1,20}")
 _NUMBER = re.compile(r"[-+]?[\d.]+")
@@ -167,9 +167,8 @@ def _is_in_words_of(name: str, text: str) -> bool:
             # Among serial numbers, 24 is one more.
             return bool(_GAME_NAME.search(text))
         case "ops" | "stock":
-            listed = _operators_in(text)
-            names_one = _SIGN.search(listed) and not _DIGIT.search(listed)
-            return bool(names_one or re.fullmatch(r"(?:[^\w]|x)+", listed))
+            listed = _BESIDE_OPERATORS.sub("", _operators_in(text)).strip()
+            return bool(re.fullmatch(r"(?:[^\w]|x)+", listed))
         case "unary":
             return text in ("none", "true") or any(operator in text for operator in UNARY)
         case "length":

@@ -119,7 +119,7 @@ def headerless_table(head: Iterable[Cells], reading: Reading) -> Table:
 
 
 def table_rows(records: Iterable[Cells], table: Table, empty: object = "") -> Iterator[Row]:
-    return with_totals_marked(_rows_under_header(records, table, empty))
+    return with_totals_marked(_rows_under_header(records, table, empty), is_sheet=True)
 
 
 def _rows_under_header(records: Iterable[Cells], table: Table, empty: object) -> Iterator[Row]:
@@ -151,9 +151,12 @@ def _rows_under_header(records: Iterable[Cells], table: Table, empty: object) ->
                 yield checked_row(line, columns | extra, text)
 
 
-def with_totals_marked(rows: Iterator[Row]) -> Iterator[Row]:
-    """A label such as "Average" marks a row only at the end, and if no puzzle has the like."""
-    labels = _TOTALS | _STATISTICS
+def with_totals_marked(rows: Iterator[Row], *, is_sheet: bool = False) -> Iterator[Row]:
+    """A label that is not sure marks a row only at the end, and if no puzzle has the like.
+
+    Outside a sheet labels are mostly categories, so none is sure.
+    """
+    sure, labels = (_TOTALS, _TOTALS | _STATISTICS) if is_sheet else (frozenset(), _TOTALS)
 
     def has_one_of(labels: frozenset[str], row: Row) -> bool:
         cells = () if isinstance(row.content, str) else row.content.values()
@@ -169,8 +172,8 @@ def with_totals_marked(rows: Iterator[Row]) -> Iterator[Row]:
             if not has_one_of(labels, later):
                 break
         is_end = at > 0 and len(run) <= _MOST_TOTALS and has_one_of(labels, run[-1])
-        if not is_end and not has_one_of(_TOTALS, row):
-            labels = _TOTALS
+        if not is_end and not has_one_of(sure, row):
+            labels = sure
         for each in run:
             yield Row(each.line, each.content, _SUMS_UP) if has_one_of(labels, each) else each
 

@@ -65,9 +65,10 @@ _HARMLESS_CHINESE = """
 将 把 来 有 牌 张 个 四 了
 """
 _OF_THE_REPLY = re.compile(
-    r"\b(?:assistant|user|you are (?!not|free|to|\w+ed to)|think|thought|reason|explain|explanation"
+    r"\b(?:assistant|user|you are (?!not|free|to|allow|permit|limit|restrict)|think|thought"
     r"|tags?\b|format|output|respon[sd]|reply|text|code|box|wrap|enclose|language|english|latex"
-    r"|json|step by step|show your|instruction|verify|double check|understand)"
+    r"|json|step by step|show your|instruction|verify|double check|understand|reason|explain"
+    r"|explanation|markdown|words\b|guess|commentary|preamble)"
     r"|代码|回答|格式|思考|推理|助手|标签|输出"
 )
 _LAST_LIMIT = re.compile(r".*\b(?:no|not|never|dont|cannot|without|only)\b")
@@ -257,12 +258,13 @@ _HARMLESS_ONLY_APART = (
 )
 # A known phrase, but of something else; or harmless words that together state a rule.
 _MISLEADING = (
-    rf"(?:operat\w+|{_OP})(?: \w+){{0,2}} (?:each(?! {_NUMBERS})|in the (?:\w+ )?order(?! of))",
-    rf"(?:may|can) use {_OP}$|\+ / -|(?:and|or) {_OP} - [a-z]+",
+    rf"(?:operat\w+|{_OP})(?: \w+){{0,2}} each(?! {_NUMBERS}| step)",
+    rf"(?:operat\w+|{_OP})(?: \w+){{0,2}} in the (?:\w+ )?order(?! of)",
+    rf"(?:may|can) use {_OP}$|(?<!\* )\+ / -(?! \*)|(?:and|or) {_OP} - [a-z]+",
     rf"(?:contain|consist)\w*(?: of)? only(?: positive)? {_WHOLE}",
     r"countdown(?: \w+)? rules|rules (?:\w+ ){1,2}countdown|follows? (?:\w+ ){0,2}sequence",
-    r"(?:numbers|cards|tiles)(?: that)? you need|(?:brackets|parentheses)(?: \S+)? none",
-    r"digits(?: \w+){0,3} combined|(?:form|make|create|build)(?: \w+)? numbers",
+    r"(?:numbers|cards|tiles)(?: that)? you need(?! to use)|(?:brackets|parentheses)(?: \S+)? none",
+    r"digits(?: \w+){0,3} combined|(?:form|make|create|build)(?: (?!the)\w+)? numbers",
 )
 _COUNTED = re.compile(
     rf"(?<![\w.-])(?<![:=] )(\d{{1,9}}|{NUMBER_WORD}) "

@@ -157,6 +157,12 @@ def read_prompt(text: str, wants_hand: bool = True) -> Prompt:
     return (rest if rest.hands else reader).read()
 
 
+def targets_set_in(instructions: str) -> tuple[Fraction, ...]:
+    """Of a system turn. One with examples may name any."""
+    has_example = re.search(r"example|e\.g\.|instance|例", instructions, re.IGNORECASE)
+    return () if has_example else read_prompt(instructions, wants_hand=False).targets
+
+
 class Item(NamedTuple):
     kind: str
     """A group of `_ITEM`."""

@@ -234,6 +234,7 @@ def test_the_new_flags_of_generate(tmp_path):
         ({"shuffle": True, "order": "fixed"}, "`shuffle` would change"),
         ({"title": "Friday"}, "only a sheet has"),
         ({"cards": "1,2,x"}, "a card cannot be 'x'"),
+        ({"cards": "5,1,000"}, "a card cannot be '000'"),
         ({"cards": "1,2,-3,4"}, "out of range"),
         ({"cards": "1,2,3"}, "only 3 cards"),
         ({"cards": ","}, "there is no deck"),

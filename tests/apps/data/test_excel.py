@@ -57,6 +57,14 @@ def test_a_cell_that_is_merged_over_rows_holds_for_each(tmp_path):
     assert found == [("24", "any"), ("24", "any"), ("25", "all")]
 
 
+def test_a_merged_title_is_no_row(tmp_path):
+    table = [["Sheet of hands"], [None, None, 2024], ["3 8 = 24"], ["4 6 = 24"]]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", puzzles=table))
+    book["puzzles"].merge_cells("A1:B2")
+    book.save(path)
+    assert [row["status"] for row in read_back(path)[0]] == ["solved", "solved"]
+
+
 def test_text_stays_text_in_a_workbook(tmp_path):
     row = {"nums": [3, 8], "target": 24, "=a": "=1+1", "b": "#N/A"}
     (source := tmp_path / "a.jsonl").write_text(lines(row))

@@ -64,6 +64,9 @@ def test_published_prompts_that_forbid_fractions(tmp_path):
     [
         ("You are a patient tutor called Max. Think aloud, and wrap the reply in a box.", {}),
         ("Each card can be used only once.", {}),
+        ("Respond in plain text, no markdown. Think carefully and do not guess.", {}),
+        ("You are designed to solve puzzles. Show the operation for each step.", {}),
+        ("Here are the numbers you need to use. Allowed operations: * + / -", {}),
         ("You are Max, made by us. Do not output anything else. Reply only in English.", {}),
         ("Use all of the numbers, each at most once.", {}),
         ("Use all 4 numbers. Brackets are allowed, and fractions are fine.", {}),
@@ -218,6 +221,11 @@ def test_a_flag_or_a_row_outranks_one_rule_and_a_game_all():
 def test_no_number_or_target_of_a_prompt_is_lost(prompt):
     with pytest.raises(fourops.InputError, match="could"):
         read({"prompt": prompt})
+
+
+def test_an_example_in_a_system_turn_sets_no_target():
+    system = {"role": "system", "content": "For example, if the target is 10, write 5*2."}
+    assert read({"prompt": [system, {"role": "user", "content": ASK}]}, use="all") == read(COLUMNS)
 
 
 def test_labels_and_replies_are_no_prompts():

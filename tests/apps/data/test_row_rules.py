@@ -63,6 +63,7 @@ def test_a_column_named_as_a_rule_is_that_rule(tmp_path):
         ),
         ({"game": "countdown", "use": "all"}, {"steps": "positive"}),
         ({"length": 3, "order": 7, "magnitude": 2, "brackets": 0, "ops": 2, "stock": 5}, {}),
+        ({"ops": "n/a", "operations": "a/(b-c/d)", "use": "everyday practice"}, {}),
         ({"steps": "3*8 = 24", "use": "homework", "solution": {"operators": ["*"]}}, {}),
     ],
 )

@@ -27,10 +27,15 @@ def test_a_last_row_that_sums_up_is_no_puzzle(tmp_path, label):
         *puzzles, last = read_back(path)[0]
         assert [row["status"] for row in puzzles] == ["solved", "solved"]
         assert last["message"].startswith("line 4: it sums up the other rows")
-    records = [dict(zip(HEADER, row, strict=True)) for row in rows[1:]]
+
+
+@pytest.mark.parametrize(
+    ("labels", "errors"), [(["Ann", "Total"], 1), (["total"] * 3, 0), (["Ann", "count"], 0)]
+)
+def test_in_a_data_set_only_a_last_total_sums_up(tmp_path, labels, errors):
+    records = [{"name": label, "nums": [3, 8], "target": 24} for label in labels]
     pq.write_table(pa.Table.from_pylist(records), path := tmp_path / "a.parquet")
-    for *_, last in (read_back(path)[0], fourops.batch(records).results):
-        assert last["message"].startswith("line 3: it sums up the other rows")
+    assert read_back(path)[1].errors == fourops.batch(records).errors == errors
 
 
 @pytest.mark.parametrize("cell", [159, 159.0, "159"])
