@@ -32,6 +32,8 @@ Done = TypeVar("Done")
 _WORK_WORTH_SHARING = 2e7
 _MOST_WORK_IN_A_CHUNK = 1e8
 _LEAST_CHUNKS = 100
+# One takes about 64 bytes, and they get a quarter of the memory.
+_MEMORY_FOR_A_KEPT_NEED = 256
 _SPLITS_WORTH_THREADS = 50_000
 _SHARES_OF_A_LAST_PART = 16
 # Each stage of the bitmaps takes about this many times as long as the one before.
@@ -99,6 +101,10 @@ class LargeHand:
         regroups = _regroups(self._language) and may_pass_zero
         return self._wholes(limit, len(self._hand), regroups=regroups, signed=True)
 
+    def approach(self, question: _Question) -> Approach:
+        most_kept = self._budget.memory // _MEMORY_FOR_A_KEPT_NEED
+        return Approach(self.meeting(question.is_absolute), question.target, most_kept)
+
     def meeting(self, is_absolute: bool) -> Meeting:
         if is_absolute not in self._meetings:
             regroups = is_absolute and _regroups(self._language) and not self._rules.whole
@@ -115,7 +121,7 @@ class LargeHand:
     def _answer(self, question: _Question) -> Expression | None:
         """Tasks are taken up in their order, so neither timing nor a stop changes the answer."""
         meeting = self.meeting(question.is_absolute)
-        approach, work = Approach(meeting, question.target), meeting.work
+        approach, work = self.approach(question), meeting.work
         if sum(work) < _WORK_WORTH_SHARING:
             return _first_in(approach, [range(len(work))])
         _, scheduler, checkpoint = self._budget.sharing
@@ -263,8 +269,7 @@ def _remotely(question: _Question, chunks: list[range]) -> Expression | None:
 
 @lru_cache(maxsize=1)
 def _remote_approach(question: _Question) -> Approach:
-    hand = _remote_hand(question.hand, question.rules)
-    return Approach(hand.meeting(question.is_absolute), question.target)
+    return _remote_hand(question.hand, question.rules).approach(question)
 
 
 @lru_cache(maxsize=1)

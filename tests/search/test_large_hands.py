@@ -205,6 +205,15 @@ def test_a_thread_drops_its_task_once_nobody_waits_for_it(monkeypatch, ending):
     assert shared.solution(Fraction(1, 3)) is not None
 
 
+@pytest.mark.parametrize("target", [Fraction(99991), Fraction(997, 13), Fraction(4999)])
+def test_needs_that_are_dropped_to_save_memory_change_no_answer(target):
+    meeting = large_hand((2, 3, 5, 7, 9, 10, 11), Rules(use="any")).meeting(True)
+    roomy, tight = (large_hands.Approach(meeting, target, most) for most in (10**9, 50))
+    for task in range(len(meeting.work)):
+        assert tight.solution(task) == roomy.solution(task)
+    assert tight.kept <= 50 < roomy.kept
+
+
 def test_a_sieve_keeps_to_the_memory_budget():
     hand = (1, 2, 3, 4, 5, 6, 7)
     shared = large_hands.LargeHand(hand, language_of(Rules()), Budget(memory=20 << 20))

@@ -203,9 +203,14 @@ cdef class Approach:
     cdef _Values target
     cdef dict kept_needs
     cdef dict need_keys
+    cdef double most_kept
+    cdef readonly int64_t kept
+    """How many values the kept needs have."""
 
-    def __init__(self, Meeting meeting, target):
+    def __init__(self, Meeting meeting, target, double most_kept):
+        """Past so many values, the needs that were used longest ago are dropped."""
         cdef Value value
+        self.most_kept = most_kept
         self.meeting, self.tables = meeting, meeting.tables
         self.arithmetic, self.plan = meeting.arithmetic, meeting.plan
         self.target, self.kept_needs, self.need_keys = _Values(), {}, {}
@@ -303,11 +308,12 @@ cdef class Approach:
 
     cdef _Values _needs(self, int32_t part):
         """The values of a large part from which the other numbers can make the target."""
-        cdef _Values needs = self.kept_needs.get(part), above
+        cdef _Values needs = self.kept_needs.pop(part, None), above
         cdef const Split* split
         cdef const ValueSet* small
         cdef int way
         if needs is not None:
+            self.kept_needs[part] = needs
             return needs
         needs = _Values()
         needs.held = new_set(self.arithmetic, 0)
@@ -324,8 +330,13 @@ cdef class Approach:
         with nogil:
             finish(self.arithmetic, needs.held)
         # The last sets on the way down are by far the longest, and nothing is derived from them.
-        if part in self.meeting.parts_with_large_sides:
-            return self.kept_needs.setdefault(part, needs)
+        if part in self.meeting.parts_with_large_sides and part not in self.kept_needs:
+            self.kept_needs[part] = needs
+            self.kept += needs.held.count
+        for oldest in list(self.kept_needs) if self.kept > self.most_kept else ():
+            if self.kept > self.most_kept and oldest in self.kept_needs:
+                above = self.kept_needs.pop(oldest)
+                self.kept -= above.held.count
         return needs
 
     cdef object _without_keys(self, int32_t part, bint needs_zero):
