@@ -290,10 +290,12 @@ def _ascending(pairs: Iterator[Pair], budget: Budget) -> Iterator[Fraction]:
     while piece := sorted(starmap(_keyed, dict.fromkeys(islice(pairs, _SORTED_AT_ONCE)))):
         budget.check()
         pieces.append(_packed(piece) if pieces else iter(piece))
-    for _, tied in groupby(heapq.merge(*pieces), key=itemgetter(0)):
+    for _, (first, *tied) in groupby(heapq.merge(*pieces), key=itemgetter(0)):
         budget.check()
-        exact = [Fraction(top, bottom) for _, top, bottom in set(tied)]
-        yield from exact if len(exact) == 1 else sorted(set(exact))
+        if tied:
+            yield from sorted({Fraction(top, bottom) for _, top, bottom in {first, *tied}})
+        else:
+            yield Fraction(first[1], first[2])
 
 
 def _packed(piece: list[_Keyed]) -> Iterator[_Keyed]:
