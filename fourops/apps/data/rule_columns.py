@@ -45,7 +45,7 @@ _GAME_NAME = re.compile(
 )
 # They are no values, but a column that holds them is surely meant as the rule.
 _OTHER_WORDS = {
-    "use": re.compile(r"once|^(?:some|subset|each|every|reuse)\b"),
+    "use": re.compile(r"^(?:some|subset|each|every|reuse)\b"),
     "order": re.compile(r"^(?:free|given|as given|in order|keep)\b"),
     "steps": re.compile(r"^(?:whole|int|natural|(?:no )?fractions?$)\b"),
 }
@@ -171,6 +171,8 @@ def _is_in_words_of(name: str, text: str) -> bool:
             return bool(re.fullmatch(r"(?:[^\w]|x)+", listed))
         case "unary":
             return text in ("none", "true") or any(operator in text for operator in UNARY)
+        case "use" if "once" in text:
+            return True
         case "length":
             return ".." in text
         case "require" | "max_brackets":

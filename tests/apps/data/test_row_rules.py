@@ -76,6 +76,7 @@ def test_only_the_rules_own_words_make_it_so(run, columns, rules):
     [
         ({"steps": "integers"}, "steps cannot be 'integers'"),
         ({"use": "at most once"}, "use cannot be"),
+        ({"use": "each of the 3 at most once"}, "use cannot be"),
         ({"use": "some"}, "use cannot be"),
         ({"steps": "whole"}, "steps cannot be"),
         ({"ops": "+-%"}, "ops cannot be"),
