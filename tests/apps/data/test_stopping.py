@@ -99,8 +99,8 @@ def test_a_stop_while_writing_leaves_the_old_file(stopper, folder, name, format)
     assert stopper.run(folder, command)[0] == usual_exit(name)
     new, size = content(output), output.stat().st_size
     assert new
-    # The times that a run takes change the length of its file, and most of all that of a plot.
-    sure_length = size // (5 if name == "plot" else 2)
+    # The length of a plot depends greatly on the times that it shows.
+    sure_length = size // 5 if name == "plot" else size * 9 // 10
     chance = random.Random(f"{name}.{format}")
     for how, exit_code in EXITS.items():
         put_back(folder, output, OLD)
