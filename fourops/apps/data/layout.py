@@ -345,12 +345,12 @@ def question_of(prompt: object) -> str | None:
 
 
 def _instructions_of(prompt: object, speakers: tuple[str, ...] = _SYSTEMS + _USERS) -> str:
-    """The text of a prompt, or all that these say in a chat."""
+    """All that these say. A prompt that is no chat is the user's."""
     prompt = unpacked(prompt)
     turns = [prompt] if isinstance(prompt, Mapping) else prompt
     if isinstance(turns, list | tuple) and is_chat(turns):
         return "\n".join(content_of(t) or "" for t in turns if speaker_of(t) in speakers)
-    return prompt if isinstance(prompt, str) else ""
+    return prompt if isinstance(prompt, str) and "user" in speakers else ""
 
 
 def opens_in_thought(row: Mapping[str, object], *prompts: object) -> bool:
@@ -430,7 +430,7 @@ def completed(
         prompt = prompt._replace(strays=strays)
     if target is None:
         # A system turn gives no target, but may contradict the user's.
-        said = "" if question_of(cell) == cell else _instructions_of(cell, _SYSTEMS)
+        said = _instructions_of(cell, _SYSTEMS)
         others = targets_set_in(said) if said and prompt.targets else ()
         prompt = prompt._replace(targets=tuple(dict.fromkeys(prompt.targets + others)))
         target = prompt.require_target()

@@ -8,6 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -172,7 +173,13 @@ def plain_answer(reply: str) -> tuple[Mark | None, list[Parsed]] | None:
 
 def opens_a_thought(prompt: str) -> bool:
     """Whether it ends in `<think>`, so that the reply begins inside a thought."""
-    ending = _with_think_tags(prompt.rstrip()[-_LONGEST_MARK:])
+    return _ends_in_think(prompt.rstrip()[-_LONGEST_MARK:])
+
+
+@lru_cache(maxsize=256)
+def _ends_in_think(ending: str) -> bool:
+    """The prompts of a data set mostly end alike."""
+    ending = _with_think_tags(ending)
     return any(tag.end() == len(ending) and not tag[1] for tag in _THINK.finditer(ending))
 
 
