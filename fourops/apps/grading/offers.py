@@ -127,7 +127,7 @@ class _Item:
             return []
 
     @cached_property
-    def taken(self) -> Counter[Any]:
+    def taken(self) -> Counter[Leaf]:
         return _numbers_in(work_of(self.sides)) if self.sides else Counter()
 
     @cached_property
@@ -138,7 +138,7 @@ class _Item:
         return first if work_of(self.sides) is last else last
 
     @cached_property
-    def made(self) -> Counter[Any]:
+    def made(self) -> Counter[Leaf]:
         return _numbers_in(self.result) if self.result else Counter()
 
     @property
@@ -167,7 +167,8 @@ class Reader:
         # What is left cannot be right, or has a word too many. It is read only to say why.
         unread = [item for item in items if item.pieces and not self.lone_value(item.math)]
         if checks or unread:
-            return self._offer(self._working(items, items.index([*checks, unread][0][-1])))
+            last = checks[0][-1] if checks else unread[-1]
+            return self._offer(self._working(items, items.index(last)))
         read_sides(passage.strip())
         raise InputError("no answer is marked, and no line offers one")
 
@@ -496,14 +497,14 @@ def _unknown_in(words: str) -> str | None:
     return next(unknown, None)
 
 
-def _numbers_in(side: Parsed) -> Counter[Any]:
+def _numbers_in(side: Parsed) -> Counter[Leaf]:
     return Counter(
         number if not isinstance(number, DecimalNumber) else whole_number(number) or number
         for number in leaves(side.expression)
     )
 
 
-def _needs_of(group: list[_Item]) -> Counter[Any]:
+def _needs_of(group: list[_Item]) -> Counter[Leaf]:
     """The numbers that the steps take and do not make."""
     needs = group[-1].taken
     for item in reversed(group[:-1]):

@@ -333,11 +333,18 @@ cdef class Approach:
         if part in self.meeting.parts_with_large_sides and part not in self.kept_needs:
             self.kept_needs[part] = needs
             self.kept += needs.held.count
-        for oldest in list(self.kept_needs) if self.kept > self.most_kept else ():
-            if self.kept > self.most_kept and oldest in self.kept_needs:
-                above = self.kept_needs.pop(oldest)
-                self.kept -= above.held.count
+            if self.kept > self.most_kept:
+                self._drop_oldest_needs()
         return needs
+
+    cdef _drop_oldest_needs(self):
+        # Another thread may drop some while the list is made.
+        for part in list(self.kept_needs):
+            if self.kept <= self.most_kept:
+                break
+            if part in self.kept_needs:
+                needs = self.kept_needs.pop(part)
+                self.kept -= (<_Values>needs).held.count
 
     cdef object _without_keys(self, int32_t part, bint needs_zero):
         """A solution in which the part is one written number, or a product that is 0."""
